@@ -51,10 +51,12 @@ struct AuthorProgram {
 
 // A custom checker or an interactor.
 struct Referee {
-  enum class Convention { testlib, icpc, input_expected_actual, hustoj, lemon };
+  enum class Convention { testlib, icpc, input_expected_actual, hustoj, lemon, qduoj, syzoj };
+  // How the score that it gives is read.
+  enum class Points { relative, absolute, percent, hydro, none };
   AuthorProgram program;
   Convention convention{};
-  bool absolute_points{};
+  Points points{};
   int passes{1};
 };
 

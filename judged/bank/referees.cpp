@@ -15,7 +15,9 @@ namespace fs = std::filesystem;
 using Convention = Referee::Convention;
 
 constexpr std::size_t max_program_files = 1000;
-constexpr std::array convention_names{"testlib", "icpc", "input-expected-actual", "hustoj", "lemon"};
+constexpr std::array convention_names{"testlib", "icpc", "input-expected-actual", "hustoj", "lemon",
+                                      "qduoj",   "syzoj"};
+constexpr std::array points_names{"relative", "absolute", "percent", "hydro", "none"};
 
 Words files_beneath(const fs::path& folder) {
   Words files;
@@ -37,9 +39,13 @@ Referee read_referee(Fields& fields, const Languages& languages, const fs::path&
   if (convention == convention_names.end())
     fields.reject("convention", "one of " + join({convention_names.begin(), convention_names.end()}));
   referee.convention = static_cast<Convention>(convention - convention_names.begin());
-  const std::string points = lower_case(fields.text("points").value_or("relative"));
-  if (points != "relative" && points != "absolute") fields.reject("points", "relative or absolute");
-  referee.absolute_points = points == "absolute";
+  const auto* points =
+      std::ranges::find(points_names, lower_case(fields.text("points").value_or("relative")));
+  if (points == points_names.end())
+    fields.reject("points", "one of " + join({points_names.begin(), points_names.end()}));
+  referee.points = static_cast<Referee::Points>(points - points_names.begin());
+  if (referee.points == Referee::Points::none && referee.convention != Convention::icpc)
+    fields.reject("points", "other than none, which is for the convention icpc");
   if (referee.convention == Convention::icpc)
     referee.passes = static_cast<int>(fields.integer("passes", 1, 100).value_or(1));
   fields.refuse_unknown();

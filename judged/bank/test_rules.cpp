@@ -21,16 +21,22 @@ Comparison read_comparison(Fields& problem) {
   Fields options = problem.has_section("checker") ? problem.section("checker") : Fields{};
   const auto type = problem.has_section("checker") ? options.text("type") : problem.text("checker");
   const std::string name = lower_case(type.value_or("tokens"));
-  static const std::map<std::string, WholeTextRule> whole_text_rules{{"decimal_lines", same_decimal_lines},
-                                                                     {"line_sets", same_line_sets},
-                                                                     {"json", same_json},
-                                                                     {"wrapped_json", same_wrapped_json}};
+  static const std::map<std::string, WholeTextRule> whole_text_rules{
+      {"decimal_lines", same_decimal_lines},
+      {"line_sets", same_line_sets},
+      {"unordered_tokens", same_unordered_tokens},
+      {"json", same_json},
+      {"wrapped_json", same_wrapped_json}};
   Comparison comparison;
   if (name == "tokens") {
     comparison = {.absolute = options.number("absolute", 0, 1e300),
                   .relative = options.number("relative", 0, 1e300),
                   .ignore_case = options.flag("ignore_case").value_or(false),
-                  .same_whitespace = options.flag("same_whitespace").value_or(false)};
+                  .same_whitespace = options.flag("same_whitespace").value_or(false),
+                  .same_lines = options.flag("same_lines").value_or(false)};
+  } else if (name == "exact_lines") {
+    comparison = {.unit = Comparison::Unit::exact_lines,
+                  .ignore_blank_end = options.flag("ignore_blank_end").value_or(false)};
   } else if (name == "lines" || name == "exact") {
     comparison.unit = name == "lines" ? Comparison::Unit::lines : Comparison::Unit::bytes;
   } else if (whole_text_rules.contains(name)) {
@@ -38,7 +44,8 @@ Comparison read_comparison(Fields& problem) {
   } else {
     problem.reject(
         "checker",
-        "tokens, lines, exact, decimal_lines, line_sets, json, wrapped_json, or of the type custom");
+        "tokens, lines, exact_lines, exact, unordered_tokens, decimal_lines, line_sets, json, wrapped_json, "
+        "or of the type custom");
   }
   options.refuse_unknown();
   return comparison;

@@ -90,7 +90,8 @@ class Comparer {
       if (output_.peek() == end_of_text && answer_.peek() == end_of_text) return std::nullopt;
       const Mismatch here{output_.offset(), answer_.offset()};
       const bool forgiven = (comparison_.unit == Comparison::Unit::tokens && forgive_in_tokens()) ||
-                            (comparison_.unit == Comparison::Unit::lines && forgive_in_lines());
+                            (comparison_.unit == Comparison::Unit::lines && forgive_in_lines()) ||
+                            (comparison_.unit == Comparison::Unit::exact_lines && forgive_line_end());
       if (!forgiven) return here;
     }
   }
@@ -110,6 +111,11 @@ class Comparer {
     output_.advance(bytes.size());
     answer_.advance(bytes.size());
     inside_token_ = !is_space(bytes.back());
+    inside_line_ = bytes.back() != '\n';
+    if (comparison_.ignore_blank_end) {
+      const auto last = std::find_if_not(bytes.rbegin(), bytes.rend(), is_blank);
+      if (last != bytes.rend()) line_has_word_ = *last != '\n';
+    }
     if (!tolerant_) return;
     const auto space = std::find_if(bytes.rbegin(), bytes.rend(), is_space);
     if (space != bytes.rend()) token_.clear();
@@ -127,6 +133,11 @@ class Comparer {
     const int wanted = answer_.peek();
     if (inside_token_ ? ends_token(given) && ends_token(wanted) : is_space(given) || is_space(wanted)) {
       if (comparison_.same_whitespace) return false;
+      if (comparison_.same_lines) {
+        const bool given_ends = ends_token(output_.skip_while(is_blank));
+        const bool wanted_ends = ends_token(answer_.skip_while(is_blank));
+        return given_ends == wanted_ends && (!given_ends || forgive_in_lines()) && between_tokens();
+      }
       output_.skip_while(is_space);
       answer_.skip_while(is_space);
       return between_tokens();
@@ -165,12 +176,31 @@ class Comparer {
            answer_.skip_while(is_space) == end_of_text;
   }
 
+  // Passes any CRs and the LF after them. A last line needs no LF.
+  bool take_line_end(Cursor& side) const {
+    const bool has_line = inside_line_ || side.peek() != end_of_text;
+    const int byte = side.skip_while([](int each) { return each == '\r'; });
+    if (byte == '\n') side.advance(1);
+    return byte == '\n' || (byte == end_of_text && has_line);
+  }
+
+  bool forgive_line_end() {
+    const bool is_blank_so_far = !std::exchange(line_has_word_, false);
+    const bool both_end = take_line_end(output_) && take_line_end(answer_);
+    inside_line_ = false;
+    return both_end ||
+           (comparison_.ignore_blank_end && is_blank_so_far && output_.skip_while(is_space) == end_of_text &&
+            answer_.skip_while(is_space) == end_of_text);
+  }
+
   const Comparison& comparison_;
   bool tolerant_;
   Cursor output_;
   Cursor answer_;
   bool inside_token_{};
-  std::string token_;  // its part so far, kept only for a tolerance
+  bool inside_line_{};
+  bool line_has_word_{};  // kept only for ignore_blank_end
+  std::string token_;     // its part so far, kept only for a tolerance
 };
 
 // Stops soon after `limit` bytes.

@@ -15,12 +15,14 @@ using Source = std::function<std::size_t(std::span<char>)>;
 
 // A built-in checker.
 struct Comparison {
-  enum class Unit { tokens, lines, bytes };
+  enum class Unit { tokens, lines, bytes, exact_lines };
   Unit unit{};
   std::optional<double> absolute;
   std::optional<double> relative;
   bool ignore_case{};
   bool same_whitespace{};
+  bool same_lines{};                // tokens may not move to another line
+  bool ignore_blank_end{};          // for exact_lines
   WholeTextRule whole_text_rule{};  // replaces all the above
 };
 

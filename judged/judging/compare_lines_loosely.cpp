@@ -1,6 +1,7 @@
-// LiveCodeBench's and APPS's rules for standard output.
+// LiveCodeBench's and APPS's rules for standard output, and tokens in any order.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -84,7 +85,20 @@ bool have_same_word_sets(std::string_view output, std::string_view answer, bool 
   return seen.size() == wanted.size();
 }
 
+// Stops after `most` of them.
+std::vector<std::string_view> sorted_tokens(std::string_view text, std::size_t most) {
+  std::vector<std::string_view> tokens;
+  for (text = trim(text); !text.empty() && tokens.size() < most;) tokens.push_back(take_token(text));
+  std::ranges::sort(tokens);
+  return tokens;
+}
+
 }  // namespace
+
+bool same_unordered_tokens(std::string_view output, std::string_view answer) {
+  const auto wanted = sorted_tokens(answer, SIZE_MAX);
+  return sorted_tokens(output, wanted.size() + 1) == wanted;
+}
 
 bool same_decimal_lines(std::string_view output, std::string_view answer) {
   return all_pieces_agree(trim(output), trim(answer), take_line, [](auto given, auto wanted) {

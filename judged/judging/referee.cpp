@@ -8,11 +8,13 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "judged/bank/test_data.hpp"
+#include "judged/judging/testlib_words.hpp"
 
 namespace judged {
 namespace {
 
 using Convention = Referee::Convention;
+using Points = Referee::Points;
 
 constexpr std::size_t max_message_bytes = 1000;
 // Named so that no file of the referee's own has to make way.
@@ -36,6 +38,10 @@ Words arguments_for(Convention convention, double worth) {
     case Convention::lemon:
       return {input_name,  output_name,       answer_name, fmt::format("{}", worth_for_lemon(worth)),
               "score.txt", "judgemessage.txt"};
+    case Convention::qduoj:
+      return {input_name, output_name};
+    case Convention::syzoj:
+      return {};
     default:
       return {input_name, answer_name, output_name};
   }
@@ -71,14 +77,22 @@ Ruling award(std::string_view text, Unit unit, double worth, Status if_partial, 
 
 double one_point(double) { return 1; }
 
-Ruling icpc_ruling(double worth, Execution& ran, std::string message) {
+Ruling icpc_ruling(const Referee& referee, double worth, Execution& ran, std::string message) {
   const int code = ran.outcome.usage.exit_code;
+  const auto points = left_text(ran, "score.txt");
+  // On Hydro it is a rejection that has a score.
+  if (points && code == 43 && referee.points == Points::hydro) {
+    Ruling ruling = award(*points, one_point, worth, Status::WA, std::move(message));
+    if (ruling.status == Status::AC) ruling.status = Status::WA;
+    return ruling;
+  }
   if (code == 43) return {Status::WA, 0, std::move(message)};
   if (code != 42) return failure(fmt::format("Exit code {}, not 42 or 43. {}", code, message));
   if (const auto next = ran.outcome.files.find("nextpass.in"); next != ran.outcome.files.end())
     return {Status::AC, worth, std::move(message), std::move(next->second)};
-  if (const auto points = left_text(ran, "score.txt"))
-    return award(*points, one_point, worth, Status::AC, std::move(message));
+  if (referee.points == Points::none || referee.points == Points::hydro)
+    return {Status::AC, worth, std::move(message)};
+  if (points) return award(*points, one_point, worth, Status::AC, std::move(message));
   if (const auto part = left_text(ran, "score_multiplier.txt"))
     return award(
         *part, [&](double) { return worth; }, worth, Status::AC, std::move(message));
@@ -95,26 +109,35 @@ bool died_of_exception(const Referee& referee, const Execution& ran) {
          (shows_it(ran.outcome.error.head) || shows_it(ran.outcome.error.tail));
 }
 
+Ruling ruling_of_word(const Referee& referee, double worth, const TestlibWord& word,
+                      const std::string& message) {
+  const auto unit = [&](double number) {
+    if (referee.points == Points::absolute) return 1.0;
+    return referee.points == Points::percent || number > 1 ? worth / 100 : worth;
+  };
+  return word.score ? award(*word.score, unit, worth, Status::WA, message)
+                    : Ruling{word.status, word.status == Status::AC ? worth : 0, message};
+}
+
 Ruling testlib_ruling(const Referee& referee, double worth, const Execution& ran,
                       const std::string& message) {
   const int code = ran.outcome.usage.exit_code;
-  const std::string_view said = trim(ran.outcome.error.head);
-  const auto unit = [&](double number) {
-    return referee.absolute_points ? 1 : number > 1 ? worth / 100 : worth;
-  };
-  // Its exit code is its score, so that says nothing.
-  if (const std::string_view partly = "partially correct ("; said.starts_with(partly))
-    return award(said.substr(partly.size()), unit, worth, Status::WA, message);
-  if (const std::string_view points = "points "; code == 7) {
-    for (const std::string& line : split(said, "\n")) {
-      if (line.starts_with(points))
-        return award(line.substr(points.size()), unit, worth, Status::WA, message);
-    }
+  const sandbox::Excerpt& error = ran.outcome.error;
+  const std::string said = error.whole() ? error.head : error.head + "\n" + error.tail;
+  const bool on_hydro = referee.points == Points::hydro;
+  const TestlibWord word = on_hydro ? hydro_word(said, code) : testlib_word(said, code);
+  if (word.status == Status::IE) return failure(fmt::format("Exit code {}. {}", code, message));
+  Ruling ruling = ruling_of_word(referee, worth, word, message);
+  if (!on_hydro || ruling.status == Status::IE) return ruling;
+  if (word.partly_correct) ruling.status = Status::WA;
+  const HydroOrders orders = hydro_orders(word.comment);
+  if (orders.score) {
+    Ruling ordered = award(*orders.score, one_point, worth, ruling.status, message);
+    if (ordered.status == Status::IE) return ordered;
+    ruling.score = ordered.score;
   }
-  if (code == 0) return {Status::AC, worth, message};
-  if (code == 1) return {Status::WA, 0, message};
-  if (code == 2 || code == 4 || code == 8) return {Status::PE, 0, message};
-  return failure(fmt::format("Exit code {}. {}", code, message));
+  ruling.status = orders.status.value_or(ruling.status);
+  return ruling;
 }
 
 std::string message_of(const Execution& ran) {
@@ -133,14 +156,21 @@ Ruling ruling_of(const Referee& referee, double worth, Execution ran) {
       ran.status == Status::OK ||
       (ran.status == Status::RE && usage.ending == sandbox::Ending::by_itself && usage.signal == 0);
   if (!exited || died_of_exception(referee, ran)) return failure(ran.detail + " " + message);
-  if (referee.convention == Convention::icpc) return icpc_ruling(worth, ran, std::move(message));
+  if (referee.convention == Convention::icpc) return icpc_ruling(referee, worth, ran, std::move(message));
   if (referee.convention == Convention::lemon) {
     if (usage.exit_code != 0) return failure(ran.detail + " " + message);
     const auto unit = [&](double) { return worth / worth_for_lemon(worth); };
     return award(left_text(ran, "score.txt").value_or(""), unit, worth, Status::WA, std::move(message));
   }
-  if (referee.convention == Convention::hustoj && usage.exit_code != 0)
-    return {Status::WA, 0, std::move(message)};
+  if (referee.convention == Convention::syzoj) {
+    if (usage.exit_code != 0) return failure(ran.detail + " " + message);
+    const auto percent = [&](double) { return worth / 100; };
+    return award(ran.outcome.output.head, percent, worth, Status::WA, std::move(message));
+  }
+  if (referee.convention == Convention::hustoj || referee.convention == Convention::qduoj) {
+    const bool right = usage.exit_code == 0;
+    return {right ? Status::AC : Status::WA, right ? worth : 0, std::move(message)};
+  }
   Ruling ruling = testlib_ruling(referee, worth, ran, message);
   if (const auto log = ran.outcome.files.find(output_name); log != ran.outcome.files.end())
     ruling.log = std::move(log->second);
@@ -165,16 +195,22 @@ RefereeLaunch::RefereeLaunch(const Referee& referee, const TestCase& test, const
     return;
   }
   launch.lend[output_name] = output->fd();
+  if (referee.convention == Convention::syzoj)
+    launch.lend = {{"input", test.input.fd()}, {"answer", answer_.fd()}, {"user_out", output->fd()}};
   standard_input_ = output->reopen();
   launch.input = standard_input_.get();
 }
 
 Ruling read_ruling(const Referee& referee, double worth, Execution ran) {
-  if (worth > 0 || referee.convention == Convention::icpc || referee.absolute_points)
-    return ruling_of(referee, worth, std::move(ran));
   // A test that is worth nothing, such as a sample, must still be answered wholly.
-  Ruling ruling = ruling_of(referee, nominal_worth, std::move(ran));
-  ruling.score = 0;
+  const bool pretends =
+      worth == 0 && referee.convention != Convention::icpc && referee.points != Points::absolute;
+  Ruling ruling = ruling_of(referee, pretends ? nominal_worth : worth, std::move(ran));
+  if (pretends) ruling.score = 0;
+  // Hydro rounds a part down to whole points.
+  if (referee.points == Points::hydro && referee.convention != Convention::icpc && ruling.score < worth &&
+      worth == std::floor(worth))
+    ruling.score = std::floor(ruling.score + 1e-9);
   return ruling;
 }
 

@@ -2,11 +2,12 @@
 
 #include <string_view>
 
-// The comparisons of benchmarks, which need the whole of both texts. docs/verdicts.md has their rules.
+// The comparisons that need the whole of both texts. docs/verdicts.md has their rules.
 namespace judged {
 
 using WholeTextRule = bool (*)(std::string_view output, std::string_view answer);
 
+bool same_unordered_tokens(std::string_view output, std::string_view answer);
 bool same_decimal_lines(std::string_view output, std::string_view answer);
 bool same_line_sets(std::string_view output, std::string_view answer);
 bool same_json(std::string_view output, std::string_view answer);

@@ -37,7 +37,48 @@ std::string without_trailing_space(const std::string& text) {
   return kept.substr(0, kept.find_last_not_of('\n') + 1);
 }
 
+// Without the CRs at their ends. The last needs no LF.
+Words lines_of(std::string_view text) {
+  Words lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines.emplace_back(line.substr(0, line.find_last_not_of('\r') + 1));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return lines;
+}
+
+Words without_blank_end(Words lines) {
+  while (!lines.empty() && trim(lines.back()).empty()) lines.pop_back();
+  return lines;
+}
+
+std::vector<Words> tokens_by_line(std::string_view text) {
+  std::vector<Words> tokens;
+  for (const std::string& line : without_blank_end(lines_of(text))) tokens.push_back(split(line));
+  return tokens;
+}
+
 }  // namespace
+
+TEST_CASE("the checkers that keep to lines agree with their plain definitions") {
+  std::mt19937 random{20260102};
+  const Comparison exact{Comparison::Unit::exact_lines};
+  const Comparison to_last_word{.unit = Comparison::Unit::exact_lines, .ignore_blank_end = true};
+  for (int round = 0; round < 100'000; ++round) {
+    const std::string start = random_text(random, "ab \n");
+    const std::string a = start + random_text(random, "a \n\n\r");
+    const std::string b = start + random_text(random, "a \n\n\r");
+    const std::size_t piece = 1 + random() % 4;
+    const auto check = [&](const char* name, const Comparison& comparison, bool right) {
+      if (same(comparison, a, b, piece) != right) FAIL(name << ": " << in_quotes(a) << ", " << in_quotes(b));
+    };
+    check("exact_lines", exact, lines_of(a) == lines_of(b));
+    check("ignore_blank_end", to_last_word, without_blank_end(lines_of(a)) == without_blank_end(lines_of(b)));
+    check("same_lines", {.same_lines = true}, tokens_by_line(a) == tokens_by_line(b));
+  }
+  SUCCEED();
+}
 
 TEST_CASE("the checkers agree with their plain definitions, however the text arrives") {
   std::mt19937 random{20260101};

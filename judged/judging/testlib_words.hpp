@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "judged/judging/status.hpp"
+
+// What a testlib checker or interactor says on standard error. The results point into that text.
+namespace judged {
+
+struct TestlibWord {
+  Status status{};                        // IE if the checker failed
+  std::optional<std::string_view> score;  // starts with a number, which then decides
+  bool partly_correct{};                  // the number is that of _pc(), not of quitp()
+  std::string_view comment;               // for hydro_orders()
+};
+
+// Debugging may come before the word, and the message after it may quote the submission's output.
+TestlibWord testlib_word(std::string_view said, int exit_code);
+
+// The same, but on Hydro a word at the very start counts whatever the exit code.
+TestlibWord hydro_word(std::string_view said, int exit_code);
+
+struct HydroOrders {
+  std::optional<Status> status;
+  std::optional<std::string_view> score;
+};
+
+// The status(N) and score(N) with which a line of the comment starts.
+HydroOrders hydro_orders(std::string_view comment);
+
+}  // namespace judged
