@@ -11,7 +11,10 @@ void add_livecodebench_tests(std::vector<packages::TestFiles>& tests, std::strin
   for (const std::string_view item : raw_json::items(list)) {
     const Row test{item};
     if (!function.empty()) {
-      tests.push_back(call_test(function, test.text("input"), test.text("output")));
+      // Unless it is told so, the harness turns a first argument's keys into integers, as APPS does.
+      const std::string arguments = test.text("input");
+      const char* remark = trim(arguments).starts_with('{') ? " text-keys" : "";
+      tests.push_back(call_test(function + remark, arguments, test.text("output")));
     } else if (test.text_or_empty("testtype") == "functional") {
       throw BadRow{"a test is functional, but the metadata has no func_name"};
     } else {

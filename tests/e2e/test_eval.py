@@ -136,6 +136,13 @@ def test_livecodebench_in_its_own_layout(ctl, protocol):
     assert evaluate(ctl)["pass_at_k"] == {"1": 0.5}
 
 
+def test_only_apps_turns_keys_of_digits_into_integers(ctl):
+    by_text, by_number = "def f(x): return x['2']", "def f(x): return x[2]"
+    expect(ctl, livecodebench("a", [('{"1": 5, "2": 6}', "6")], [], "f"),
+           [(by_text, "AC"), (by_number, "RE")])
+    expect(ctl, apps(1, [([{"1": 5, "2": 6}], [6])], "f"), [(by_text, "RE"), (by_number, "AC")])
+
+
 def test_a_pickle_is_never_run(ctl):
     class MakesFolder:
         def __reduce__(self):

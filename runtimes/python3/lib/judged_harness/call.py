@@ -1,5 +1,6 @@
 """Calls the function that the test's first line names, with one JSON argument from each further line.
 
+Keys of the first argument that are all digits become integers, unless " text-keys" follows the name.
 Prints the result as JSON. The expected result never enters this process.
 """
 
@@ -37,10 +38,11 @@ def _find(name: str, namespace: dict[str, Any]) -> Any:
 
 def main() -> None:
     channel = submission.Channel()
-    name, *lines = channel.test.strip().split("\n")
-    name = name.strip()
+    heading, *lines = channel.test.strip().split("\n")
+    name = heading.strip().removesuffix(" text-keys")
     arguments = [json.loads(line) for line in lines if line.strip()]
-    arguments[:1] = map(_with_integer_keys, arguments[:1])
+    if name == heading.strip():
+        arguments[:1] = map(_with_integer_keys, arguments[:1])
     namespace = prelude.namespace_for("solution")
     namespace.pop(name, None)  # the prelude's gcd, say, must not stand in for one that was never written
     try:
