@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +11,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "packages/archive_handle.hpp"
+#include "packages/encoding.hpp"
 #include "packages/interruption.hpp"
 #include "protocol/refusal.hpp"
 
@@ -20,23 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<std::string> name_as_utf8(std::string name, const char* encoding) {
-  iconv_t converter = ::iconv_open("UTF-8", encoding);
-  if (std::bit_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string converted(4 * name.size(), '\0');
-  char* from = name.data();
-  char* to = converted.data();
-  std::size_t unread = name.size();
-  std::size_t room = converted.size();
-  ::iconv(converter, &from, &unread, &to, &room);
-  ::iconv_close(converter);
-  converted.resize(converted.size() - room);
-  return unread == 0 ? std::optional{converted} : std::nullopt;
-}
-
 // Chinese Windows writes names in GBK, where a character's second byte may look like a backslash.
 std::string decoded_entry_name(const std::string& name) {
-  return name_as_utf8(name, "UTF-8") ? name : name_as_utf8(name, "GBK").value_or(name);
+  return as_utf8(name, "UTF-8") ? name : as_utf8(name, "GBK").value_or(name);
 }
 
 class PackageArchive {

@@ -5,6 +5,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "packages/encoding.hpp"
 #include "packages/staging.hpp"
 #include "protocol/refusal.hpp"
 
@@ -51,11 +52,7 @@ std::string Package::text(const Path& part) const {
   const Path real = file(part);
   if (fs::file_size(real) > max_package_text_bytes)
     bad_package(shown(part) + " has more than 16 MB. Shorten it.");
-  std::string bytes = read_file(real);
-  if (bytes.find('\0') != std::string::npos)
-    bad_package(shown(part) + " is UTF-16, or not text. Save it as UTF-8.");
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return replace_all(replace_all(std::move(bytes), "\r\n", "\n"), "\r", "\n");
+  return plain_text(read_file(real), shown(part));
 }
 
 std::vector<fs::path> Package::list(const Path& part) const {
@@ -81,6 +78,11 @@ std::string extension_of(const fs::path& file) { return lower_case(file.extensio
 
 bool in_natural_order(const fs::path& left, const fs::path& right) {
   return ::strverscmp(lower_case(left.native()).c_str(), lower_case(right.native()).c_str()) < 0;
+}
+
+std::string some_of(const Words& names) {
+  if (names.size() <= 5) return join(names);
+  return join({names.begin(), names.begin() + 4}) + " and " + std::to_string(names.size() - 4) + " more";
 }
 
 void bad_package(const std::string& message) { throw protocol::Refusal{"bad_package", message}; }

@@ -23,7 +23,7 @@ struct Package {
   std::string shown(const Path& part) const;
   // The real path of a regular file within the bounds.
   Path file(const Path& part) const;
-  // A small file, without a BOM or CRs.
+  // A small file, as plain_text().
   std::string text(const Path& part) const;
   // As entries_of(), but it refuses a folder outside the bounds.
   std::vector<Path> list(const Path& part) const;
@@ -37,6 +37,9 @@ std::string extension_of(const std::filesystem::path& file);
 
 // Compares runs of digits as numbers.
 bool in_natural_order(const std::filesystem::path& left, const std::filesystem::path& right);
+
+// For a message: the first few, and how many more there are.
+std::string some_of(const std::vector<std::string>& names);
 
 // For a package that is damaged.
 [[noreturn]] void bad_package(const std::string& message);

@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
+#include "packages/encoding.hpp"
 
 namespace judged::packages {
 namespace {
@@ -16,7 +17,10 @@ namespace fs = std::filesystem;
 std::string shown_sample(const Content& content) {
   constexpr std::size_t max_bytes = 2000;
   std::string text;
-  if (const auto* path = std::get_if<fs::path>(&content)) {
+  const auto* path = std::get_if<fs::path>(&content);
+  if (path != nullptr && needs_converting(start_of(*path))) {
+    text = plain_text(read_file(*path), path->filename());
+  } else if (path != nullptr) {
     text.resize(2 * max_bytes + 4);
     text.resize(read_some(open_file(*path).get(), text));
   } else {

@@ -71,10 +71,7 @@ std::string import_report(const Json& done, bool new_bank) {
       rows);
   if (imported.size() > max_rows) page.line({fmt::format("And {} more.", imported.size() - max_rows)});
   page.gap();
-  const auto some_of = [](Words names) {
-    if (names.size() <= 5) return join(names);
-    return fmt::format("{} and {} more", join({names.begin(), names.begin() + 4}), names.size() - 4);
-  };
+  using packages::some_of;
   for (const auto& [note, ids] : ids_by_note) page.line({{some_of(ids) + ": ", Tone::doubtful}, note});
   if (!done.at("passed_over").empty())
     page.line({"Passed over, as bare tests among packages: ", some_of(done.at("passed_over")), "."});

@@ -8,6 +8,7 @@
 #include "judgectl/cli/daemon.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "judgectl/import/examples.hpp"
+#include "packages/encoding.hpp"
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
 #include "packages/upload.hpp"
@@ -121,6 +122,7 @@ Json with_time_limit(Json entry, double seconds) {
 }
 
 void complete(packages::Draft& draft, const Arguments& arguments) {
+  packages::convert_tests(draft);
   packages::supply_testlib(draft, arguments.find("--testlib"));
   check_limits_fit_a_bank(draft.entry);
   for (const Json& limits : draft.entry.value("overrides", Json::array())) check_limits_fit_a_bank(limits);

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "packages/formats/format.hpp"
 #include "packages/formats/groups.hpp"
+#include "packages/formats/hydro_tests.hpp"
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
 #include "packages/formats/test_pairs.hpp"
@@ -18,12 +19,37 @@ bool is_hydro_folder(const fs::path& path) {
   const Package folder{path};
   if (folder.has("data/secret")) return false;
   if (folder.has("testdata") &&
-      folder.first_of({"problem.yaml", "testdata/config.yaml", "testdata/config.yml", "config.yaml"}))
+      folder.first_of({"problem.yaml", "testdata/config.yaml", "testdata/config.yml", "testdata/config.ini",
+                       "config.yaml"}))
     return true;
-  return folder.first_of({"config.yaml", "config.yml"}) &&
+  return folder.first_of({"config.yaml", "config.yml", "config.ini"}) &&
          std::ranges::any_of(entries_of(path), [](const fs::path& file) {
-           return extension_of(file) == ".in" || lower_case(file.filename().native()).starts_with("input");
+           return looks_like_test_file(file) || lower_case(file.filename().native()).starts_with("input");
          });
+}
+
+// The older config.ini has the number of tests, and then `input|output|seconds|score|kilobytes` for each.
+Json hydro_ini_as_config(const Package& package, const fs::path& file) {
+  const auto refuse = [&] {
+    bad_package(package.shown(file) +
+                " must have the number of tests, and then input|output|seconds|score for each. Correct it.");
+  };
+  const std::string text = package.text(file);
+  if (text.size() > 1U << 20U) refuse();
+  Words lines = split(text, "\n");
+  std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
+  if (lines.empty() || parse_decimal(lines[0]) != static_cast<double>(lines.size() - 1)) refuse();
+  Json subtasks = Json::array();
+  for (auto line = lines.begin() + 1; line != lines.end(); ++line) {
+    Words fields = split(trim(*line), "|");
+    if (fields.size() != 4 && fields.size() != 5) refuse();
+    for (std::string& field : fields) field = std::string{trim(field)};
+    subtasks.push_back({{"cases", {{"input", fields[0]}, {"output", fields[1]}}},
+                        {"time", fields[2] + "s"},
+                        {"score", fields[3]},
+                        {"memory", fields.size() == 5 ? fields[4] + "k" : "256m"}});
+  }
+  return {{"subtasks", std::move(subtasks)}};
 }
 
 // A number with one of `units` after it, times that unit's worth.
@@ -42,7 +68,9 @@ Json hydro_limits(const Settings& settings) {
   Json limits = Json::object();
   // Without a unit, a whole number is milliseconds and a fraction is seconds.
   const double bare = settings.text("time").value_or("").find('.') == std::string::npos ? 1 : 1000;
-  if (const auto time = hydro_quantity(settings, "time", {{"", bare}, {"ms", 1}, {"s", 1000}}, "1000ms"))
+  const std::map<std::string, double> milliseconds{{"", bare}, {"us", 0.001}, {"u", 0.001},
+                                                   {"ms", 1},  {"m", 1},      {"s", 1000}};
+  if (const auto time = hydro_quantity(settings, "time", milliseconds, "1000ms"))
     limits["time_limit_cpu"] = *time / 1000;
   const std::map<std::string, double> kilobytes{
       {"k", 1},     {"kb", 1},     {"kib", 1},     {"", 1024},      {"m", 1024},
@@ -52,19 +80,37 @@ Json hydro_limits(const Settings& settings) {
   return limits;
 }
 
+// To Hydro a score of 0 is no score.
+std::optional<double> hydro_score(const Settings& settings) {
+  const auto score = settings.number("score");
+  return score == 0 ? std::nullopt : score;
+}
+
 // Those without a score share what is left of `total` in whole points, and the last take one more.
-std::vector<double> hydro_shares(const std::vector<std::optional<double>>& stated, double total) {
-  for (const auto& score : stated) total -= score.value_or(0);
-  auto open = static_cast<double>(std::ranges::count(stated, std::optional<double>{}));
+std::vector<double> hydro_shares(const std::vector<Settings>& parts, double total) {
+  double open = 0;
+  for (const Settings& part : parts) {
+    total -= hydro_score(part).value_or(0);
+    open += hydro_score(part) ? 0 : 1;
+  }
   total = std::max(total, 0.0);
   std::vector<double> scores;
-  for (const auto& score : stated) {
+  for (const Settings& part : parts) {
+    const auto score = hydro_score(part);
     scores.push_back(score ? *score : open == 1 ? total : std::floor(total / open));
     if (score) continue;
     total -= scores.back();
     --open;
   }
   return scores;
+}
+
+// Subtasks or cases, in the order of their ids if each has one.
+std::vector<Settings> hydro_list(const Settings& settings, const std::string& key) {
+  std::vector<Settings> list = settings.sections(key);
+  const auto id = [](const Settings& item) { return parse_decimal(item.text("id").value_or("")); };
+  if (std::ranges::count(list, std::optional<double>{}, id) == 0) std::ranges::stable_sort(list, {}, id);
+  return list;
 }
 
 // The blocks that a statement marks as input1, output1 and so on.
@@ -84,16 +130,27 @@ std::vector<TestFiles> hydro_samples(const std::string& statement) {
   }
 }
 
+// Some exports hold every language's statement in one JSON object.
+std::string in_one_language(std::string statement) {
+  if (!trim(statement).starts_with('{')) return statement;
+  try {
+    const Json all = parse_json(statement, 1000);
+    if (all.empty()) return statement;
+    const Json& chosen = all.contains("en") ? all.at("en") : all.front();
+    return chosen.is_string() ? replace_all(chosen, "\r\n", "\n") : statement;
+  } catch (const BadJson&) {
+    return statement;
+  }
+}
+
 class HydroReader {
  public:
   explicit HydroReader(const Package& package)
       : package_{package},
         data_{package.first_of({"testdata"}).value_or(package.path)},
-        config_{package,
-                package.first_of({data_ / "config.yaml", data_ / "config.yml", "config.yaml"})
-                    .value_or("config.yaml"),
-                {"type", "time", "memory", "filename", "checker_type", "checker", "interactor", "subtasks",
-                 "cases"}},
+        files_{package},
+        config_{read_config()},
+        problem_{files_.yaml("problem.yaml")},
         draft_{.id = package.name, .entry = {{"time_limit_cpu", 1}, {"memory_limit_kb", 262144}}} {}
 
   Draft read() {
@@ -103,29 +160,72 @@ class HydroReader {
     if (!config_.words("user_extra_files").value_or(Words{}).empty())
       unsupported("user_extra_files, which are compiled with each submission");
     if (config_.number("multi_pass").value_or(1) > 1) unsupported("Hydro's multi_pass");
-    draft_.entry.update(hydro_limits(config_));
-    if (const std::string name = config_.text("filename").value_or(""); !name.empty())
-      draft_.entry.update(
-          {{"io_mode", "file"}, {"input_file", name + ".in"}, {"output_file", name + ".out"}});
-    draft_.entry[interactive_ ? "interactor" : "checker"] =
-        interactive_ ? program("interactor", "testlib") : checker();
-    if (config_.has("langs"))
-      draft_.notes.emplace_back("langs in config.yaml is not applied; set `languages` in problems.json.");
+    if (config_.has("redirect"))
+      unsupported("redirect, which takes the tests of another problem on a server");
+    config_.ignore("detail key validator");
+    problem_.ignore("pid owner tag nSubmit nAccept difficulty hidden");
+    read_limits();
+    if (interactive_) {
+      config_.ignore_if("checker_type", {"default", "testlib"});
+      draft_.entry["interactor"] = program("interactor", "testlib");
+    } else {
+      if (const std::string name = config_.text("filename").value_or(""); !name.empty())
+        draft_.entry.update(
+            {{"io_mode", "file"}, {"input_file", name + ".in"}, {"output_file", name + ".out"}});
+      draft_.entry["checker"] = checker();
+    }
+    if (draft_.files.empty()) config_.ignore("judge_extra_files");
+    if (programs_mention(draft_, {"HYDRO_", "user_code", "\"code\"", "'code'"}))
+      draft_.notes.emplace_back(
+          "Its checker or interactor may want the submission's source or Hydro's variables. It gets "
+          "neither.");
     add_subtasks();
     add_statement();
+    files_.name_unread(draft_.notes);
     return std::move(draft_);
   }
 
  private:
+  Settings read_config() {
+    const auto file =
+        package_.first_of({data_ / "config.yaml", data_ / "config.yml", "config.yaml", data_ / "config.ini"});
+    if (!file || file->extension() != ".ini") return files_.yaml(file.value_or("config.yaml"));
+    return files_.add(package_.shown(*file), hydro_ini_as_config(package_, *file));
+  }
+
+  void read_limits() {
+    draft_.entry.update(hydro_limits(config_));
+    const Settings limits = problem_.section("limits");
+    if (const auto seconds = limits.positive("time_limit")) draft_.entry["time_limit_cpu"] = *seconds;
+    if (const auto megabytes = limits.positive("memory"))
+      draft_.entry["memory_limit_kb"] = std::llround(*megabytes * 1024);
+    for (const char* key : {"time_limit_rate", "memory_limit_rate"}) {
+      const Settings rates = config_.section(key);
+      for (const std::string& language : rates.keys()) rates.ignore_if(language, 1);
+    }
+    if (!config_.words("langs").value_or(Words{}).empty())
+      draft_.notes.emplace_back("langs in config.yaml is not applied; set `languages` in problems.json.");
+  }
+
   std::string file_named_by(const std::string& key) const {
     const auto name = config_.has_section(key) ? config_.section(key).text("file") : config_.text(key);
     if (!name) config_.reject(key, "the name of a source file");
+    if (config_.has_section(key)) {
+      // The file's extension tells the language.
+      const std::string language = config_.section(key).text("lang").value_or("auto");
+      const bool is_python = extension_of(*name).starts_with(".py");
+      const bool agrees = is_python
+                              ? language.starts_with("py") && !language.ends_with('2')
+                              : language == "c" || language.starts_with("c.") || language.starts_with("cc");
+      if (language != "auto" && !agrees) unsupported(*name + " in the language " + in_quotes(language));
+    }
     return *name;
   }
 
   Json program(const std::string& role, const std::string& convention) {
     const auto file = package_.first_of({data_ / file_named_by(role), file_named_by(role)});
     Json fields = add_program(package_, file.value_or(data_ / file_named_by(role)), role, convention, draft_);
+    fields["points"] = "hydro";
     for (const std::string& extra : config_.words("judge_extra_files").value_or(Words{}))
       draft_.files[role / fs::path{extra}.filename()] = package_.file(data_ / extra);
     return fields;
@@ -137,12 +237,16 @@ class HydroReader {
       if (config_.has("checker"))
         draft_.notes.emplace_back(
             "Its checker is not used, as config.yaml lacks a checker_type such as testlib.");
-      return type == "default" ? "lines" : "exact";
+      config_.ignore("checker");
+      return type == "default" ? "lines" : "exact_lines";
     }
-    if (type != "testlib" && type != "hustoj" && type != "lemon" && type != "kattis")
+    if (std::ranges::count(split("testlib hustoj lemon kattis qduoj syzoj"), type) == 0)
       unsupported("the checker_type " + in_quotes(type));
-    if (Json stock = stock_checker(file_named_by("checker")); !stock.is_null()) return stock;
-    return program("checker", type == "kattis" ? "icpc" : type);
+    const std::string name = file_named_by("checker");
+    if (name.find('.') != std::string::npos) return program("checker", type == "kattis" ? "icpc" : type);
+    if (type != "testlib" || stock_checker(name).is_null())
+      unsupported("the stock checker " + in_quotes(name) + " of the type " + type, "Name a source file.");
+    return stock_checker(name);
   }
 
   void add_test(GroupDraft& group, TestFiles files, Json limits) {
@@ -156,93 +260,96 @@ class HydroReader {
 
   Content case_file(const Settings& test, const std::string& key) const {
     const auto name = test.text(key);
-    if (!name && (key == "input" || !interactive_)) test.reject(key, "a file's name");
-    return !name || name == "/dev/null" ? Content{} : Content{package_.file(data_ / *name)};
+    // A checker or an interactor may need no answer.
+    if (!name && (key == "input" || draft_.files.empty())) test.reject(key, "a file's name");
+    if (!name || name == "/dev/null") return {};
+    return package_.file(package_.first_of({data_ / *name, data_ / key / *name}).value_or(data_ / *name));
   }
 
   GroupDraft listed_subtask(const Settings& subtask, GroupDraft group) {
-    std::vector<std::optional<double>> scores;
-    for (const Settings& test : subtask.sections("cases")) {
-      add_test(group, {case_file(test, "input"), case_file(test, "output")},
-               hydro_limits(test.over(subtask)));
-      scores.push_back(test.number("score"));
+    const std::vector<Settings> cases = hydro_list(subtask, "cases");
+    if (cases.empty()) subtask.reject("cases", "a list of inputs and outputs for each subtask");
+    for (const Settings& test : cases) {
+      Json limits = hydro_limits(subtask);
+      limits.update(hydro_limits(test));
+      add_test(group, {case_file(test, "input"), case_file(test, "output")}, std::move(limits));
+      if (group.scoring == "min")
+        group.score = std::min(group.score, hydro_score(test).value_or(group.score));
+      test.ignore_if("score", group.score);
     }
-    if (scores.empty()) subtask.reject("cases", "a list of inputs and outputs for each subtask");
-    if (group.scoring == "sum") group.test_scores = hydro_shares(scores, group.score);
+    if (group.scoring == "sum") group.test_scores = hydro_shares(cases, group.score);
     return group;
   }
 
-  // x3.in belongs to one subtask that sums, and x2-3.in to the subtask 2.
+  // x2-3.in belongs to the subtask 2, which takes the least. x3.in belongs to the subtask 1, which sums.
   std::vector<GroupDraft> subtasks_by_file_name(const std::vector<Settings>& stated) {
-    std::map<int, std::vector<NamedTest>> by_subtask;
-    for (NamedTest& test : test_pairs(package_, data_, !interactive_)) {
-      const std::string name = test.input.stem();
-      const Words numbers =
-          split(name.substr(std::min(name.find_last_not_of("0123456789-_") + 1, name.size())), "-_");
-      by_subtask[numbers.size() == 2 && numbers[0].size() < 9 ? std::stoi(numbers[0]) : -1].push_back(
-          std::move(test));
+    std::map<double, std::vector<HydroTest>> by_id;
+    for (HydroTest& test : hydro_tests_by_name(package_, data_, !interactive_))
+      by_id[test.subtask.value_or(1)].push_back(std::move(test));
+    std::vector<Settings> subtasks(by_id.size());
+    for (std::size_t index = 0; index < stated.size(); ++index) {
+      const auto id = stated[index].number("id");
+      const auto place = id ? static_cast<std::size_t>(std::distance(by_id.begin(), by_id.find(*id))) : index;
+      if (place >= subtasks.size() || !subtasks[place].keys().empty())
+        config_.reject("subtasks", "each subtask its cases");
+      subtasks[place] = stated[index];
     }
-    if (!stated.empty() && stated.size() != by_subtask.size())
-      config_.reject("subtasks", "each subtask its cases");
+    const auto scores = hydro_shares(subtasks, 100);
     std::vector<GroupDraft> groups;
-    for (auto& [id, tests] : by_subtask) {
-      const Settings subtask = stated.empty() ? Settings{} : stated[groups.size()];
-      GroupDraft& group = groups.emplace_back(
-          described(subtask, id < 0 ? "tests" : std::to_string(id), id < 0 ? "sum" : "min"));
-      for (NamedTest& test : tests) add_test(group, std::move(test.files), hydro_limits(subtask));
-    }
-    const auto scores = subtask_scores(stated.empty() ? std::vector<Settings>(groups.size()) : stated);
-    for (std::size_t index = 0; index < groups.size(); ++index) {
-      GroupDraft& group = groups[index];
-      group.score = scores[index];
+    for (auto& [id, tests] : by_id) {
+      const Settings& subtask = subtasks[groups.size()];
+      const bool sums = !tests.front().subtask && !subtask.has("id");
+      GroupDraft group = described(subtask, to_text(tidy_number(id)), sums ? "sum" : "min");
+      group.score = scores[groups.size()];
+      for (HydroTest& test : tests) add_test(group, std::move(test.files), hydro_limits(subtask));
       if (group.scoring == "sum")
-        group.test_scores = hydro_shares(std::vector<std::optional<double>>(group.tests.size()), group.score);
+        group.test_scores = hydro_shares(std::vector<Settings>(tests.size()), group.score);
+      groups.push_back(std::move(group));
     }
     return groups;
   }
 
   static GroupDraft described(const Settings& subtask, const std::string& name,
                               const std::string& usual_type) {
-    const std::string type = subtask.text("type").value_or(usual_type);
-    if (type != "min" && type != "max" && type != "sum") subtask.reject("type", "min, max or sum");
     return {.name = subtask.text("id").value_or(name),
-            .scoring = type,
+            .scoring = subtask.choice("type", {"min", "max", "sum"}).value_or(usual_type),
             .depends_on = subtask.words("if").value_or(Words{})};
   }
 
-  static std::vector<double> subtask_scores(const std::vector<Settings>& subtasks) {
-    std::vector<std::optional<double>> stated(subtasks.size());
-    std::ranges::transform(subtasks, stated.begin(),
-                           [](const Settings& subtask) { return subtask.number("score"); });
-    return hydro_shares(stated, 100);
+  std::vector<GroupDraft> read_subtasks() {
+    if (const auto count = config_.sections("cases").size(); count > 0) {
+      // `score` was once each case's. Today's Hydro does not read it.
+      config_.ignore_if("score", 100 / static_cast<double>(count));
+      return {listed_subtask(config_, {.name = "tests", .score = 100})};
+    }
+    const std::vector<Settings> subtasks = hydro_list(config_, "subtasks");
+    if (std::ranges::all_of(subtasks, [](const Settings& each) { return each.sections("cases").empty(); }))
+      return subtasks_by_file_name(subtasks);
+    std::vector<GroupDraft> groups;
+    for (const double score : hydro_shares(subtasks, 100)) {
+      const Settings& subtask = subtasks[groups.size()];
+      GroupDraft group = described(subtask, std::to_string(groups.size() + 1), "min");
+      group.score = score;
+      groups.push_back(listed_subtask(subtask, std::move(group)));
+    }
+    return groups;
   }
 
   void add_subtasks() {
-    const std::vector<Settings> subtasks = config_.sections("subtasks");
-    std::vector<GroupDraft> groups;
-    if (std::ranges::any_of(subtasks, [](const Settings& subtask) { return subtask.has("cases"); })) {
-      for (const double score : subtask_scores(subtasks)) {
-        const Settings& subtask = subtasks[groups.size()];
-        GroupDraft group = described(subtask, std::to_string(groups.size() + 1), "min");
-        group.score = score;
-        groups.push_back(listed_subtask(subtask, std::move(group)));
-      }
-    } else if (const auto count = config_.sections("cases").size(); count > 0) {
-      // Here `score` is each case's.
-      const double total =
-          config_.has("score") ? config_.number("score").value_or(0) * static_cast<double>(count) : 100;
-      groups.push_back(listed_subtask(config_, {.name = "tests", .score = total}));
-    } else {
-      groups = subtasks_by_file_name(subtasks);
-    }
+    std::vector<GroupDraft> groups = read_subtasks();
     if (groups.empty())
       bad_package("It has no tests. List them in config.yaml, or name them like 1.in and 1.out.");
     set_groups(draft_, std::move(groups));
     set_overrides(draft_, overrides_);
+    auto files = hydro_data_files(package_, data_);
+    std::erase_if(files, std::not_fn(looks_like_test_file));
+    name_unused_files(package_, files, draft_);
   }
 
   void add_statement() {
-    if (const auto title = Settings{package_, "problem.yaml"}.text("title")) draft_.entry["name"] = *title;
+    for (const char* key : {"name", "title"}) {
+      if (const auto title = problem_.text(key)) draft_.entry["name"] = *title;
+    }
     std::vector<fs::path> files{"problem_en.md", "problem.md", "problem_zh.md", "statement.md",
                                 "statement.txt"};
     for (const fs::path& file : package_.list("")) {
@@ -250,12 +357,7 @@ class HydroReader {
         files.push_back(file);
     }
     const auto file = package_.first_of(files);
-    std::string text = file ? package_.text(*file) : "";
-    // Some exports hold every language in one JSON object.
-    if (const Json all = Json::parse(text, nullptr, false); all.is_object() && !all.empty()) {
-      if (const Json& chosen = all.contains("en") ? all.at("en") : all.front(); chosen.is_string())
-        text = replace_all(chosen, "\r\n", "\n");
-    }
+    std::string text = in_one_language(file ? package_.text(*file) : problem_.text("content").value_or(""));
     // Markdown may hold HTML, and statements that came from other judges are nothing else.
     if (trim(text).starts_with('<') && text.find("```") == std::string::npos) text = html_to_markdown(text);
     if (!interactive_) draft_.samples = hydro_samples(text);
@@ -266,7 +368,9 @@ class HydroReader {
 
   const Package& package_;
   fs::path data_;
+  SettingsFiles files_;
   Settings config_;
+  Settings problem_;
   Draft draft_;
   bool interactive_{};
   std::vector<Json> overrides_;

@@ -18,32 +18,35 @@ class IcpcReader {
  public:
   explicit IcpcReader(const Package& package)
       : package_{package},
-        problem_{package,
-                 "problem.yaml",
-                 {"problem_format_version", "name", "type", "limits", "validation", "validator_flags"}},
+        files_{package},
+        problem_{files_.yaml("problem.yaml")},
+        domjudge_{files_.ini("domjudge-problem.ini")},
         limits_{problem_.section("limits")},
         draft_{.id = package.name} {}
 
   Draft read() {
     read_kind();
-    IcpcNode data = read_icpc_data(package_, is("interactive"));
+    IcpcNode data = read_icpc_data(package_, files_, is("interactive"), draft_.notes);
     add_tests(data);
     add_validator(data);
     read_limits();
-    if (is("scoring") || is("score")) {
+    read_domjudge_programs();
+    if (is_scored()) {
       set_icpc_scoring(draft_, data, legacy_, legacy_ ? is("score") : has_validator_);
     } else {
-      set_pass_fail(draft_);
+      set_icpc_pass_fail(draft_, data);
     }
     read_description();
     set_icpc_statement(draft_, package_);
-    add_icpc_solutions(draft_, package_, data, legacy_);
+    add_icpc_solutions(draft_, package_, files_.yaml("submissions/submissions.yaml"), data, legacy_);
     fill_in_constants();
+    files_.name_unread(draft_.notes);
     return std::move(draft_);
   }
 
  private:
   bool is(const std::string& kind) const { return kinds_.contains(kind); }
+  bool is_scored() const { return is("scoring") || is("score"); }
 
   void read_kind() {
     const std::string version = problem_.text("problem_format_version").value_or("legacy");
@@ -59,9 +62,16 @@ class IcpcReader {
       }
     }
     for (const char* key : {"grading", "scoring"}) {
-      if (problem_.has_section(key) && problem_.section(key).text("objective") == "min")
+      if (!problem_.has_section(key)) continue;
+      problem_.section(key).ignore("show_test_data_groups");
+      if (problem_.section(key).choice("objective", {"min", "max"}) == "min")
         unsupported("scores of which the lowest is best");
     }
+    // DOMjudge names the validator that its export holds.
+    const auto compare = domjudge_.has("special_compare") && !problem_.has("validation")
+                             ? domjudge_.text("special_compare")
+                             : std::nullopt;
+    if (compare && package_.has(fs::path{"output_validators"} / *compare)) kinds_.insert("custom");
     for (const char* language : {"default", "cpp", "python3"}) {
       if (!package_.list(fs::path{"include"} / language).empty())
         unsupported("files that are compiled with each submission, as in include/" + std::string{language});
@@ -78,13 +88,25 @@ class IcpcReader {
   }
 
   void add_tests(IcpcNode& data) {
+    // DOMjudge judges such a problem, and exports it so.
+    if (data.children.size() == 1 && data.children[0].name == "sample" && !is_scored() &&
+        package_.has("domjudge-problem.ini") && !package_.has("generators")) {
+      number_tests(data);
+      draft_.samples = draft_.tests;
+      draft_.notes.emplace_back("Its only tests are its samples, which models can see.");
+      return;
+    }
     if (data.children.empty() || data.children.back().name != "secret")
       bad_package("data/secret has no tests. If the package generates them, do that first.");
     if (data.children[0].name == "sample") {
       for (const IcpcNode* sample : data.children[0].tests()) {
         if (sample->files) draft_.samples.push_back(*sample->files);
       }
-      if (icpc_ignores_samples(data)) data.children.erase(data.children.begin());
+      if (icpc_ignores_samples(data)) {
+        data.children[0].own.ignore(
+            "on_reject grading grader_flags accept_score reject_score range output_validator_flags");
+        data.children.erase(data.children.begin());
+      }
     }
     number_tests(data);
   }
@@ -92,6 +114,8 @@ class IcpcReader {
   std::optional<fs::path> find_validator() {
     const auto folder = package_.first_of({"output_validator", "output_validators"});
     const auto entries = folder ? package_.list(*folder) : std::vector<fs::path>{};
+    if (package_.has("output_validator") && !package_.list("output_validators").empty())
+      draft_.notes.emplace_back("output_validators is not used, as there is an output_validator.");
     const bool asked_for = is("custom") || is("interactive") || is("multi-pass");
     if (entries.empty()) {
       if (asked_for) bad_package("problem.yaml asks for an output validator, and there is none. Restore it.");
@@ -136,11 +160,17 @@ class IcpcReader {
       program["time_limit_cpu"] = limits_.positive("validation_time").value_or(60);
       if (const auto memory = limits_.positive("validation_memory"))
         program["memory_limit_kb"] = std::llround(*memory * 1024);
-      if (is("multi-pass"))
-        program["passes"] = std::llround(limits_.positive("validation_passes").value_or(2));
+      if (!is_scored()) program["points"] = "none";
+      if (is("multi-pass")) {
+        program["passes"] = limits_.count("validation_passes", 1, 100).value_or(2);
+      } else if (programs_mention(draft_, {"nextpass.in"})) {
+        draft_.notes.emplace_back(
+            "Its validator may ask for another pass, which is IE unless problem.yaml says multi-pass.");
+      }
       draft_.entry[role] = std::move(program);
     } else {
       draft_.entry["checker"] = icpc_comparison(usual);
+      limits_.ignore("validation_time validation_memory validation_output");
     }
     std::vector<Json> overrides;
     for (const IcpcNode* test : data.tests()) {
@@ -152,29 +182,30 @@ class IcpcReader {
     set_overrides(draft_, overrides);
   }
 
-  std::optional<std::string> domjudge_setting(const std::string& key) const {
-    if (!package_.has("domjudge-problem.ini")) return std::nullopt;
-    for (const std::string& line : split(package_.text("domjudge-problem.ini"), "\n")) {
-      const std::size_t sign = line.find('=');
-      if (sign == std::string::npos || lower_case(trim(line.substr(0, sign))) != key) continue;
-      const std::string_view value = trim(std::string_view{line}.substr(sign + 1));
-      const bool quoted = value.starts_with('"') || value.starts_with('\'');
-      return std::string{quoted ? value.substr(1, value.find(value[0], 1) - 1)
-                                : trim(value.substr(0, value.find(';')))};
-    }
-    return std::nullopt;
+  // They are ids on a server, whose own are `run` and `compare`. An export holds one as its validator.
+  void read_domjudge_programs() const {
+    if (domjudge_.text("special_run").value_or("run") != "run" && !is("interactive"))
+      unsupported("special_run in domjudge-problem.ini, which names a program on a server",
+                  "If that is the package's interactor, write `validation: custom interactive`.");
+    if (is("interactive")) return domjudge_.ignore_if("special_compare", {"compare"});
+    if (domjudge_.text("special_compare").value_or("compare") != "compare" && !has_validator_)
+      unsupported("special_compare in domjudge-problem.ini, which names a program on a server",
+                  "Put it in output_validators, and write `validation: custom`.");
   }
 
-  std::optional<double> stated_time_limit() const {
-    if (limits_.has("time_limit")) return limits_.positive("time_limit");
-    const bool has_file = package_.has(".timelimit");
-    const auto text = has_file ? package_.text(".timelimit") : domjudge_setting("timelimit");
-    if (!text) return std::nullopt;
-    const auto seconds = parse_decimal(*text);
-    if (!seconds || *seconds <= 0) {
-      bad_package(std::string{has_file ? ".timelimit" : "timelimit in domjudge-problem.ini"} + " is " +
-                  in_quotes(trim(*text)) + ". Give a number of seconds, such as 2.5.");
+  std::optional<double> stated_time_limit() {
+    auto seconds = limits_.positive("time_limit");
+    if (package_.has(".timelimit")) {
+      const std::string text = package_.text(".timelimit");
+      const auto in_file = parse_decimal(text);
+      if (!seconds && (!in_file || *in_file <= 0))
+        bad_package(".timelimit is " + in_quotes(trim(text)) + ". Give a number of seconds, such as 2.5.");
+      if (seconds && seconds != in_file)
+        draft_.notes.emplace_back(".timelimit is not applied, as problem.yaml has another time_limit.");
+      if (!seconds) seconds = in_file;
     }
+    if (!seconds) return domjudge_.positive("timelimit");
+    domjudge_.ignore_if("timelimit", *seconds);
     return seconds;
   }
 
@@ -190,14 +221,7 @@ class IcpcReader {
     draft_.time_rule.fallback = 5;
     draft_.entry["memory_limit_kb"] = std::llround(limits_.positive("memory").value_or(2048) * 1024);
     draft_.entry["compiler_options"] = "-O2 -std=gnu++20 -static";
-    for (const std::string& key : limits_.keys()) {
-      if (key == "memory" || key.starts_with("validation_") || key == "time_limit" ||
-          key == "time_resolution" || key == "time_safety_margin" || key.starts_with("time_multiplier"))
-        continue;
-      draft_.notes.push_back("limits." + key + " in problem.yaml is not applied.");
-    }
-    if (domjudge_setting("special_run") || (domjudge_setting("special_compare") && !has_validator_))
-      unsupported("special_run and special_compare in domjudge-problem.ini, which name programs on a server");
+    problem_.ignore_if("allow_file_writing", {"true"});
     Words languages = problem_.words("languages").value_or(Words{"all"});
     if (languages == Words{"all"}) return;
     std::erase_if(languages, [](const std::string& name) { return name != "cpp" && name != "python3"; });
@@ -206,9 +230,14 @@ class IcpcReader {
   }
 
   void read_description() {
-    auto name = domjudge_setting("name");
+    problem_.ignore(
+        "uuid version author credits source source_url license rights_owner embargo_until keywords");
+    domjudge_.ignore("probid externalid short-name color allow_submit allow_judge");
+    domjudge_.ignore_if("points", 1);
+    auto name = domjudge_.text("name");
     if (problem_.has_section("name")) {
       const Settings names = problem_.section("name");
+      problem_.ignore("name");
       if (!names.keys().empty()) name = names.text(names.has("en") ? "en" : names.keys().front());
     } else if (problem_.has("name")) {
       name = problem_.text("name");
@@ -251,7 +280,9 @@ class IcpcReader {
   }
 
   const Package& package_;
+  SettingsFiles files_;
   Settings problem_;
+  Settings domjudge_;
   Settings limits_;
   Draft draft_;
   std::set<std::string> kinds_;  // the words of `type` and `validation`

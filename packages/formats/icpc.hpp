@@ -20,17 +20,21 @@ struct IcpcNode {
   std::vector<const IcpcNode*> tests() const;
 };
 
-// The folder data/, with `sample` and `secret` in it.
-IcpcNode read_icpc_data(const Package& package, bool interactive);
+// The folder data/, with `sample` and `secret` in it. What is left out of it goes into `notes`.
+IcpcNode read_icpc_data(const Package& package, SettingsFiles& files, bool interactive, Words& notes);
 // The built-in checker that does what the default validator does under these flags.
 Json icpc_comparison(const Words& flags);
 
 // Writes the groups of a scoring problem. `validator_scores` if a validator may write score.txt.
 void set_icpc_scoring(Draft& draft, const IcpcNode& data, bool legacy, bool validator_scores);
+// Writes the one group of a problem that is not scored.
+void set_icpc_pass_fail(Draft& draft, const IcpcNode& data);
 // Whether samples bear on neither the verdict nor the score.
 bool icpc_ignores_samples(const IcpcNode& data);
 
-void add_icpc_solutions(Draft& draft, const Package& package, const IcpcNode& data, bool legacy);
+// `rules` are those of submissions.yaml.
+void add_icpc_solutions(Draft& draft, const Package& package, const Settings& rules, const IcpcNode& data,
+                        bool legacy);
 
 void set_icpc_statement(Draft& draft, const Package& package);
 

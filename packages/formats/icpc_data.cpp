@@ -9,7 +9,10 @@ namespace fs = std::filesystem;
 
 class IcpcDataReader {
  public:
-  IcpcDataReader(const Package& package, bool interactive) : package_{package}, interactive_{interactive} {}
+  IcpcDataReader(const Package& package, SettingsFiles& files, bool interactive)
+      : package_{package}, files_{files}, interactive_{interactive} {}
+
+  const Words& left_out() const { return left_out_; }
 
   IcpcNode read_folder(const fs::path& folder, const std::string& name, const Settings& above) {
     // Links can make a few folders into a great many.
@@ -17,10 +20,12 @@ class IcpcDataReader {
       unsupported("more than 50,000 tests, or tests 16 folders deep");
     const auto file = package_.first_of({folder / "test_group.yaml", folder / "testdata.yaml"});
     IcpcNode group{
-        .name = name, .own = file ? Settings{package_, *file} : Settings{}, .has_own_file = file.has_value()};
+        .name = name, .own = file ? read_settings(*file) : Settings{}, .has_own_file = file.has_value()};
     group.inherited = group.own.over(above);
     for (const fs::path& entry : package_.list(folder)) {
       const std::string inner = (name.empty() ? "" : name + "/") + entry.filename().string();
+      if (entry == file) continue;
+      if (is_left_out(entry, name.empty())) left_out_.push_back("data/" + inner);
       if (name.empty() && inner != "sample" && inner != "secret") continue;
       if (fs::is_directory(entry)) {
         if (entry.extension() == ".files") unsupported("tests with files of their own, as in data/" + inner);
@@ -38,12 +43,33 @@ class IcpcDataReader {
   }
 
  private:
+  // Whether it looks meant for judging, and is no part of a test or group.
+  bool is_left_out(const fs::path& entry, bool at_top) const {
+    // The others are for trying the validators.
+    static const Words folders =
+        split("sample secret invalid_input invalid_inputs invalid_answer invalid_output valid_output bad");
+    const std::string extension = extension_of(entry);
+    if (fs::is_directory(entry)) return at_top && std::ranges::count(folders, entry.filename().string()) == 0;
+    if (extension == ".in") return at_top;
+    if (extension == ".yml") return true;
+    return (extension == ".yaml" || extension == ".out") &&
+           !package_.has(fs::path{entry}.replace_extension(".in"));
+  }
+
+  Settings read_settings(const fs::path& file) {
+    Settings settings = files_.yaml(file);
+    settings.ignore(
+        "input_validator_flags input_validator_args input_visualizer_args output_visualizer_args "
+        "full_feedback hint description");
+    return settings;
+  }
+
   IcpcNode read_test(const fs::path& input, const std::string& name, const Settings& above) {
     ++nodes_;
     const auto beside = [&](const char* extension) { return fs::path{input}.replace_extension(extension); };
     const auto answer = package_.first_of({beside(".ans"), beside(".ANS"), beside(".out")});
     IcpcNode test{
-        .name = name, .own = {package_, beside(".yaml")}, .files = TestFiles{package_.file(input), {}}};
+        .name = name, .own = read_settings(beside(".yaml")), .files = TestFiles{package_.file(input), {}}};
     if (answer || !interactive_) test.files->answer = package_.file(answer.value_or(beside(".ans")));
     test.inherited = test.own.over(above);
     if (!test.inherited.words("args").value_or(Words{}).empty())
@@ -52,7 +78,9 @@ class IcpcDataReader {
   }
 
   const Package& package_;
+  SettingsFiles& files_;
   bool interactive_;
+  Words left_out_;
   std::size_t nodes_{};
 };
 
@@ -65,8 +93,11 @@ std::vector<const IcpcNode*> IcpcNode::tests() const {
   return all;
 }
 
-IcpcNode read_icpc_data(const Package& package, bool interactive) {
-  return IcpcDataReader{package, interactive}.read_folder(package.path / "data", "", {});
+IcpcNode read_icpc_data(const Package& package, SettingsFiles& files, bool interactive, Words& notes) {
+  IcpcDataReader reader{package, files, interactive};
+  IcpcNode data = reader.read_folder(package.path / "data", "", {});
+  if (!reader.left_out().empty()) notes.push_back("No test uses " + some_of(reader.left_out()) + ".");
+  return data;
 }
 
 Json icpc_comparison(const Words& flags) {

@@ -1,4 +1,8 @@
 // Flattens the tree of groups in an ICPC/Kattis package into the bank's list.
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "base/text.hpp"
 #include "packages/formats/groups.hpp"
 #include "packages/formats/icpc.hpp"
@@ -16,6 +20,24 @@ std::string legacy_aggregation(const IcpcNode& node) {
     if (flag == "sum" || flag == "avg" || flag == "min" || flag == "max") last = flag;
   }
   return last;
+}
+
+bool breaks(const IcpcNode& node) {
+  return node.inherited.choice("on_reject", {"break", "continue"}).value_or("break") == "break";
+}
+
+// Here a verdict is the worst of the tests', whatever the grader's flags make of them.
+void name_unapplied_flags(const IcpcNode& node, Words& notes) {
+  if (node.files) return;
+  for (const std::string& flag : node.own.words("grader_flags").value_or(Words{})) {
+    static const Words applied = split("sum avg min max worst_error no_errors");
+    if (std::ranges::count(applied, flag) > 0 || (flag == "ignore_sample" && node.name.empty()) ||
+        (flag == "first_error" && (breaks(node) || node.tests().size() == 1)))
+      continue;
+    notes.push_back("The grader flag " + in_quotes(flag) + " of data/" + node.name +
+                    " is not applied to the verdict, which is the worst of any test.");
+  }
+  for (const IcpcNode& child : node.children) name_unapplied_flags(child, notes);
 }
 
 // Drafts of the 2025-09 version may still score in the legacy way.
@@ -37,6 +59,7 @@ class LegacyScoring {
   void set(const IcpcNode& data) {
     flatten(data, 1, {});
     set_groups(draft_, std::move(groups_));
+    name_unapplied_flags(data, draft_.notes);
     if (guessed_shares_)
       draft_.notes.emplace_back(
           "Its validator gives the scores, and each test is taken to be worth an equal share of its group's "
@@ -45,9 +68,6 @@ class LegacyScoring {
 
  private:
   static std::string place(const IcpcNode& node) { return "data/" + node.name; }
-  static bool breaks(const IcpcNode& node) {
-    return node.inherited.text("on_reject").value_or("break") == "break";
-  }
   static double accept_score(const IcpcNode& node) {
     return node.inherited.number("accept_score").value_or(1);
   }
@@ -67,7 +87,10 @@ class LegacyScoring {
   }
 
   static void check_expressible(const IcpcNode& node) {
-    if (node.inherited.text("grading") == "custom") unsupported("the custom grader of " + place(node));
+    // Only a validator's scores need a range, and a minimum is the same after a break.
+    node.own.ignore("range on_reject");
+    if (node.inherited.choice("grading", {"default", "custom"}) == "custom")
+      unsupported("the custom grader of " + place(node));
     if (node.inherited.number("reject_score").value_or(0) != 0)
       unsupported("the reject_score of " + place(node));
     for (const IcpcNode& child : node.children) {
@@ -149,9 +172,8 @@ GroupDraft modern_group(const IcpcNode& node, bool is_secret) {
   if (keys.text(score_key).value_or(is_secret ? "" : "unbounded") == "unbounded")
     unsupported("scores without an upper bound", "Give data/" + node.name + " a max_score.");
   const std::string aggregation_key = keys.has("aggregation") ? "aggregation" : "score_aggregation";
-  const std::string aggregation = keys.text(aggregation_key).value_or(is_secret ? "sum" : "pass-fail");
-  if (aggregation != "pass-fail" && aggregation != "sum" && aggregation != "min")
-    keys.reject(aggregation_key, "pass-fail, sum or min");
+  const std::string aggregation =
+      keys.choice(aggregation_key, {"pass-fail", "sum", "min"}).value_or(is_secret ? "sum" : "pass-fail");
   return {.name = node.name,
           .tests = numbers_in(node),
           .score = keys.number(score_key).value_or(100),
@@ -160,7 +182,7 @@ GroupDraft modern_group(const IcpcNode& node, bool is_secret) {
           .stop_at_first_failure = aggregation != "sum"};
 }
 
-std::vector<GroupDraft> modern_groups(const IcpcNode& data) {
+std::vector<GroupDraft> modern_groups(const IcpcNode& data, Words& notes) {
   const IcpcNode& secret = data.children.back();
   const GroupDraft whole = modern_group(secret, true);
   std::vector<GroupDraft> groups;
@@ -174,6 +196,14 @@ std::vector<GroupDraft> modern_groups(const IcpcNode& data) {
       std::ranges::copy(whole.depends_on,
                         std::back_inserter(groups.emplace_back(modern_group(child, false)).depends_on));
     }
+    double total = 0;
+    for (const GroupDraft& group : groups) total += group.score;
+    if (std::abs(total - whole.score) > 1e-6) {
+      notes.push_back(
+          fmt::format("The groups are worth {:g} in all, and not the max_score of {:g} that "
+                      "data/secret has.",
+                      total, whole.score));
+    }
   }
   if (data.children.size() > 1) {
     groups.insert(groups.begin(), {.name = "sample", .tests = numbers_in(data.children[0])});
@@ -183,7 +213,19 @@ std::vector<GroupDraft> modern_groups(const IcpcNode& data) {
   return groups;
 }
 
+void ignore_usual_grading(const IcpcNode& node) {
+  node.own.ignore_if("on_reject", {"break"});
+  node.own.ignore_if("grading", {"default"});
+  for (const IcpcNode& child : node.children) ignore_usual_grading(child);
+}
+
 }  // namespace
+
+void set_icpc_pass_fail(Draft& draft, const IcpcNode& data) {
+  set_pass_fail(draft);
+  ignore_usual_grading(data);
+  name_unapplied_flags(data, draft.notes);
+}
 
 bool icpc_ignores_samples(const IcpcNode& data) { return has_grader_flag(data, "ignore_sample"); }
 
@@ -191,7 +233,7 @@ void set_icpc_scoring(Draft& draft, const IcpcNode& data, bool legacy, bool vali
   if (legacy || has_legacy_scoring_keys(data)) {
     LegacyScoring{draft, validator_scores}.set(data);
   } else {
-    set_groups(draft, modern_groups(data));
+    set_groups(draft, modern_groups(data, draft.notes));
   }
 }
 

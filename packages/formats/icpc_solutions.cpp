@@ -46,6 +46,7 @@ void read_expectation(const Settings& rule, Expectation& expected) {
 
 void apply_submission_rule(const std::string& glob, const Settings& rule, const IcpcNode& data,
                            ExampleSolution& solution) {
+  rule.ignore("authors model_solution");
   const bool expects = rule.has("permitted") || rule.has("required") || rule.has("score");
   // A rule that has a label's very name replaces what the label means; others add to it.
   if (glob == solution.label && !solution.expectations.empty()) {
@@ -63,15 +64,16 @@ void apply_submission_rule(const std::string& glob, const Settings& rule, const 
     for (const IcpcNode* test : data.tests()) {
       if (glob_covers(key, test->name)) expected.tests.insert(test->number);
     }
+    if (expected.tests.empty()) continue;
     read_expectation(rule.section(key), expected);
-    if (!expected.tests.empty()) solution.expectations.push_back(std::move(expected));
+    solution.expectations.push_back(std::move(expected));
   }
 }
 
 }  // namespace
 
-void add_icpc_solutions(Draft& draft, const Package& package, const IcpcNode& data, bool legacy) {
-  const Settings rules{package, "submissions/submissions.yaml"};
+void add_icpc_solutions(Draft& draft, const Package& package, const Settings& rules, const IcpcNode& data,
+                        bool legacy) {
   for (const fs::path& folder : package.list("submissions")) {
     if (!fs::is_directory(folder)) continue;
     const std::string label = folder.filename();

@@ -1,11 +1,11 @@
 #include "packages/formats/neuro_oj.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "packages/formats/format.hpp"
+#include "packages/formats/settings.hpp"
 #include "packages/interruption.hpp"
 #include "packages/statement.hpp"
 
@@ -18,64 +18,12 @@ constexpr std::size_t max_neuro_files = 1000;
 constexpr std::uintmax_t max_neuro_file_bytes = 64U << 20U;
 constexpr std::uintmax_t max_neuro_bytes = 512U << 20U;
 
-// An object in problem.json. Null means absent.
-class NeuroManifest {
- public:
-  NeuroManifest(Json values, std::string prefix) : values_(std::move(values)), prefix_{std::move(prefix)} {}
-
-  bool has(const std::string& key) const { return !values_.value(key, Json{}).is_null(); }
-
-  std::optional<std::string> text(const std::string& key) const {
-    if (!has(key)) return std::nullopt;
-    return checked(key, &Json::is_string, "text").get<std::string>();
-  }
-
-  std::optional<std::int64_t> count(const std::string& key, std::int64_t least, std::int64_t most) const {
-    if (!has(key)) return std::nullopt;
-    const std::string wanted = "a whole number from " + std::to_string(least) + " to " + std::to_string(most);
-    const double value = checked(key, &Json::is_number, wanted);
-    if (value != std::floor(value) || value < static_cast<double>(least) || value > static_cast<double>(most))
-      reject(key, wanted);
-    return static_cast<std::int64_t>(value);
-  }
-
-  bool flag(const std::string& key) const {
-    return has(key) && checked(key, &Json::is_boolean, "true or false").get<bool>();
-  }
-
-  NeuroManifest section(const std::string& key) const {
-    return {has(key) ? checked(key, &Json::is_object, "an object") : Json::object(), prefix_ + key + "."};
-  }
-
-  std::vector<NeuroManifest> sections(const std::string& key) const {
-    std::vector<NeuroManifest> all;
-    for (const Json& each : has(key) ? checked(key, &Json::is_array, "a list") : Json::array()) {
-      if (!each.is_object()) reject(key, "a list of objects");
-      all.emplace_back(each, prefix_ + key + ".");
-    }
-    return all;
-  }
-
-  [[noreturn]] void reject(const std::string& key, const std::string& wanted) const {
-    const std::string found = has(key) ? std::string{head(to_text(values_.at(key)), 80)} : "missing";
-    bad_package(prefix_ + key + " in problem.json is " + found + ". Give " + wanted + ".");
-  }
-
- private:
-  const Json& checked(const std::string& key, bool (Json::*fits)() const, const std::string& wanted) const {
-    if (!(values_.at(key).*fits)()) reject(key, wanted);
-    return values_.at(key);
-  }
-
-  Json values_;
-  std::string prefix_;
-};
-
-NeuroManifest read_neuro_manifest(const Package& package) {
+Settings read_neuro_manifest(const Package& package, SettingsFiles& files) {
   try {
     Json values = parse_document(package.text("problem.json"));
     if (!values.is_object()) throw BadJson{"it is not an object"};
-    NeuroManifest manifest{std::move(values), ""};
+    Settings manifest = files.add("problem.json", std::move(values));
+    manifest.ignore("difficulty type number tags description");
     if (!manifest.count("format_version", 1, 3)) manifest.reject("format_version", "1");
     if (manifest.text("kind").value_or("ai") != "ai")
       manifest.reject("kind", "ai, the kind with an evaluator");
@@ -107,7 +55,7 @@ void add_evaluator_files(const Package& package, Draft& draft) {
 }
 
 // The command is never run: it only names the script and its arguments.
-Json script_of_command(const NeuroManifest& settings, const Package& package) {
+Json script_of_command(const Settings& settings, const Package& package) {
   const std::string command = settings.text("command").value_or("python3 /workspace/evaluate.py");
   Words words = split(command);
   if (words.size() > 1 && words[1] == "-u") words.erase(words.begin() + 1);
@@ -124,7 +72,7 @@ Json script_of_command(const NeuroManifest& settings, const Package& package) {
   return evaluator;
 }
 
-void add_llm_budget(const NeuroManifest& llm, Json& evaluator) {
+void add_llm_budget(const Settings& llm, Json& evaluator) {
   Json& budget = evaluator["llm"] = Json::object();
   if (const auto calls = llm.count("max_calls", 0, 1'000'000)) budget["max_calls"] = *calls;
   if (const auto tokens = llm.count("max_tokens", 0, 1'000'000'000'000)) budget["max_tokens"] = *tokens;
@@ -133,7 +81,7 @@ void add_llm_budget(const NeuroManifest& llm, Json& evaluator) {
     evaluator["environment"]["NOJ_LLM_PROVIDER_ID"] = *provider;
 }
 
-void add_neuro_runtime(const NeuroManifest& manifest, const Package& package, Draft& draft) {
+void add_neuro_runtime(const Settings& manifest, const Package& package, Draft& draft) {
   const auto limit = [&](const std::string& side, const std::string& key, std::int64_t most,
                          std::int64_t otherwise) {
     const auto stated = manifest.section("runtime_config").section(side).count(key, 1, most);
@@ -142,14 +90,18 @@ void add_neuro_runtime(const NeuroManifest& manifest, const Package& package, Dr
                             " is assumed.");
     return stated.value_or(otherwise);
   };
-  const NeuroManifest settings = manifest.section("runtime_config").section("evaluator");
+  const Settings settings = manifest.section("runtime_config").section("evaluator");
+  settings.ignore_if("image", {"noj-evaluator-python"});
+  const Settings solution = manifest.section("runtime_config").section("solution");
+  solution.ignore_if("image", {"noj-solution-python"});
+  solution.ignore("entry");  // Neuro OJ no longer reads it
   Json evaluator = script_of_command(settings, package);
   evaluator["time_limit_wall"] =
       static_cast<double>(limit("evaluator", "time_limit_ms", 86'400'000, 60'000)) / 1000;
   evaluator["memory_limit_kb"] = 1024 * limit("evaluator", "memory_limit_mb", 1 << 19, 512);
   const std::int64_t call_timeout = limit("solution", "call_timeout_ms", 3'600'000, 5000);
   evaluator["call_timeout_ms"] = call_timeout;
-  if (settings.section("network").flag("enabled")) evaluator["network"] = true;
+  if (settings.section("network").flag("enabled").value_or(false)) evaluator["network"] = true;
   if (manifest.has("llm")) add_llm_budget(manifest.section("llm"), evaluator);
 
   const std::string starter = manifest.text("template").value_or("template.py");
@@ -169,14 +121,15 @@ void add_neuro_runtime(const NeuroManifest& manifest, const Package& package, Dr
 }
 
 void read_neuro_package(const Package& package, const DraftSink& sink) {
-  const NeuroManifest manifest = read_neuro_manifest(package);
+  SettingsFiles files{package};
+  const Settings manifest = read_neuro_manifest(package, files);
   Draft draft{.id = package.name};
   const std::string title{trim(manifest.text("title").value_or(""))};
   if (title.empty()) manifest.reject("title", "the problem's name");
   draft.entry["name"] = title;
   add_evaluator_files(package, draft);
   add_neuro_runtime(manifest, package, draft);
-  for (const NeuroManifest& sample : manifest.sections("samples"))
+  for (const Settings& sample : manifest.sections("samples"))
     draft.samples.push_back({sample.text("input").value_or(""), sample.text("output").value_or("")});
 
   if (package.has("statement.md")) {
@@ -189,6 +142,7 @@ void read_neuro_package(const Package& package, const DraftSink& sink) {
   }
   draft.notes.emplace_back(
       "It does not state its full marks, so 100 is assumed. If its evaluator gives fewer, set total_score.");
+  files.name_unread(draft.notes);
   sink(std::move(draft));
 }
 
@@ -209,7 +163,9 @@ bool is_neuro_package(const fs::path& path) {
 Draft read_neuro_task(const Package& package, Json runtime_config) {
   Draft draft{.id = package.name};
   add_evaluator_files(package, draft);
-  add_neuro_runtime({{{"runtime_config", std::move(runtime_config)}}, ""}, package, draft);
+  SettingsFiles files{package};
+  add_neuro_runtime(files.add("problem.json", {{"runtime_config", std::move(runtime_config)}}), package,
+                    draft);
   draft.entry["evaluator"].erase("template");
   return draft;
 }

@@ -34,7 +34,14 @@ void add_plain_checker(const Package& package, const fs::path& file, Draft& draf
   draft.entry["checker"] = add_program(package, file, "checker", "testlib", draft);
 }
 
-void add_plain_folder(const Package& package, const fs::path& folder, Draft& draft) {
+// Another judge's settings may give it subtasks or limits, and an answer may have lost its input.
+bool may_bear_on_tests(const fs::path& file) {
+  static const Words extensions = split(".in .ans .out .yaml .yml .json .conf .cfg .ini .toml .xml");
+  return std::ranges::count(extensions, extension_of(file)) > 0;
+}
+
+void add_plain_folder(const Package& package, const fs::path& folder, Draft& draft,
+                      std::vector<fs::path>& noteworthy) {
   if (folder == package.path || has_test_pairs(folder)) {
     for (NamedTest& test : test_pairs(package, folder))
       (is_named_as_sample(package.shown(test.input)) ? draft.samples : draft.tests)
@@ -47,7 +54,9 @@ void add_plain_folder(const Package& package, const fs::path& folder, Draft& dra
     const bool is_source = extension_of(entry).starts_with(".c") || extension_of(entry) == ".py";
     if (fs::is_directory(entry)) {
       if (!fs::is_symlink(entry) && !package.has(entry / "problems.json"))
-        add_plain_folder(package, entry, draft);
+        add_plain_folder(package, entry, draft, noteworthy);
+    } else if (may_bear_on_tests(entry)) {
+      noteworthy.push_back(entry);
     } else if (is_source && (name == "checker" || name == "check" || name == "chk" || name == "spj")) {
       add_plain_checker(package, entry, draft);
     } else if (is_source && name == "interactor") {
@@ -62,7 +71,9 @@ void add_plain_folder(const Package& package, const fs::path& folder, Draft& dra
 
 void read_plain_folder(const Package& package, const DraftSink& take) {
   Draft draft{.id = package.name};
-  add_plain_folder(package, package.path, draft);
+  std::vector<fs::path> noteworthy;
+  add_plain_folder(package, package.path, draft, noteworthy);
+  name_unused_files(package, noteworthy, draft);
   if (draft.tests.empty()) {
     draft.tests = draft.samples;
     draft.notes.emplace_back("Its only tests are its samples, which models can see.");

@@ -1,8 +1,6 @@
 // Packages from Polygon.
 #include <fmt/core.h>
 
-#include <pugixml.hpp>
-
 #include "base/text.hpp"
 #include "packages/formats/format.hpp"
 #include "packages/formats/groups.hpp"
@@ -39,55 +37,86 @@ std::string numbered_path(const std::string& pattern, std::size_t number) {
                      pattern.substr(end + 1));
 }
 
+std::string attribute(const Settings& element, const std::string& name) {
+  return element.text(name).value_or("");
+}
+
+bool is_polygon_python2(const Settings& source) {
+  const std::string type = attribute(source, "type");
+  return type == "python.2" || type.starts_with("python.pypy2");
+}
+
 class PolygonReader {
  public:
-  explicit PolygonReader(const Package& package) : package_{package}, draft_{.id = package.name} {
-    if (fs::file_size(package.file("problem.xml")) > 16U << 20U)
-      bad_package("problem.xml has more than 16 MB. Shorten it.");
-    if (const auto parsed = document_.load_file(package.file("problem.xml").c_str()); !parsed)
-      bad_package(fmt::format("problem.xml cannot be read at byte {}: {}. Download it again.", parsed.offset,
-                              parsed.description()));
-    problem_ = document_.child("problem");
-    judging_ = problem_.child("judging");
-    testset_ = judging_.find_child_by_attribute("testset", "name", "tests");
-    if (!testset_) testset_ = judging_.child("testset");
-    if (!testset_) bad_package("problem.xml has no testset. Download the package from Polygon again.");
-  }
+  explicit PolygonReader(const Package& package)
+      : package_{package},
+        files_{package},
+        problem_{files_.xml("problem.xml")},
+        judging_{problem_.section("judging")},
+        assets_{problem_.section("assets")},
+        draft_{.id = package.name} {}
 
   Draft read() {
     // Polygon names its zips like "short-name-7$linux".
-    const std::string short_name = problem_.attribute("short-name").value();
+    const std::string short_name = attribute(problem_, "short-name");
     if (draft_.id.find('$') != std::string::npos && !short_name.empty()) draft_.id = short_name;
-    if (judging_.attribute("run-count").as_int(1) > 1) unsupported("Polygon's problems that run twice");
-    for (const auto& file : problem_.child("files").child("resources").children("file")) {
-      if (file.child("assets").find_child_by_attribute("name", "solution"))
-        unsupported("graders that are compiled with each solution, such as " +
-                    std::string{file.attribute("path").value()});
+    problem_.ignore("revision url statements tutorials materials documents stresses tags");
+    judging_.ignore("cpu-name cpu-speed");
+    assets_.ignore("validator validators");
+    if (judging_.number("run-count").value_or(1) > 1) unsupported("Polygon's problems that run twice");
+    if (assets_.has("scorer")) unsupported("Polygon's scorers");
+    for (const Settings& property : problem_.section("properties").sections("property")) {
+      property.ignore("value");
+      if (const std::string name = attribute(property, "name"); name != "tests-wellformed")
+        draft_.notes.push_back("The property " + in_quotes(name) + " in problem.xml is not applied.");
     }
+    check_files();
+    choose_testset();
     read_limits();
     add_programs();
     add_tests();
     add_groups();
     add_statement();
     add_solutions();
+    files_.name_unread(draft_.notes);
     return std::move(draft_);
   }
 
  private:
-  double amount(const char* key) const {
-    const auto value = parse_decimal(testset_.child_value(key));
-    if (!value || *value <= 0 || *value > 1e15)
-      bad_package(fmt::format("{} in problem.xml is {}. Give a number above 0.", key,
-                              in_quotes(testset_.child_value(key))));
-    return *value;
+  void check_files() {
+    const Settings files = problem_.section("files");
+    files.ignore("executables");
+    for (const Settings& file : files.section("resources").sections("file")) {
+      file.ignore("type for-types main stages");
+      const std::string path = attribute(file, "path");
+      for (const Settings& asset : file.section("assets").sections("asset")) {
+        const std::string name = attribute(asset, "name");
+        if (name == "solution") unsupported("graders that are compiled with each solution, such as " + path);
+        if (name != "validator" && !extension_of(path).starts_with(".h"))
+          draft_.notes.push_back(fmt::format("{} comes with the {} only if that includes it.", path, name));
+      }
+    }
   }
 
-  static double points_of(const pugi::xml_node& node) {
-    const auto points = parse_decimal(node.attribute("points").as_string("0"));
-    if (!points)
-      bad_package("problem.xml has the points " + in_quotes(node.attribute("points").value()) +
-                  ". Give a number.");
-    return *points;
+  void choose_testset() {
+    const std::vector<Settings> all = judging_.sections("testset");
+    if (all.empty()) bad_package("problem.xml has no testset. Download the package from Polygon again.");
+    const auto name_of = [](const Settings& testset) { return attribute(testset, "name"); };
+    const auto usual = std::ranges::find(all, "tests", name_of);
+    const Settings& chosen = usual == all.end() ? all.front() : *usual;
+    testset_ = chosen;
+    for (const Settings& other : all) {
+      if (&other == &chosen) continue;
+      other.ignore(join(other.keys(), " "));
+      draft_.notes.push_back("The testset " + in_quotes(name_of(other)) + " is left out; only " +
+                             in_quotes(name_of(chosen)) + " is judged.");
+    }
+  }
+
+  double amount(const char* key) const {
+    const auto value = testset_.positive(key);
+    if (!value || *value > 1e15) testset_.reject(key, "a number above 0");
+    return *value;
   }
 
   void read_limits() {
@@ -95,51 +124,67 @@ class PolygonReader {
     draft_.entry["memory_limit_kb"] = static_cast<std::int64_t>(amount("memory-limit") / 1024);
     draft_.entry["compiler_options"] = "-O2 -std=gnu++20 -static -DONLINE_JUDGE";
     const auto file_name = [&](const char* key) {
-      const std::string name = judging_.attribute(key).value();
+      const std::string name = attribute(judging_, key);
       return name == "stdin" || name == "stdout" ? "" : name;
     };
-    if (!file_name("input-file").empty() || !file_name("output-file").empty())
-      draft_.entry.update({{"io_mode", "file"},
-                           {"input_file", file_name("input-file")},
-                           {"output_file", file_name("output-file")}});
+    const std::string input = file_name("input-file");
+    const std::string output = file_name("output-file");
+    if (input.empty() && output.empty()) return;
+    if (assets_.has("interactor")) unsupported("an interactive problem with an input-file or output-file");
+    draft_.entry.update({{"io_mode", "file"}, {"input_file", input}, {"output_file", output}});
   }
 
-  Json program(const pugi::xml_node& asset, const std::string& role) {
-    const auto source = asset.child("source");
-    const fs::path path = source.attribute("path").value();
-    const auto copy =
-        package_.first_of({path, asset.child("copy").attribute("path").as_string(path.c_str())});
+  Json program(const Settings& asset, const std::string& role) {
+    const Settings source = asset.section("source");
+    const fs::path path = attribute(source, "path");
+    if (path.empty()) source.reject("path", "the name of a source file");
+    if (is_polygon_python2(source)) unsupported("Python 2, in " + path.string(), "Convert it to Python 3.");
+    const auto copy = package_.first_of({path, asset.section("copy").text("path").value_or(path)});
     Json fields = add_program(package_, copy.value_or(path), role, "testlib", draft_);
     // Older sources may use what C++20 took away.
-    const std::string type = source.attribute("type").value();
-    if (fields.contains("compiler_options") && type.find("++2") == std::string::npos)
+    if (fields.contains("compiler_options") && attribute(source, "type").find("++2") == std::string::npos)
       fields["compiler_options"] = "-O2 -std=gnu++17 -static";
     return fields;
   }
 
   void add_programs() {
-    const auto assets = problem_.child("assets");
-    if (const auto interactor = assets.child("interactor"))
-      draft_.entry["interactor"] = program(interactor, "interactor");
-    const auto checker = assets.child("checker");
-    if (!checker) return;
-    const std::string name = checker.attribute("name").value();
-    const Json stock = name.starts_with("std::") ? stock_checker(fs::path{name.substr(5)}.stem()) : Json{};
-    // Only wcmp's stand-in agrees with it on every output.
-    const bool has_source =
-        package_.has(checker.child("source").attribute("path").value()) && package_.has("files/testlib.h");
-    const bool built_in =
-        !stock.is_null() && !assets.child("interactor") && (name == "std::wcmp.cpp" || !has_source);
-    draft_.entry["checker"] = built_in ? stock : program(checker, "checker");
+    for (const char* role : {"checker", "interactor"}) {
+      const Settings asset = assets_.section(role);
+      asset.ignore("binary copy testset");
+      asset.section("source").ignore("path type");
+      if (const std::string type = asset.text("type").value_or("testlib"); type != "testlib")
+        unsupported(fmt::format("a {} of the type {}", role, in_quotes(type)));
+    }
+    const bool interactive = assets_.has("interactor");
+    if (interactive) draft_.entry["interactor"] = program(assets_.section("interactor"), "interactor");
+    if (assets_.has("checker")) {
+      const Settings checker = assets_.section("checker");
+      const std::string name = attribute(checker, "name");
+      const Json stock = name.starts_with("std::") ? stock_checker(fs::path{name.substr(5)}.stem()) : Json{};
+      // Only wcmp's stand-in agrees with it on every output.
+      const std::string source = attribute(checker.section("source"), "path");
+      const bool has_source = !source.empty() && package_.has(source) && package_.has("files/testlib.h");
+      const bool built_in = !stock.is_null() && !interactive && (name == "std::wcmp.cpp" || !has_source);
+      draft_.entry["checker"] = built_in ? stock : program(checker, "checker");
+    } else if (!interactive) {
+      draft_.notes.emplace_back("It names no checker, so tokens are compared.");
+    }
+    if (programs_mention(draft_, {"checker.group()", "checker.testset()"}))
+      draft_.notes.emplace_back("Its checker asks for a test's group or testset, and is told neither.");
   }
 
   void add_tests() {
-    for (const auto& test : testset_.child("tests").children("test")) tests_.push_back(test);
+    tests_ = testset_.section("tests").sections("test");
     if (amount("test-count") > 50'000) unsupported("more than 50,000 tests");
-    tests_.resize(static_cast<std::size_t>(amount("test-count")));
-    for (std::size_t index = 0; index < tests_.size(); ++index) {
-      const std::string input = numbered_path(testset_.child_value("input-path-pattern"), index + 1);
-      const std::string answer = numbered_path(testset_.child_value("answer-path-pattern"), index + 1);
+    const auto count = static_cast<std::size_t>(amount("test-count"));
+    if (count < tests_.size() || count == 0) testset_.reject("test-count", "the number of its tests");
+    tests_.resize(count);
+    const auto path_of = [&](const char* pattern, std::size_t index) {
+      return numbered_path(attribute(testset_, pattern), index + 1);
+    };
+    for (std::size_t index = 0; index < count; ++index) {
+      const std::string input = path_of("input-path-pattern", index);
+      const std::string answer = path_of("answer-path-pattern", index);
       if (!package_.has(input) || (!package_.has(answer) && !draft_.entry.contains("interactor"))) {
         bad_package(
             (package_.has(input) ? answer : input) +
@@ -147,52 +192,84 @@ class PolygonReader {
       }
       draft_.tests.push_back(
           {package_.file(input), package_.has(answer) ? Content{package_.file(answer)} : Content{}});
-      if (tests_[index].attribute("sample").as_bool()) draft_.samples.push_back(draft_.tests.back());
+      tests_[index].ignore("method cmd description from-file");
+      if (tests_[index].flag("sample").value_or(false)) draft_.samples.push_back(draft_.tests.back());
     }
+    if (const std::string next = path_of("input-path-pattern", count); package_.has(next))
+      draft_.notes.push_back("The tests from " + next + " on are left out, as test-count ends before them.");
+  }
+
+  void apply_group(const Settings& stated, std::vector<GroupDraft>& groups) {
+    stated.ignore("feedback-policy");
+    const auto named = [&](const std::string& name) {
+      return std::ranges::find(groups, name, &GroupDraft::name);
+    };
+    const auto group = named(attribute(stated, "name"));
+    if (group == groups.end()) {
+      stated.ignore("points points-policy dependencies");
+      draft_.notes.push_back("The group " + in_quotes(attribute(stated, "name")) +
+                             " has no tests, so its points and dependencies are left out.");
+      return;
+    }
+    for (const Settings& needed : stated.section("dependencies").sections("dependency")) {
+      const std::string name = attribute(needed, "group");
+      if (named(name) != groups.end()) {
+        group->depends_on.push_back(name);
+      } else {
+        draft_.notes.push_back("The group " + in_quotes(group->name) + " depends on " + in_quotes(name) +
+                               ", which has no tests and so always passes.");
+      }
+    }
+    if (stated.choice("points-policy", {"complete-group", "each-test"}) != "complete-group")
+      return stated.ignore_if("points", group->score);
+    if (const double points = stated.number("points").value_or(0); points != 0) group->score = points;
+    group->scoring = "all";
+    group->stop_at_first_failure = true;
+    group->test_scores.clear();
   }
 
   void add_groups() {
     std::vector<GroupDraft> groups;
-    double total = 0;
     for (std::size_t index = 0; index < tests_.size(); ++index) {
-      const std::string name = tests_[index].attribute("group").as_string("tests");
+      const std::string name = tests_[index].text("group").value_or("tests");
       auto group = std::ranges::find(groups, name, &GroupDraft::name);
       if (group == groups.end()) group = groups.insert(group, {.name = name});
       group->tests.push_back(index + 1);
-      group->score += group->test_scores.emplace_back(points_of(tests_[index]));
+      group->score += group->test_scores.emplace_back(tests_[index].number("points").value_or(0));
     }
-    for (GroupDraft& group : groups) {
-      const auto stated =
-          testset_.child("groups").find_child_by_attribute("group", "name", group.name.c_str());
-      for (const auto& needed : stated.child("dependencies").children("dependency")) {
-        const std::string name = needed.attribute("group").value();
-        if (std::ranges::count(groups, name, &GroupDraft::name) > 0) group.depends_on.push_back(name);
-      }
-      if (stated.attribute("points-policy").value() == std::string_view{"complete-group"}) {
-        if (points_of(stated) > 0) group.score = points_of(stated);
-        group.scoring = "all";
-        group.stop_at_first_failure = true;
-        group.test_scores.clear();
-      }
-      total += group.score;
+    for (const Settings& stated : testset_.section("groups").sections("group")) apply_group(stated, groups);
+    const bool has_points = std::ranges::any_of(groups, [](const auto& group) { return group.score != 0; });
+    const bool takes_parts = has_points && std::ranges::count(groups, "all", &GroupDraft::scoring) == 0;
+    if (!takes_parts && programs_mention(draft_, {"quitp", "_pc(", "_points", "points ", "partially"})) {
+      draft_.notes.push_back(
+          fmt::format("Its checker or interactor may give a part of a test's points. That is a failure {}.",
+                      has_points ? "of the whole group where the policy is complete-group"
+                                 : "of the whole problem, as problem.xml gives no test any points"));
     }
-    if (total == 0) return set_pass_fail(draft_);
-    set_groups(draft_, std::move(groups));
-    if (testset_.attribute("treat-points-from-checker-as-percent").as_bool() ||
-        judging_.attribute("treat-points-from-checker-as-percent").as_bool())
-      return;
+    const bool in_percent =
+        testset_.over(judging_).flag("treat-points-from-checker-as-percent").value_or(false);
     for (const char* role : {"checker", "interactor"}) {
-      if (draft_.entry.contains(role) && draft_.entry.at(role).contains("source"))
-        draft_.entry[role]["points"] = "absolute";
+      if ((in_percent || has_points) && draft_.entry.contains(role) &&
+          draft_.entry.at(role).contains("source"))
+        draft_.entry[role]["points"] = in_percent ? "percent" : "absolute";
     }
+    has_points ? set_groups(draft_, std::move(groups)) : set_pass_fail(draft_);
+  }
+
+  // Returns the language of the name that it took.
+  std::string add_name() {
+    std::optional<std::string> language;
+    for (const Settings& name : problem_.section("names").sections("name")) {
+      name.ignore("language value main");
+      if (language && attribute(name, "language") != "english") continue;
+      language = name.text("language").value_or("english");
+      draft_.entry["name"] = attribute(name, "value");
+    }
+    return language.value_or("english");
   }
 
   void add_statement() {
-    const auto names = problem_.child("names");
-    auto name = names.find_child_by_attribute("name", "language", "english");
-    if (!name) name = names.child("name");
-    if (name) draft_.entry["name"] = name.attribute("value").value();
-    const std::string language = name.attribute("language").as_string("english");
+    const std::string language = add_name();
     const fs::path sections = fs::path{"statement-sections"} / language;
     const fs::path whole = fs::path{"statements"} / language;
 
@@ -225,25 +302,26 @@ class PolygonReader {
   }
 
   void add_solutions() {
-    for (const auto& listed : problem_.child("assets").child("solutions").children("solution")) {
-      const auto source = listed.child("source");
+    for (const Settings& listed : assets_.section("solutions").sections("solution")) {
+      listed.ignore("binary note");
+      const Settings source = listed.section("source");
       ExampleSolution solution =
-          example_solution(package_, source.attribute("path").value(), listed.attribute("tag").value());
+          example_solution(package_, attribute(source, "path"), attribute(listed, "tag"));
       if (const auto expected = polygon_tag(solution.label)) solution.expectations.push_back(*expected);
-      const std::string type = source.attribute("type").value();
-      if (type == "python.2" || type.starts_with("python.pypy2")) solution.skip_reason = "Python 2";
+      if (is_polygon_python2(source)) solution.skip_reason = "Python 2";
       solution.sets_time_limit = solution.label == "main" || solution.label == "accepted";
       draft_.solutions.push_back(std::move(solution));
     }
   }
 
   const Package& package_;
+  SettingsFiles files_;
+  Settings problem_;
+  Settings judging_;
+  Settings assets_;
+  Settings testset_;
+  std::vector<Settings> tests_;
   Draft draft_;
-  pugi::xml_document document_;
-  pugi::xml_node problem_;
-  pugi::xml_node judging_;
-  pugi::xml_node testset_;
-  std::vector<pugi::xml_node> tests_;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "packages/formats/program_scripts.hpp"
+#include "packages/formats/python2.hpp"
 #include "protocol/limits.hpp"
 #include "protocol/refusal.hpp"
 
@@ -23,22 +25,9 @@ bool is_python_source(const fs::path& file) {
   return extension == ".py" || extension == ".py3" || extension == ".py2";
 }
 
-bool is_python2(const fs::path& file, const std::string& source) {
-  const std::string first_line = source.substr(0, source.find('\n'));
-  const auto mentions = [](const std::string& text, const char* word) {
-    return text.find(word) != std::string::npos;
-  };
-  if (extension_of(file) == ".py2") return true;
-  if (first_line.starts_with("#!") && (mentions(first_line, "python2") || mentions(first_line, "pypy2")))
-    return true;
-  if (mentions(first_line, "python3") || mentions(first_line, "pypy3")) return false;
-  for (const std::string& line : split(source, "\n")) {
-    const std::string_view statement = trim(line);
-    if (!statement.starts_with("print ")) continue;
-    const std::string_view printed = trim(statement.substr(6));
-    if (!printed.starts_with('(') && !printed.starts_with('=')) return true;
-  }
-  return false;
+std::string bytes_of(const Content& content) {
+  const auto* path = std::get_if<fs::path>(&content);
+  return path != nullptr ? read_file(*path) : std::get<std::string>(content);
 }
 
 Words included_names(const std::string& source) {
@@ -50,9 +39,6 @@ Words included_names(const std::string& source) {
   }
   return names;
 }
-
-// A program's files, by their names within its folder.
-using ProgramFiles = std::map<std::string, fs::path>;
 
 void gather_program_folder(const Package& package, const fs::path& folder, const fs::path& inner,
                            ProgramFiles& files) {
@@ -93,10 +79,6 @@ Words main_sources(const Package& package, const fs::path& program, const Progra
   Words python;
   Words others;
   for (const auto& [name, path] : files) {
-    if (name == "build" || name == "run") {
-      unsupported("the script " + package.shown(path),
-                  "If the scripts only compile and start the source beside them, remove them.");
-    }
     if (name.find('/') != std::string::npos) continue;
     (is_cpp_source(name)      ? cpp
      : is_python_source(name) ? python
@@ -113,8 +95,6 @@ Words main_sources(const Package& package, const fs::path& program, const Progra
                     (others.empty() || files.size() == 1 ? "" : " (" + join(others) + ")"),
                 "A checker or interactor is in C or C++, or in Python 3 with one file or a main.py.");
   }
-  if (is_python2(python[0], read_file(package.file(files.at(python[0])))))
-    unsupported("Python 2, in " + package.shown(files.at(python[0])), "Convert it to Python 3.");
   return python;
 }
 
@@ -129,13 +109,23 @@ Json add_program(const Package& package, const fs::path& program, const std::str
     package.file(program);
     files[program.filename()] = package.path / program;
   }
-  Words sources = main_sources(package, program, files);
+  const auto scripted = read_program_scripts(package, files);
+  Words sources = scripted ? scripted->sources : main_sources(package, program, files);
   Json fields{{"convention", convention}};
   if (role == "checker") fields["type"] = "custom";
-  if (!is_python_source(sources[0])) {
+  if (is_python_source(sources[0])) {
+    if (is_python2(sources[0], read_file(package.file(files.at(sources[0])))))
+      unsupported("Python 2, in " + package.shown(files.at(sources[0])), "Convert it to Python 3.");
+  } else {
     std::set<std::string> seen;
-    for (const std::string& source : sources) gather_headers(package, source, files, seen);
-    fields["compiler_options"] = "-O2 -std=gnu++20 -static";
+    for (const std::string& source : sources) {
+      if (!is_cpp_source(source) && !source.ends_with(".c"))
+        unsupported("the source " + package.shown(files.at(source)) + ", which is neither C nor C++");
+      gather_headers(package, source, files, seen);
+    }
+    Words options{"-O2", "-std=gnu++20", "-static"};
+    if (scripted) std::ranges::copy(scripted->compiler_options, std::back_inserter(options));
+    fields["compiler_options"] = join(options, " ");
   }
   for (const auto& [name, path] : files) draft.files[fs::path{role} / name] = package.file(path);
   for (std::string& source : sources) source = fs::path{role} / source;
@@ -143,13 +133,21 @@ Json add_program(const Package& package, const fs::path& program, const std::str
   return fields;
 }
 
+bool programs_mention(const Draft& draft, const Words& texts) {
+  return std::ranges::any_of(draft.files, [&](const auto& file) {
+    const auto& [name, content] = file;
+    if (!is_cpp_source(name) && !is_python_source(name) && !name.ends_with(".c")) return false;
+    const std::string source = bytes_of(content);
+    return std::ranges::any_of(texts,
+                               [&](const auto& text) { return source.find(text) != std::string::npos; });
+  });
+}
+
 void supply_testlib(Draft& draft, const std::optional<std::string>& testlib) {
   for (const auto& [name, content] : draft.files) {
     const std::string header = fs::path{name}.parent_path() / "testlib.h";
     if (!is_cpp_source(name) || draft.files.contains(header)) continue;
-    const auto* path = std::get_if<fs::path>(&content);
-    const Words included =
-        included_names(path != nullptr ? read_file(*path) : std::get<std::string>(content));
+    const Words included = included_names(bytes_of(content));
     if (std::ranges::find(included, "testlib.h") == included.end()) continue;
     if (!testlib) {
       bad_package(fs::path{name}.filename().string() +
@@ -160,11 +158,22 @@ void supply_testlib(Draft& draft, const std::optional<std::string>& testlib) {
 }
 
 Json stock_checker(const std::string& name) {
-  const std::map<std::string, double> tolerances{{"rcmp4", 1e-4}, {"rcmp6", 1e-6}, {"rcmp9", 1e-9}};
-  if (name == "wcmp" || name == "ncmp" || name == "hcmp") return "tokens";
-  if (name == "yesno" || name == "nyesno") return {{"type", "tokens"}, {"ignore_case", true}};
-  if (!tolerances.contains(name)) return nullptr;
-  return {{"type", "tokens"}, {"absolute", tolerances.at(name)}, {"relative", tolerances.at(name)}};
+  static const Json built_in = parse_json(R"({
+    "wcmp": "tokens", "icmp": "tokens", "ncmp": "tokens", "hcmp": "tokens",
+    "caseicmp": "tokens", "casencmp": "tokens", "casewcmp": "tokens",
+    "uncmp": "unordered_tokens",
+    "lcmp": {"type": "tokens", "same_lines": true},
+    "fcmp": {"type": "exact_lines", "ignore_blank_end": true},
+    "yesno": {"type": "tokens", "ignore_case": true},
+    "nyesno": {"type": "tokens", "ignore_case": true},
+    "acmp": {"type": "tokens", "absolute": 1.5e-6},
+    "rcmp": {"type": "tokens", "absolute": 1.5e-6},
+    "rncmp": {"type": "tokens", "absolute": 1.5e-5},
+    "dcmp": {"type": "tokens", "absolute": 1e-6, "relative": 1e-6},
+    "rcmp4": {"type": "tokens", "absolute": 1e-4, "relative": 1e-4},
+    "rcmp6": {"type": "tokens", "absolute": 1e-6, "relative": 1e-6},
+    "rcmp9": {"type": "tokens", "absolute": 1e-9, "relative": 1e-9}})");
+  return built_in.value(name, Json{});
 }
 
 ExampleSolution example_solution(const Package& package, const fs::path& path, const std::string& label) {

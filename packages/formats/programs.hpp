@@ -11,6 +11,10 @@ namespace judged::packages {
 Json add_program(const Package& package, const std::filesystem::path& program, const std::string& role,
                  const std::string& convention, Draft& draft);
 
+// Whether a source of the draft's checker or interactor has one of these texts. It tells which remarks are
+// worth a note, and decides nothing.
+bool programs_mention(const Draft& draft, const Words& texts);
+
 // Gives `testlib` to each program that includes testlib.h and has none; without it, refuses those.
 void supply_testlib(Draft& draft, const std::optional<std::string>& testlib);
 

@@ -1,39 +1,52 @@
 #include "packages/formats/settings.hpp"
 
-#include <yaml-cpp/yaml.h>
+#include <fmt/core.h>
 
 #include <charconv>
 #include <cmath>
 
-#include "base/file.hpp"
-#include "base/text.hpp"
-
 namespace judged::packages {
 namespace {
 
-// `room` counts bytes, since aliases can make a short file stand for a huge tree.
-Json yaml_as_json(const YAML::Node& node, std::size_t depth, std::int64_t& room) {
-  room -= 64 + (node.IsScalar() ? std::ssize(node.Scalar()) : 0);
-  if (room < 0 || depth > max_json_depth) throw YAML::Exception{node.Mark(), "it is too large or too deep"};
-  if (node.IsScalar()) return node.Scalar();
-  Json values;
-  if (node.IsSequence()) {
-    values = Json::array();
-    for (const auto& item : node) values.push_back(yaml_as_json(item, depth + 1, room));
-  } else if (node.IsMap()) {
-    values = Json::object();
-    for (const auto& item : node) {
-      const std::string& key = item.first.Scalar();
-      room -= std::ssize(key);
-      Json value = yaml_as_json(item.second, depth + 1, room);
-      if (key == "<<" && value.is_object()) {
-        values.insert(value.begin(), value.end());
-      } else if (!value.is_null()) {
-        values[key] = std::move(value);
-      }
+const Json* member_of(const Json& mapping, const std::string& key) {
+  const auto found = mapping.find(key);
+  return found == mapping.end() || found->is_null() ? nullptr : &*found;
+}
+
+std::string scalar_text(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : to_text(value);
+}
+
+std::string bare_key(const std::string& key) { return join(split(lower_case(key), "-_ "), ""); }
+
+struct UnreadKey {
+  Words files;
+  std::string meant;
+};
+
+void find_unread(const SettingsFile& file, const Json& value, const std::string& prefix,
+                 std::map<std::string, UnreadKey>& unread) {
+  if (value.is_array()) {
+    for (const Json& item : value) find_unread(file, item, prefix, unread);
+  }
+  if (!value.is_object()) return;
+  Words absent;
+  if (const auto asked = file.asked.find(&value); asked != file.asked.end()) {
+    std::ranges::copy_if(asked->second, std::back_inserter(absent),
+                         [&](const std::string& key) { return !value.contains(key); });
+  }
+  for (const auto& item : value.items()) {
+    const std::string path = prefix + std::string{head(item.key(), 80)};
+    if (const auto use = file.used.find(&item.value()); use != file.used.end()) {
+      if (use->second == SettingsFile::Use::opened) find_unread(file, item.value(), path + ".", unread);
+    } else if (!item.value().is_null()) {
+      if (const auto usual = std::ranges::find(absent, bare_key(item.key()), bare_key); usual != absent.end())
+        bad_package(file.name + " has the key " + in_quotes(item.key()) + ". Write it as " + *usual + ".");
+      UnreadKey& key = unread[path];
+      if (key.files.empty()) key.meant = closest_name(item.key(), absent);
+      if (key.files.empty() || key.files.back() != file.name) key.files.push_back(file.name);
     }
   }
-  return values;
 }
 
 }  // namespace
@@ -47,37 +60,57 @@ std::optional<double> parse_decimal(std::string_view text) {
   return value;
 }
 
-Settings::Settings(const Package& package, const std::filesystem::path& file, const Words& known)
-    : file_{package.shown(file)} {
-  if (!package.has(file)) return;
-  std::int64_t room = 64 << 20;
-  try {
-    const Json values = yaml_as_json(YAML::Load(package.text(file)), 0, room);
-    if (values.is_null()) return;
-    if (!values.is_object()) bad_package(file_ + " must hold lines of the form `key: value`. Correct it.");
-    values_ = values;
-  } catch (const YAML::Exception& error) {
-    bad_package(file_ + " cannot be read as YAML at line " + std::to_string(error.mark.line + 1) + ": " +
-                error.msg +
-                ". Correct it, with plain spaces in place of tabs and no-break spaces, and no ``` lines.");
+const Settings::Layer* Settings::layer_with(const std::string& key) const {
+  for (const Layer& layer : layers_) {
+    if (member_of(*layer.values, key) != nullptr) return &layer;
+    layer.file->asked[layer.values].insert(key);
   }
-  for (const std::string& key : keys()) {
-    const std::string usual = replace_all(lower_case(key), "-", "_");
-    if (usual != key && std::ranges::find(known, usual) != known.end())
-      bad_package(file_ + " has the key " + in_quotes(key) + ". Write it as " + usual + ".");
+  return nullptr;
+}
+
+const Json* Settings::peek(const std::string& key) const {
+  const Layer* layer = layer_with(key);
+  return layer == nullptr ? nullptr : member_of(*layer->values, key);
+}
+
+// A default that gives way has had its effect too.
+const Json* Settings::take(const std::string& key, SettingsFile::Use use) const {
+  for (const Layer& layer : layers_) {
+    if (const Json* value = member_of(*layer.values, key)) {
+      SettingsFile::Use& recorded = layer.file->used[value];
+      recorded = std::max(recorded, use);
+    }
   }
+  return peek(key);
 }
 
 Words Settings::keys() const {
   Words keys;
-  for (const auto& item : values_.items()) keys.push_back(item.key());
+  for (const Layer& layer : layers_) {
+    for (const auto& item : layer.values->items()) {
+      if (layer_with(item.key()) == &layer) keys.push_back(item.key());
+    }
+  }
   return keys;
 }
 
 std::optional<std::string> Settings::text(const std::string& key) const {
+  const Json* value = take(key);
+  if (value == nullptr) return std::nullopt;
+  if (value->is_structured()) reject(key, "text");
+  return scalar_text(*value);
+}
+
+std::optional<std::string> Settings::choice(const std::string& key, const Words& choices) const {
   if (!has(key)) return std::nullopt;
-  if (!values_.at(key).is_string()) reject(key, "text");
-  return values_.at(key).get<std::string>();
+  std::string chosen = lower_case(trim(text(key).value_or("")));
+  if (std::ranges::count(choices, chosen) == 0) reject(key, "one of " + join(choices));
+  return chosen;
+}
+
+std::optional<bool> Settings::flag(const std::string& key) const {
+  const auto word = choice(key, {"true", "false", "yes", "no", "1", "0"});
+  return word ? std::optional{word == "true" || word == "yes" || word == "1"} : std::nullopt;
 }
 
 std::optional<double> Settings::number(const std::string& key) const {
@@ -93,46 +126,95 @@ std::optional<double> Settings::positive(const std::string& key) const {
   return value;
 }
 
+std::optional<std::int64_t> Settings::count(const std::string& key, std::int64_t least,
+                                            std::int64_t most) const {
+  const auto value = number(key);
+  if (!value) return std::nullopt;
+  if (*value != std::floor(*value) || *value < static_cast<double>(least) ||
+      *value > static_cast<double>(most))
+    reject(key, fmt::format("a whole number from {} to {}", least, most));
+  return static_cast<std::int64_t>(*value);
+}
+
 std::optional<Words> Settings::words(const std::string& key) const {
-  if (!has(key)) return std::nullopt;
-  const Json& value = values_.at(key);
-  if (value.is_string()) return split(value.get<std::string>());
-  if (!value.is_array() || !std::ranges::all_of(value, &Json::is_string)) reject(key, "a list of words");
-  return value.get<Words>();
+  const Json* value = take(key);
+  if (value == nullptr) return std::nullopt;
+  if (value->is_string()) return split(value->get<std::string>());
+  if (!value->is_array() || !std::ranges::all_of(*value, &Json::is_string)) reject(key, "a list of words");
+  return value->get<Words>();
 }
 
 Settings Settings::nested(const std::string& key, const Json& values) const {
   if (!values.is_object()) reject(key, "keys with values");
   Settings inner;
-  inner.values_ = values;
-  inner.file_ = file_;
+  if (layers_.empty()) return inner;
+  const Layer& outer = has(key) ? *layer_with(key) : layers_.front();
+  inner.layers_.push_back({outer.file, &values, outer.prefix + key + "."});
   return inner;
 }
 
 Settings Settings::section(const std::string& key) const {
-  return nested(key, values_.value(key, Json::object()));
+  static const Json nothing = Json::object();
+  const Json* value = take(key, SettingsFile::Use::opened);
+  return nested(key, value == nullptr ? nothing : *value);
 }
 
 std::vector<Settings> Settings::sections(const std::string& key) const {
-  const Json list = values_.value(key, Json::array());
-  if (!list.is_array()) reject(key, "a list");
+  const Json* list = take(key, SettingsFile::Use::opened);
+  if (list == nullptr) return {};
+  if (list->is_object()) return {nested(key, *list)};
+  if (!list->is_array()) reject(key, "a list");
   std::vector<Settings> all;
-  for (const Json& values : list) all.push_back(nested(key, values));
+  for (const Json& values : *list) all.push_back(nested(key, values));
   return all;
+}
+
+void Settings::ignore(std::string_view keys) const {
+  for (const std::string& key : split(keys)) {
+    // Only a key that matters is worth refusing for its spelling.
+    if (std::ranges::any_of(layers_, [&](const Layer& layer) { return layer.values->contains(key); }))
+      take(key);
+  }
+}
+
+void Settings::ignore_if(const std::string& key, const Words& harmless) const {
+  if (has(key) && std::ranges::count(harmless, lower_case(scalar_text(*peek(key)))) > 0) take(key);
+}
+
+void Settings::ignore_if(const std::string& key, double harmless) const {
+  if (!has(key)) return;
+  const auto value = parse_decimal(scalar_text(*peek(key)));
+  if (value && std::abs(*value - harmless) < 1e-6) take(key);
 }
 
 Settings Settings::over(const Settings& defaults) const {
   Settings merged = *this;
-  merged.values_.insert(defaults.values_.begin(), defaults.values_.end());
+  merged.layers_.insert(merged.layers_.end(), defaults.layers_.begin(), defaults.layers_.end());
   return merged;
 }
 
 void Settings::reject(const std::string& key, const std::string& wanted) const {
-  const Json value = values_.value(key, Json{});
-  const std::string found = value.is_null()     ? "missing"
-                            : value.is_string() ? in_quotes(value.get<std::string>())
-                                                : std::string{head(to_text(value), 80)};
-  bad_package(key + " in " + file_ + " is " + found + ". Give " + wanted + ".");
+  if (layers_.empty()) bad_package(key + " is missing. Give " + wanted + ".");
+  const Json* value = peek(key);
+  const Layer& layer = value == nullptr ? layers_.front() : *layer_with(key);
+  const std::string found = value == nullptr     ? "missing"
+                            : value->is_string() ? in_quotes(value->get<std::string>())
+                                                 : std::string{head(to_text(*value), 80)};
+  bad_package(layer.prefix + key + " in " + layer.file->name + " is " + found + ". Give " + wanted + ".");
+}
+
+Settings SettingsFiles::add(std::string name, Json values) {
+  files_.push_back({std::move(name), std::move(values)});
+  return Settings{files_.back()};
+}
+
+void SettingsFiles::name_unread(Words& notes) const {
+  std::map<std::string, UnreadKey> unread;
+  for (const SettingsFile& file : files_) find_unread(file, file.values, "", unread);
+  for (const auto& [path, key] : unread) {
+    notes.push_back(path + " in " + some_of(key.files) + " is not applied." +
+                    (key.meant.empty() ? "" : " Did you mean " + key.meant + "?"));
+  }
 }
 
 }  // namespace judged::packages

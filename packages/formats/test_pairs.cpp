@@ -14,7 +14,7 @@ bool has_test_pairs(const fs::path& folder) {
   return has(".in") && (has(".ans") || has(".out"));
 }
 
-std::vector<NamedTest> test_pairs(const Package& package, const fs::path& folder, bool need_answers) {
+std::vector<NamedTest> test_pairs(const Package& package, const fs::path& folder) {
   auto entries = package.list(folder);
   std::ranges::stable_sort(entries, in_natural_order);
   std::map<std::string, fs::path> by_name;
@@ -28,11 +28,34 @@ std::vector<NamedTest> test_pairs(const Package& package, const fs::path& folder
       const auto found = by_name.find(lower_case(exact.filename().native()));
       if (!answer && found != by_name.end()) answer = package.has(exact) ? exact : found->second;
     }
-    if (!answer && need_answers)
-      bad_package(package.shown(file) + " has no .ans or .out file. Restore it, or remove the input.");
-    tests.push_back({file, {package.file(file), answer ? Content{package.file(*answer)} : Content{}}});
+    if (!answer) refuse_lone_input(package, file);
+    tests.push_back({file, {package.file(file), package.file(*answer)}});
   }
   return tests;
+}
+
+void refuse_lone_input(const Package& package, const fs::path& input) {
+  bad_package(package.shown(input) + " has no .ans or .out file. Restore it, or remove the input.");
+}
+
+void name_unused_files(const Package& package, const std::vector<fs::path>& files, Draft& draft) {
+  std::set<fs::path> used;
+  const auto use = [&](const Content& content) {
+    if (const auto* file = std::get_if<fs::path>(&content)) used.insert(*file);
+  };
+  for (const auto* tests : {&draft.tests, &draft.samples}) {
+    for (const TestFiles& test : *tests) {
+      use(test.input);
+      use(test.answer);
+    }
+  }
+  for (const auto& [name, content] : draft.files) use(content);
+  Words unused;
+  for (const fs::path& file : files) {
+    std::error_code ignored;
+    if (!used.contains(fs::canonical(file, ignored))) unused.push_back(package.shown(file));
+  }
+  if (!unused.empty()) draft.notes.push_back("No test uses " + some_of(unused) + ".");
 }
 
 }  // namespace judged::packages

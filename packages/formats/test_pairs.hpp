@@ -14,7 +14,11 @@ struct NamedTest {
 bool has_test_pairs(const std::filesystem::path& folder);
 
 // Each NAME.in of a folder with its NAME.ans or NAME.out, in any case, in natural order.
-std::vector<NamedTest> test_pairs(const Package& package, const std::filesystem::path& folder,
-                                  bool need_answers = true);
+std::vector<NamedTest> test_pairs(const Package& package, const std::filesystem::path& folder);
+
+[[noreturn]] void refuse_lone_input(const Package& package, const std::filesystem::path& input);
+
+// Adds a note if some of these files belong to none of the draft's tests and samples.
+void name_unused_files(const Package& package, const std::vector<std::filesystem::path>& files, Draft& draft);
 
 }  // namespace judged::packages

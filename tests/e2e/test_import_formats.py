@@ -44,11 +44,17 @@ class Imported:
         self.entry = json.loads(daemon.bank.problems_file.read_text())["p"]
         self.statement = (daemon.bank.statement_dir / "p.md").read_text()
 
-    def judge(self, code):
+    def result_of(self, code):
         if self.daemon.process is None:
             self.daemon.start()
         client = self.daemon.socket_client()
-        judged = client.call("judge", attachment=code.encode(), problem_id="p", lang="python3")
+        return client.call("judge", attachment=code.encode(), problem_id="p", lang="python3")
+
+    def verdicts_by_test(self, code):
+        return [(point["status"], point["score"]) for point in self.result_of(code)["points"]]
+
+    def judge(self, code):
+        judged = self.result_of(code)
         return judged["final_status"], judged["score"]
 
 
@@ -232,7 +238,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" f
     (ICPC | {"problem.yaml": "limits: {memory: lots}"}, "memory in problem.yaml"),
     (ICPC | {"problem.yaml": "name: [a"}, "problem.yaml cannot be read"),
     (ICPC | {"problem.yaml": ALIASES}, "too large"),
-    (ICPC | {".timelimit": "2".encode("utf-16")}, "UTF-16"),
+    (ICPC | {".timelimit": "2".encode("utf-16-le")}, "UTF-16"),
     (ICPC | {"include/cpp/grader.cpp": ""}, "include/cpp"),
     (ICPC | {"problem_statement/problem.en.tex": "\\input{problem.en}"}, "too deep"),
     (NO_SECRETS, "data/secret has no tests"),

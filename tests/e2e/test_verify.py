@@ -66,3 +66,12 @@ def test_nothing_verified_is_no_success(daemon, ctl):
     assert "Nothing was verified" in ctl.text("verify", "contest/b", status=1)
     reply = ctl.json("verify", "contest", status=1)
     assert outcomes(reply) == {"a.py": ("AC", True)} and reply["failed"][0]["path"] == "contest/c"
+
+
+def test_words_in_strings_and_comments_do_not_make_python_2(daemon, ctl):
+    daemon.start()
+    docstring = '"""Read two numbers and\nprint their sum.\n"""\n'
+    write(daemon.root / "p", ICPC | {
+        "problem.yaml": "validation: custom", "output_validators/v.py": docstring + "raise SystemExit(42)",
+        "submissions/accepted/a.py": docstring + ADD, "submissions/accepted/b.py": "# was python2\n" + ADD})
+    assert outcomes(ctl.json("verify", "p")) == {"a.py": ("AC", True), "b.py": ("AC", True)}

@@ -1,0 +1,77 @@
+#include "packages/encoding.hpp"
+
+#include <iconv.h>
+
+#include <bit>
+
+#include "base/file.hpp"
+#include "packages/package.hpp"
+
+namespace judged::packages {
+
+std::optional<std::string> as_utf8(std::string bytes, const char* encoding) {
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  if (std::bit_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string converted(3 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = converted.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = converted.size();
+  ::iconv(converter, &from, &unread, &to, &room);
+  ::iconv_close(converter);
+  return unread == 0 ? std::optional{converted.substr(0, converted.size() - room)} : std::nullopt;
+}
+
+bool is_marked_as_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
+std::string plain_text(std::string bytes, const std::string& name) {
+  auto text = is_marked_as_utf16(bytes) ? as_utf8(std::move(bytes), "UTF-16") : std::move(bytes);
+  if (!text || text->find('\0') != std::string::npos)
+    bad_package(name + " is not text, or is UTF-16 that is damaged or lacks its mark. Save it as UTF-8.");
+  if (text->starts_with(byte_order_mark)) text->erase(0, byte_order_mark.size());
+  return replace_all(replace_all(std::move(*text), "\r\n", "\n"), "\r", "\n");
+}
+
+std::string start_of(const std::filesystem::path& file) {
+  std::string start(1024, '\0');
+  start.resize(read_some(open_file(file).get(), start));
+  return start;
+}
+
+bool needs_converting(std::string_view start) {
+  return is_marked_as_utf16(start) ||
+         (start.find('\n') == std::string_view::npos && trim(start).find('\r') != std::string_view::npos);
+}
+
+void convert_tests(Draft& draft) {
+  Words converted;
+  Words with_zeros;
+  const auto convert = [&](Content& content, const std::string& name) {
+    const auto* file = std::get_if<std::filesystem::path>(&content);
+    if (file == nullptr) return;
+    const std::string start = start_of(*file);
+    if (needs_converting(start)) {
+      converted.push_back(name);
+      content = plain_text(read_file(*file), "The file of " + name);
+    } else if (start.find('\0') != std::string::npos) {
+      with_zeros.push_back(name);
+    }
+  };
+  for (const auto& [kind, tests] : {std::pair{"test ", &draft.tests}, {"sample ", &draft.samples}}) {
+    for (std::size_t index = 0; index < tests->size(); ++index) {
+      const std::string name = kind + std::to_string(index + 1);
+      convert((*tests)[index].input, name + "'s input");
+      convert((*tests)[index].answer, name + "'s answer");
+    }
+  }
+  if (!converted.empty())
+    draft.notes.push_back("UTF-16, or CR as a line's end, became plain UTF-8 in " + some_of(converted) + ".");
+  if (!with_zeros.empty()) {
+    draft.notes.push_back("There are zero bytes in " + some_of(with_zeros) +
+                          ". If that is UTF-16, save it as UTF-8; if it is no text, set `binary`.");
+  }
+}
+
+}  // namespace judged::packages

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "packages/draft.hpp"
+
+namespace judged::packages {
+
+// Nothing if the bytes are not in that encoding.
+std::optional<std::string> as_utf8(std::string bytes, const char* encoding);
+
+// Whether they start with UTF-16's byte order mark, as what Windows PowerShell's `>` writes does.
+bool is_marked_as_utf16(std::string_view bytes);
+
+// As UTF-8 without a byte order mark, and with LF to end its lines. Refuses what is no text, by its `name`.
+std::string plain_text(std::string bytes, const std::string& name);
+
+// The start of a file, enough to tell whether it needs_converting().
+std::string start_of(const std::filesystem::path& file);
+// Whether a bank would refuse a test that starts so: it is UTF-16, or its lines end in CR alone.
+bool needs_converting(std::string_view start);
+
+// Converts such tests and samples to plain text, with a note.
+void convert_tests(Draft& draft);
+
+}  // namespace judged::packages
