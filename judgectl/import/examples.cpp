@@ -23,7 +23,9 @@ ExampleResult judge_example(protocol::Client& client, Json entry, const std::str
                                        {"file_name", "solution" + extension},
                                        {"every_test", thoroughness == Thoroughness::every_test}});
   } catch (const protocol::Refusal& refusal) {
-    // Only the daemon knows which runtimes it has.
+    // Only the daemon knows which runtimes it has, and which of them the problem takes.
+    if (refusal.code() == "bad_request" && std::string_view{refusal.what()}.starts_with("The language "))
+      return {"the problem does not take the language of " + extension};
     if (refusal.code() != "no_language") throw;
     return {extension.empty() ? "its name tells no language" : "judged has no language for " + extension};
   }

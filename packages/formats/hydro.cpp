@@ -154,7 +154,7 @@ class HydroReader {
         draft_{.id = package.name, .entry = {{"time_limit_cpu", 1}, {"memory_limit_kb", 262144}}} {}
 
   Draft read() {
-    const std::string type = config_.text("type").value_or("default");
+    const std::string type = lower_case(config_.text("type").value_or("default"));
     interactive_ = type == "interactive";
     if (type != "default" && !interactive_) unsupported("Hydro's problems of the type " + in_quotes(type));
     if (!config_.words("user_extra_files").value_or(Words{}).empty())
@@ -232,7 +232,7 @@ class HydroReader {
   }
 
   Json checker() {
-    const std::string type = config_.text("checker_type").value_or("default");
+    const std::string type = lower_case(config_.text("checker_type").value_or("default"));
     if (type == "default" || type == "strict") {
       if (config_.has("checker"))
         draft_.notes.emplace_back(

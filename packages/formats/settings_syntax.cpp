@@ -19,6 +19,14 @@ void check_settings_size(const Package& package, const fs::path& file) {
     bad_package(package.shown(file) + " has more than the 1 MiB that a file of settings may. Shorten it.");
 }
 
+// yaml-cpp spends hundreds of bytes on each token, even before it finds a mistake.
+void check_yaml_punctuation(const std::string& text, const std::string& name) {
+  constexpr std::string_view marks = "[]{},:-?&*!\"'";
+  const auto is_mark = [&](char letter) { return marks.find(letter) != std::string_view::npos; };
+  if (std::ranges::count_if(text, is_mark) > 100'000)
+    bad_package(name + " has more than the 100,000 punctuation marks that a YAML file may. Shorten it.");
+}
+
 Json yaml_as_json(const YAML::Node& node, std::size_t depth, std::int64_t& room) {
   room -= bytes_per_value + (node.IsScalar() ? std::ssize(node.Scalar()) : 0);
   if (room < 0 || depth > max_json_depth) throw YAML::Exception{node.Mark(), "it is too large or too deep"};
@@ -86,9 +94,11 @@ Settings SettingsFiles::yaml(const fs::path& file) {
   if (!package_.has(file)) return {};
   check_settings_size(package_, file);
   const std::string name = package_.shown(file);
+  const std::string text = package_.text(file);
+  check_yaml_punctuation(text, name);
   Json values;
   try {
-    for (const YAML::Node& document : YAML::LoadAll(package_.text(file))) {
+    for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (document.IsNull()) continue;
       if (!values.is_null()) throw YAML::Exception{document.Mark(), "a second document starts here"};
       values = yaml_as_json(document, 0, room_);

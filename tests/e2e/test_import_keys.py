@@ -83,7 +83,7 @@ def test_what_is_not_applied_is_named(daemon, ctl, files, named):
             "data/secret/testdata.yaml": "input_validator_flags: n=5", "data/secret/a.desc": "Small."},
     polygon_with("<assets>", '<tags><tag value="math"/></tags><assets><validators><validator>'
                              '<source path="v.cpp"/></validator></validators>'),
-    hydro_with("type: default\ndetail: full\ntime_limit_rate: {py: 1}\nlangs: []\nuser_extra_files: []")],
+    hydro_with("type: Default\ndetail: full\ntime_limit_rate: {py: 1}\nlangs: []\nuser_extra_files: []")],
     ids=["ICPC", "Polygon", "Hydro"])
 def test_what_changes_no_verdict_needs_no_note(daemon, ctl, files):
     assert Imported(daemon, ctl, files).notes == ""
@@ -96,6 +96,8 @@ def test_what_changes_no_verdict_needs_no_note(daemon, ctl, files):
     (ICPC | {"domjudge-problem.ini": "timelimit: 3"}, "key = value"),
     (ICPC | {"domjudge-problem.ini": "special_run='other'"}, "special_run"),
     (ICPC | {"data/secret/a.yaml": ALIASES}, "too large"),
+    (ICPC | {"problem.yaml": "[" * 1_000_000}, "100,000 punctuation marks"),
+    (ICPC | {"problem.yaml": " " * 2_000_000 + "x"}, "1 MiB"),
     (ICPC | {"data/secret/a.ans": b"\xff\xfe1"}, "UTF-16 that is damaged"),
     (SCORED | {"data/secret/testdata.yaml": "on_reject: stop"}, "one of break, continue"),
     (CUSTOM | {"output_validators/v/v.cpp": "", "output_validators/v/build": "sed -i 1d v.cpp\ng++ v.cpp"},

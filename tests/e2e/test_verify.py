@@ -75,3 +75,12 @@ def test_words_in_strings_and_comments_do_not_make_python_2(daemon, ctl):
         "problem.yaml": "validation: custom", "output_validators/v.py": docstring + "raise SystemExit(42)",
         "submissions/accepted/a.py": docstring + ADD, "submissions/accepted/b.py": "# was python2\n" + ADD})
     assert outcomes(ctl.json("verify", "p")) == {"a.py": ("AC", True), "b.py": ("AC", True)}
+
+
+def test_a_solution_in_a_language_that_the_problem_does_not_take_is_skipped(daemon, ctl):
+    daemon.start()
+    write(daemon.root / "p", ICPC | {"problem.yaml": "languages: python3", "submissions/accepted/a.cpp": "",
+                                     "submissions/accepted/b.py": ADD})
+    reply = ctl.json("verify", "p")
+    assert outcomes(reply) == {"b.py": ("AC", True)}
+    assert [each["reason"] for each in reply["skipped"]] == ["the problem does not take the language of .cpp"]
