@@ -9,6 +9,8 @@ namespace judged::raw_json {
 namespace {
 
 constexpr auto nowhere = std::string_view::npos;
+// So many are kept in the pass that checks a level, which then mostly needs no second one.
+constexpr std::size_t few_values = 1000;
 
 std::size_t closing_quote(std::string_view text, std::size_t opening) {
   std::size_t quote = opening;
@@ -21,7 +23,7 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
   return quote;
 }
 
-std::string_view between(char opening, std::string_view text, char closing, const std::string& kind) {
+std::string_view between(char opening, std::string_view text, char closing, const char* kind) {
   text = trim(text);
   if (text.size() < 2 || text.front() != opening || text.back() != closing)
     throw Malformed{in_quotes(text) + " is not " + kind};
@@ -80,19 +82,51 @@ std::optional<std::size_t> value_length(std::string_view text) {
   return std::nullopt;
 }
 
+void for_each_item(std::string_view array, const std::function<void(std::string_view)>& visit) {
+  for (std::string_view rest = trim(between('[', array, ']', "a list")); !rest.empty();)
+    visit(take_value(rest, ','));
+}
+
+void for_each_member(std::string_view object,
+                     const std::function<void(std::string_view, std::string_view)>& visit) {
+  for (std::string_view rest = trim(between('{', object, '}', "an object")); !rest.empty();) {
+    const std::string_view key = take_value(rest, ':');
+    between('"', key, '"', "a string");
+    visit(key, take_value(rest, ','));
+  }
+}
+
 std::vector<std::string_view> items(std::string_view array) {
   std::vector<std::string_view> found;
-  for (std::string_view rest = trim(between('[', array, ']', "a list")); !rest.empty();)
-    found.push_back(take_value(rest, ','));
+  std::size_t count = 0;
+  for_each_item(array, [&](std::string_view item) {
+    if (++count <= few_values) found.push_back(item);
+  });
+  if (count == found.size()) return found;
+  found.clear();
+  found.reserve(count);
+  for_each_item(array, [&](std::string_view item) { found.push_back(item); });
   return found;
 }
 
 std::map<std::string, std::string_view> members(std::string_view object) {
   std::map<std::string, std::string_view> found;
-  for (std::string_view rest = trim(between('{', object, '}', "an object")); !rest.empty();) {
-    const std::string key = unquoted(take_value(rest, ':'));
-    found[key] = take_value(rest, ',');
-  }
+  const auto keep = [&](std::string_view key, std::string_view value) { found[unquoted(key)] = value; };
+  std::size_t count = 0;
+  for_each_member(object, [&](std::string_view key, std::string_view value) {
+    if (++count <= few_values) keep(key, value);
+  });
+  if (count > few_values) for_each_member(object, keep);
+  return found;
+}
+
+std::map<std::string, std::string_view> members_among(std::string_view object,
+                                                      std::initializer_list<std::string_view> keys) {
+  std::map<std::string, std::string_view> found;
+  for_each_member(object, [&](std::string_view quoted_key, std::string_view value) {
+    std::string key = unquoted(quoted_key);
+    if (std::ranges::find(keys, key) != keys.end()) found[std::move(key)] = value;
+  });
   return found;
 }
 

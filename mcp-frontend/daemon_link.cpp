@@ -6,8 +6,10 @@
 
 #include "base/text.hpp"
 #include "mcp-frontend/instructions.hpp"
+#include "mcp-frontend/json_rpc.hpp"
 #include "mcp-frontend/windows_paths.hpp"
 #include "mcp-frontend/workspace.hpp"
+#include "protocol/json_size.hpp"
 
 namespace judged::mcp {
 namespace {
@@ -26,10 +28,10 @@ std::string* string_at(Json& object, const char* key) {
 }
 
 // judged accepts a number for a name.
-std::string name_at(const Json& arguments, const char* key) {
+std::string name_at(const Json& arguments, const char* key, std::size_t max_bytes = SIZE_MAX) {
   const auto value = arguments.find(key);
   if (value == arguments.end()) return "";
-  if (value->is_string()) return value->get<std::string>();
+  if (value->is_string()) return std::string{head(value->get_ref<const std::string&>(), max_bytes)};
   return value->is_number() ? to_text(*value) : "";
 }
 
@@ -120,8 +122,8 @@ Json DaemonLink::run(ToolCall call) const {
 
 void DaemonLink::log_refusal(const ToolCall& call, const std::string& message) const {
   Json arguments{{"tool", call.tool}, {"message", head(message, 1000)}};
-  if (const std::string problem_id = name_at(call.arguments, "problem_id"); !problem_id.empty()) {
-    arguments["problem_id"] = head(problem_id, 200);
+  if (const std::string problem_id = name_at(call.arguments, "problem_id", 200); !problem_id.empty()) {
+    arguments["problem_id"] = problem_id;
   }
   try {
     Client{settings_.socket, short_patience}.call({"refused", std::move(arguments), caller_});
@@ -139,7 +141,7 @@ protocol::Request DaemonLink::prepare(ToolCall& call) const {
           "AGENT_WORKSPACE is not set, so init_problem has nowhere to write. Ask the user to set it, "
           "or --workspace, to a folder in this MCP server's configuration."};
     }
-    if (const Json target = call.arguments.value("target_dir", Json{});
+    if (const Json& target = rpc::member(call.arguments, "target_dir");
         target.is_structured() || target.is_boolean()) {
       throw Refusal{"bad_request", "target_dir must be a string. Leave it out to use the default folder."};
     }
@@ -156,7 +158,8 @@ protocol::Request DaemonLink::prepare(ToolCall& call) const {
       call.arguments.erase("stdin");
       call.arguments["stdin_attached"] = true;
     }
-    protocol::check_request_sizes({.body = to_text(call.arguments).size()});
+    protocol::check_request_sizes(
+        {.body = text_size_up_to(protocol::max_request_body_bytes, call.arguments)});
     return {call.tool, call.arguments, caller_, std::move(attachment)};
   } catch (const Refusal& refusal) {
     log_refusal(call, refusal.what());

@@ -21,9 +21,10 @@ std::optional<std::string> decoded_header(const std::string& value) {
 
 void require_header(const std::string& name, const std::optional<std::string>& given, const Json& wanted) {
   if (given && !given->empty() && wanted == *given) return;
-  throw rpc::Error{rpc::Code::header_mismatch, "The header " + name +
-                                                   " must be present and equal the body's " +
-                                                   std::string{head(to_text(wanted), 200)} + "."};
+  throw rpc::Error{
+      rpc::Code::header_mismatch,
+      "The header " + name + " must be present and equal the body's " +
+          (wanted.is_string() ? in_quotes(wanted.get_ref<const std::string&>()) : wanted.type_name()) + "."};
 }
 
 void check_stateless_headers(const http::RequestHead& request, const Json& message) {

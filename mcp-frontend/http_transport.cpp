@@ -109,7 +109,7 @@ void answer_post(http::Exchange& exchange, const Settings& settings, const std::
   bool answer_due = true;
   try {
     const Json message = rpc::parse(body);
-    id = member(message, "id");
+    id = rpc::id_at(message, "id");
     revision = revision_of(exchange.request, message);
     answer_due = message.is_array() ? std::ranges::any_of(message, expects_answer) : expects_answer(message);
   } catch (const rpc::Error& error) {

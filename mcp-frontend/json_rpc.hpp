@@ -41,8 +41,16 @@ inline const Json& member(const Json& object, const char* key) {
   return found == object.end() ? absent : *found;
 }
 
-// Progress tokens take the same values.
-inline bool is_id(const Json& value) { return value.is_string() || value.is_number_integer(); }
+// Progress tokens take the same values. Each answer repeats them, hence the limit.
+inline bool is_id(const Json& value) {
+  return value.is_string() ? value.get_ref<const std::string&>().size() <= (64U << 10U)
+                           : value.is_number_integer();
+}
+
+// Null unless it is an id.
+inline Json id_at(const Json& object, const char* key) {
+  return is_id(member(object, key)) ? member(object, key) : Json{};
+}
 
 inline bool is_notification(const Json& message) {
   return member(message, "method").is_string() && !message.contains("id");
@@ -57,7 +65,7 @@ inline void check_request(const Json& message) {
       !is_id(member(message, "id"))) {
     throw Error{
         Code::invalid_request,
-        R"(A request is an object with "jsonrpc": "2.0", a string "method" and a string or integer "id".)"};
+        R"(A request is an object with "jsonrpc": "2.0", a string "method" and a string or integer "id" of at most 64 KiB.)"};
   }
   if (const Json& params = member(message, "params"); !params.is_null() && !params.is_object()) {
     throw Error{Code::invalid_params, "params must be an object."};

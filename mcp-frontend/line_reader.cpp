@@ -16,6 +16,8 @@ std::optional<LineReader::Line> LineReader::next() {
       skipping_ = !ends_line;
       return Line{.too_long = true};
     } else {
+      // Untouched pages cost nothing, whereas growing by steps would copy a long line again and again.
+      if (line.text.size() > buffer_.size()) line.text.reserve(max_bytes_);
       line.text.append(piece);
       if (ends_line) return line;
     }

@@ -140,7 +140,7 @@ void run_tool(const DaemonLink& daemon, ToolCall call, const Responder& responde
 ToolCall read_tool_call(Json& params) {
   const Json& name = member(params, "name");
   if (!name.is_string()) throw rpc::Error{Code::invalid_params, "params.name must be the name of a tool."};
-  ToolCall call{.tool = name.get<std::string>()};
+  ToolCall call{.tool = std::string{head(name.get_ref<const std::string&>(), 200)}};
   if (!is_tool(call.tool)) {
     throw rpc::Error{Code::invalid_params, "Unknown tool " + in_quotes(call.tool) + ". See tools/list."};
   }
@@ -215,15 +215,15 @@ class Dispatcher final : public Session {
     if (rpc::is_response(message)) return;
     if (rpc::is_notification(message)) {
       if (member(message, "method") == "notifications/cancelled") {
-        calls_.cancel(to_text(member(member(message, "params"), "requestId")));
+        calls_.cancel(to_text(rpc::id_at(member(message, "params"), "requestId")));
       }
       return;
     }
     Responder responder{&output_, batch, is_stateless(message) ? stateless : negotiated_,
-                        member(message, "id")};
+                        rpc::id_at(message, "id")};
     try {
       rpc::check_request(message);
-      dispatch(message["method"].get<std::string>(), message["params"], bytes, responder);
+      dispatch(message["method"].get_ref<const std::string&>(), message["params"], bytes, responder);
     } catch (const rpc::Error& error) {
       responder.fail(error);
     } catch (const std::exception& fault) {
@@ -282,13 +282,13 @@ class Dispatcher final : public Session {
       daemon_.log_refusal(call, busy);
       return responder.succeed(tool_error(busy));
     }
-    auto work = [this, call = std::move(call), back = responder,
-                 token =
-                     member(member(params, "_meta"), "progressToken")](const std::stop_token& stop) mutable {
-      call.stop = back.stop = stop;
-      call.on_progress = progress_relay(back, token);
-      run_tool(daemon_, std::move(call), back);
-    };
+    auto work =
+        [this, call = std::move(call), back = responder,
+         token = rpc::id_at(member(params, "_meta"), "progressToken")](const std::stop_token& stop) mutable {
+          call.stop = back.stop = stop;
+          call.on_progress = progress_relay(back, token);
+          run_tool(daemon_, std::move(call), back);
+        };
     calls_.start(to_text(responder.id), bytes, std::move(work));
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "mcp-frontend/json_rpc.hpp"
 
 // What each request of the stateless revision says about itself.
@@ -24,10 +25,11 @@ inline const Json& stateless_version(const Json& meta) {
 
 inline void require_stateless_version(const Json& version) {
   if (version == name_of(stateless)) return;
-  throw rpc::Error{rpc::Code::unsupported_version,
-                   std::string{"Unsupported protocol version. Use "} + name_of(stateless) +
-                       " here, or send initialize for an earlier one.",
-                   {{"supported", revision_names}, {"requested", version}}};
+  throw rpc::Error{
+      rpc::Code::unsupported_version,
+      std::string{"Unsupported protocol version. Use "} + name_of(stateless) +
+          " here, or send initialize for an earlier one.",
+      {{"supported", revision_names}, {"requested", head(version.get_ref<const std::string&>(), 200)}}};
 }
 
 }  // namespace judged::mcp

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "protocol/json_syntax.hpp"
+
 namespace judged::protocol {
 namespace {
 
@@ -87,12 +89,9 @@ Message Client::receive_message() {
   std::string attachment(sizes.attachment, '\0');
   receive(body.data(), body.size());
   receive(attachment.data(), attachment.size());
-  try {
-    // Without parse_json's limit: a match's log wraps values that were already as deep as that allows.
-    return {Json::parse(body), std::move(attachment)};
-  } catch (const Json::exception&) {
-    throw foreign();
-  }
+  if (!is_json(body)) throw foreign();
+  // Without parse_json's limit: a match's log wraps values that were already as deep as that allows.
+  return {Json::parse(body), std::move(attachment)};
 }
 
 }  // namespace judged::protocol

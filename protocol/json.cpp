@@ -2,88 +2,62 @@
 
 #include <cmath>
 
-#include <set>
+#include <vector>
 
+#include "base/raw_json.hpp"
 #include "base/text.hpp"
+#include "protocol/json_syntax.hpp"
 
 template class nlohmann::basic_json<>;
 
 namespace judged {
 namespace {
 
-// Walks the text without building anything, and throws at the first fault.
-class Inspector : public nlohmann::json_sax<Json> {
- public:
-  explicit Inspector(std::size_t max_values) : max_values_{max_values} {}
+enum class RepeatedKey { wins, is_refused };
 
-  bool null() override { return count(); }
-  bool boolean(bool) override { return count(); }
-  bool number_integer(number_integer_t) override { return count(); }
-  bool number_unsigned(number_unsigned_t) override { return count(); }
-  bool number_float(number_float_t, const string_t&) override { return count(); }
-  bool string(string_t&) override { return count(); }
-  bool binary(binary_t&) override { return count(); }
-  bool key(string_t&) override { return true; }
-  bool start_object(std::size_t) override { return enter(); }
-  bool start_array(std::size_t) override { return enter(); }
-  bool end_object() override { return leave(); }
-  bool end_array() override { return leave(); }
-  bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
-    const std::string_view message = error.what();
-    throw BadJson{std::string{head(message.substr(message.find(' ') + 1), 300)}};
+class TreeBuilder final : public JsonListener {
+ public:
+  TreeBuilder(Json& root, RepeatedKey repeated) : place_{&root}, repeated_{repeated} {}
+
+  void open(char bracket) override { open_.push_back(&add(bracket == '{' ? Json::object() : Json::array())); }
+  void close() override { open_.pop_back(); }
+  void scalar(std::string_view written) override { add(json_scalar(written)); }
+
+  void key(std::string_view quoted) override {
+    const auto [member, is_new] =
+        open_.back()->get_ref<Json::object_t&>().try_emplace(raw_json::unquoted(quoted));
+    if (!is_new && repeated_ == RepeatedKey::is_refused && !member->first.starts_with('_'))
+      throw BadJson{"the key " + in_quotes(member->first) + " stands twice; keep one"};
+    place_ = &member->second;
   }
 
  private:
-  bool count() {
-    if (++values_ > max_values_) throw BadJson{"more than " + std::to_string(max_values_) + " values"};
-    return true;
+  Json& add(Json value) {
+    if (!open_.empty() && open_.back()->is_array()) return open_.back()->emplace_back(std::move(value));
+    return *place_ = std::move(value);
   }
-  bool enter() {
-    if (++depth_ > max_json_depth) {
-      throw BadJson{"nested deeper than " + std::to_string(max_json_depth) + " levels"};
-    }
-    return count();
-  }
-  bool leave() { return depth_-- > 0; }
 
-  std::size_t max_values_;
-  std::size_t values_{};
-  std::size_t depth_{};
+  Json* place_;  // of the next value, unless that is an array's
+  RepeatedKey repeated_;
+  std::vector<Json*> open_;
 };
 
-class DocumentInspector final : public Inspector {
- public:
-  DocumentInspector() : Inspector{SIZE_MAX} {}
-
-  bool start_object(std::size_t size) override {
-    keys_.emplace_back();
-    return Inspector::start_object(size);
-  }
-  bool key(string_t& name) override {
-    if (keys_.back().insert(name).second || name.starts_with('_')) return true;
-    throw BadJson{"the key " + in_quotes(name) + " stands twice; keep one"};
-  }
-  bool end_object() override {
-    keys_.pop_back();
-    return Inspector::end_object();
-  }
-
- private:
-  std::vector<std::set<std::string>> keys_;
-};
-
-Json parse_after(Inspector&& inspector, std::string_view text) {
-  Json::sax_parse(text, &inspector);
-  return Json::parse(text);
+// Nothing is built until all of the text has passed.
+Json parse_checked(std::string_view text, JsonLimits limits, RepeatedKey repeated) {
+  check_json(text, limits);
+  Json root;
+  TreeBuilder builder{root, repeated};
+  scan_json(text, limits, builder);
+  return root;
 }
 
 }  // namespace
 
 Json parse_json(std::string_view text, std::size_t max_values) {
-  return parse_after(Inspector{max_values}, text);
+  return parse_checked(text, {.values = max_values}, RepeatedKey::wins);
 }
 
-Json parse_document(std::string_view text) { return parse_after(DocumentInspector{}, text); }
+Json parse_document(std::string_view text) { return parse_checked(text, {}, RepeatedKey::is_refused); }
 
 Json tidy_number(double value) {
   value = std::round(value * 1e6) / 1e6;

@@ -5,7 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "protocol/json.hpp"
+#include "base/raw_json.hpp"
+#include "protocol/json_syntax.hpp"
 
 namespace judged::report {
 namespace {
@@ -34,35 +35,41 @@ std::optional<double> quoted_number(std::string_view text) {
 }
 
 // Fills a LogLine as the parser goes, which is several times faster than building a tree.
-class FieldReader final : public nlohmann::json_sax<Json> {
+class FieldReader final : public JsonListener {
  public:
   explicit FieldReader(LogLine& line) : line_{line} {}
 
-  bool null() override { return true; }
-  bool binary(binary_t&) override { return true; }
-  bool number_integer(number_integer_t value) override { return number(static_cast<double>(value)); }
-  bool number_unsigned(number_unsigned_t value) override { return number(static_cast<double>(value)); }
-  bool number_float(number_float_t value, const string_t&) override { return number(value); }
-  bool start_object(std::size_t) override { return enter(false); }
-  bool start_array(std::size_t) override { return depth_ > 0 && enter(true); }
-  bool end_object() override { return leave(); }
-  bool end_array() override { return leave(); }
-  bool parse_error(std::size_t, const std::string&, const Json::exception&) override { return false; }
-
-  bool key(string_t& name) override {
-    (depth_ == 1 ? field_ : inner_key_) = name;
-    return true;
+  void open(char bracket) override {
+    in_list_ = bracket == '[';
+    if (in_list_ && depth_ == 0) throw BadJson{"it is not an object"};
+    ++depth_;
   }
 
-  bool boolean(bool value) override {
-    if (depth_ != 1) return true;
+  void close() override {
+    in_list_ = false;
+    --depth_;
+  }
+
+  void key(std::string_view quoted) override {
+    (depth_ == 1 ? field_ : inner_key_) = raw_json::unquoted(quoted);
+  }
+
+  void scalar(std::string_view written) override {
+    if (written.starts_with('"')) return string(raw_json::unquoted(written));
+    const Json value = json_scalar(written);
+    if (value.is_boolean()) boolean(value.get<bool>());
+    if (value.is_number()) number(value.get<double>());
+  }
+
+ private:
+  void boolean(bool value) {
+    if (depth_ != 1) return;
     if (field_ == "refused"sv) line_.refused = value;
     if (field_ == "pending"sv) line_.pending = value;
     if (field_ == "machine_failure"sv) line_.machine_failure = value;
-    return true;
   }
 
-  bool string(string_t& value) override {
+  void string(const std::string& value) {
     // A score that a script has put in quotes would otherwise count as 0, unnoticed.
     if (const auto quoted = quoted_number(value)) number(*quoted);
     if (field_ == "test_summary"sv) {
@@ -74,10 +81,8 @@ class FieldReader final : public nlohmann::json_sax<Json> {
     } else if (field_ == "args_digest"sv && inner_key_ == "submission_id"sv) {
       line_.args_digest = value;
     }
-    return true;
   }
 
- private:
   void set_text(const std::string& value) {
     if (field_ == "ts"sv) line_.time = parse_timestamp(value);
     for (const auto& [name, member] : text_fields) {
@@ -85,7 +90,7 @@ class FieldReader final : public nlohmann::json_sax<Json> {
     }
   }
 
-  bool number(double value) {
+  void number(double value) {
     if (field_ == "test_summary"sv) {
       // A status has either a count or a list of point numbers.
       if (depth_ > 1) line_.test_summary.add(inner_key_, in_list_ ? 1 : value);
@@ -97,18 +102,6 @@ class FieldReader final : public nlohmann::json_sax<Json> {
       if (field_ == "total_score"sv) line_.total_score = value;
       if (field_ == "submit_count"sv) line_.submit_count = value;
     }
-    return true;
-  }
-
-  bool enter(bool list) {
-    in_list_ = list;
-    return ++depth_ <= max_json_depth;
-  }
-
-  bool leave() {
-    in_list_ = false;
-    --depth_;
-    return true;
   }
 
   LogLine& line_;
@@ -120,11 +113,14 @@ class FieldReader final : public nlohmann::json_sax<Json> {
 
 }  // namespace
 
-std::optional<LogLine> parse_log_line(std::string_view text) {
+std::optional<LogLine> parse_log_line(std::string_view text) try {
   LogLine line;
   FieldReader reader{line};
-  if (!Json::sax_parse(text, &reader) || line.tool.empty()) return {};
+  scan_json(text, {}, reader);
+  if (line.tool.empty()) return {};
   return line;
+} catch (const BadJson&) {
+  return {};
 }
 
 }  // namespace judged::report

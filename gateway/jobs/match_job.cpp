@@ -3,6 +3,7 @@
 #include "gateway/jobs/job_kind.hpp"
 #include "gateway/outgoing/call_relay.hpp"
 #include "http/client.hpp"
+#include "protocol/json_size.hpp"
 
 namespace judged::gateway {
 namespace {
@@ -47,12 +48,12 @@ void read_player(const std::string& seat, const RequestFields& fields, MatchRequ
 }
 
 MatchRequest read_match_request(const RequestFields& fields) {
+  if (text_size_up_to(max_initdata_bytes, fields.value("initdata")) > max_initdata_bytes)
+    fields.reject("initdata", "at most 1 MiB");
   MatchRequest match{.update_url = fields.callback_url("update")};
   match.arguments = {{"protocol", fields.optional_choice("protocol", {"neo", "classic"})},
                      {"run_mode", fields.optional_choice("runMode", {"restart", "longrun"})},
                      {"initdata", fields.has("initdata") ? fields.value("initdata") : Json("")}};
-  if (to_text(match.arguments["initdata"]).size() > max_initdata_bytes)
-    fields.reject("initdata", "at most 1 MiB");
   const RequestFields game = fields.section("game");
   const Json& seats = fields.value("game");
   if (seats.empty() || seats.size() > max_players) fields.reject("game", "a map of 1 to 64 participants");

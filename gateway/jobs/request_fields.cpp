@@ -64,7 +64,7 @@ std::string RequestFields::source(const std::string& key) const {
 
 std::string RequestFields::url(const std::string& key) const {
   if (!value(key).is_string()) reject(key, "an http or https URL");
-  std::string found = value(key);
+  const auto& found = value(key).get_ref<const std::string&>();
   try {
     http::Url::parse(found);
   } catch (const std::invalid_argument& fault) {

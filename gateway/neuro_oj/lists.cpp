@@ -33,6 +33,13 @@ redis.call('LREM', KEYS[1], 1, ARGV[1]))";
 
 std::string claims_of(const std::string& list) { return list + ":processing"; }
 
+// Null if it is damaged.
+Json spooled_in(const std::filesystem::path& file) try {
+  return parse_json(read_file(file), max_request_values);
+} catch (const BadJson&) {
+  return nullptr;
+}
+
 }  // namespace
 
 NojLists::NojLists(Redis& redis, NojListNames names, std::filesystem::path spool)
@@ -63,8 +70,8 @@ void NojLists::give_back(const NojClaim& claim) {
   redis_.run(RedisScript{noj_move_lua}, {claims_of(claim.list), claim.list}, {claim.task, "RPUSH"});
 }
 
-void NojLists::bury(const NojClaim& claim) {
-  log("a task that is not JSON with a submission_id goes to " + claim.list + ":dead");
+void NojLists::bury(const NojClaim& claim, const std::string& why) {
+  log("a task that is not JSON with a submission_id goes to " + claim.list + ":dead: " + why);
   redis_.run(RedisScript{noj_move_lua}, {claims_of(claim.list), claim.list + ":dead"}, {claim.task, "LPUSH"});
 }
 
@@ -98,7 +105,7 @@ void NojLists::deliver(const NojClaim& claim, const std::string& result, const s
 void NojLists::deliver_spooled() {
   for (const auto& file : std::filesystem::directory_iterator{spool_}) {
     if (file.path().extension() != ".json") continue;
-    const Json kept = Json::parse(read_file(file.path()), nullptr, false);
+    const Json kept = spooled_in(file.path());
     if (!kept.is_object() || kept.value("format", 0) != spool_format) {
       log(file.path().string() + " is damaged or from a newer judge-gateway, and is renamed to .unread");
       std::filesystem::rename(file.path(), file.path().string() + ".unread");

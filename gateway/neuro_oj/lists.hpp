@@ -25,7 +25,7 @@ class NojLists {
 
   std::optional<NojClaim> claim();
   void give_back(const NojClaim& claim);
-  void bury(const NojClaim& claim);
+  void bury(const NojClaim& claim, const std::string& why);
   // Throws only if the spool fails too.
   void deliver(const NojClaim& claim, const std::string& result, const std::stop_token& stop);
   void deliver_spooled();

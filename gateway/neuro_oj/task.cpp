@@ -12,6 +12,7 @@
 #include "packages/formats/neuro_oj.hpp"
 #include "packages/staging.hpp"
 #include "packages/upload.hpp"
+#include "protocol/json_syntax.hpp"
 #include "protocol/limits.hpp"
 
 namespace judged::gateway {
@@ -51,12 +52,10 @@ std::string noj_output(const Json& evaluator, const std::string& judge_says) {
 
 }  // namespace
 
-std::optional<NojTask> NojTask::parse(std::string_view message) try {
+NojTask NojTask::parse(std::string_view message) {
   Json fields = parse_json(message, max_request_values);
-  if (!fields.is_object() || !fields.value("submission_id", Json{}).is_string()) return std::nullopt;
+  if (!RequestFields{fields}.value("submission_id").is_string()) throw BadJson{"it has no submission_id"};
   return NojTask{std::move(fields)};
-} catch (const BadJson&) {
-  return std::nullopt;
 }
 
 Json NojTask::ask_daemon(const std::string& socket, const std::stop_token& stop) const {
@@ -116,7 +115,7 @@ std::string NojTask::result_message(Json result, const std::string& details) con
   if (fields_.contains("rejudge_seq")) result["rejudge_seq"] = fields_.at("rejudge_seq");
   // The evaluator's own text keeps key order and long integers. Python may also write NaN, which is not JSON.
   std::string text = to_text(result);
-  return text.insert(text.size() - 1, ",\"details\":" + (Json::accept(details) ? details : "{}"));
+  return text.insert(text.size() - 1, ",\"details\":" + (is_json(details) ? details : "{}"));
 }
 
 }  // namespace judged::gateway

@@ -11,8 +11,8 @@ namespace judged::gateway {
 // One message from Neuro OJ's task lists. Its results are messages for the result list.
 class NojTask {
  public:
-  // Nothing unless it names a submission, without which no result can be given.
-  static std::optional<NojTask> parse(std::string_view message);
+  // Throws BadJson unless it names a submission, without which no result can be given.
+  static NojTask parse(std::string_view message);
 
   // A fault of the task or its package is a result. Throws protocol::Unreachable if the daemon goes down, is
   // busy, or `stop` is asked for.

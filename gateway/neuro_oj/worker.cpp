@@ -59,8 +59,12 @@ void NojWorker::take_tasks(const std::stop_token& stop) {
 }
 
 void NojWorker::work_on(const NojClaim& claim, const std::stop_token& stop) const try {
-  const std::optional<NojTask> task = NojTask::parse(claim.task);
-  if (!task) return lists_.bury(claim);
+  std::optional<NojTask> task;
+  try {
+    task = NojTask::parse(claim.task);
+  } catch (const BadJson& fault) {
+    return lists_.bury(claim, fault.what());
+  }
   for (int interruptions = 0; interruptions < max_noj_interruptions; await_noj_daemon(socket_, stop)) {
     if (stop.stop_requested()) break;
     try {

@@ -70,13 +70,17 @@ class Redis::Connection {
   redisReply* receive() {
     std::array<char, 1 << 16> buffer;
     void* reply = nullptr;
+    std::size_t received = 0;
     while (reply == nullptr) {
       const std::size_t count = patient_stream().read(buffer);
+      received += count;
       if (count == 0) throw http::NetworkError{"it closed the connection"};
       if (redisReaderFeed(reader_.get(), buffer.data(), count) != REDIS_OK ||
           redisReaderGetReply(reader_.get(), &reply) != REDIS_OK)
         throw http::NetworkError{"it does not speak Redis's protocol"};
     }
+    // The reader would keep its own copy of a large reply until the next one.
+    if (redisReader* fresh = received > (1U << 20U) ? redisReaderCreate() : nullptr) reader_.reset(fresh);
     return static_cast<redisReply*>(reply);
   }
 

@@ -1,5 +1,6 @@
 #include "judgectl/archive/manifest.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "base/table.hpp"
@@ -10,7 +11,7 @@ namespace judged::ctl {
 namespace {
 
 constexpr std::size_t digest_length = 64;
-constexpr std::size_t max_depth = 32;
+constexpr std::ptrdiff_t max_depth = 32;
 
 // A line that starts with a backslash has these characters escaped by these letters.
 constexpr std::string_view escaped_characters = "\\\n\r";
@@ -58,9 +59,12 @@ std::string format_manifest(const Manifest& manifest) {
 
 Manifest parse_manifest(std::string_view text) {
   Manifest manifest;
-  for (const std::string& line : split(text, "\r\n")) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (line.empty()) continue;
     const bool has_escapes = line.starts_with('\\');
-    const std::string_view rest = std::string_view{line}.substr(has_escapes ? 1 : 0);
+    const std::string_view rest = line.substr(has_escapes ? 1 : 0);
     if (rest.size() <= digest_length + 2 ||
         rest.find_first_not_of("0123456789abcdefABCDEF") != digest_length ||
         (rest.substr(digest_length, 2) != "  " && rest.substr(digest_length, 2) != " *")) {
@@ -79,8 +83,9 @@ std::string checked_path(std::string_view path) {
   std::string_view plain = path;
   if (plain.starts_with("./")) plain.remove_prefix(2);
   if (plain.ends_with('/')) plain.remove_suffix(1);
-  const std::vector<std::string> parts = split(plain, "/");
-  bool safe = !parts.empty() && parts.size() <= max_depth && join(parts, "/") == plain;
+  const bool shallow = std::ranges::count(plain, '/') < max_depth;
+  const std::vector<std::string> parts = split(shallow ? plain : "", "/");
+  bool safe = !parts.empty() && join(parts, "/") == plain;
   for (const std::string& part : parts)
     safe = safe && part != "." && part != ".." && part.find('\0') == std::string::npos;
   if (!safe) {

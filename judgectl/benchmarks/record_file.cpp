@@ -108,8 +108,10 @@ bool RecordFile::read_more() {
   buffer_.erase(0, position_);
   buffer_offset_ += std::exchange(position_, 0);
   const std::size_t kept = buffer_.size();
-  buffer_.resize(kept + std::max(kept, record_block_bytes));
-  unpack_up_to(buffer_offset_ + buffer_.size());
+  const std::uint64_t wanted_end = buffer_offset_ + kept + std::max(kept, record_block_bytes);
+  unpack_up_to(wanted_end);
+  const std::uint64_t file_end = file_size(copy_ ? copy_.get() : original_.get());
+  buffer_.resize(std::clamp(file_end, buffer_offset_ + kept, wanted_end) - buffer_offset_);
   buffer_.resize(kept + read_at(buffer_offset_ + kept, &buffer_[kept], buffer_.size() - kept));
   return buffer_.size() > kept;
 }

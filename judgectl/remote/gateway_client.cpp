@@ -8,6 +8,7 @@
 #include "http/client.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "judgectl/cli/outcome.hpp"
+#include "protocol/json_syntax.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -79,7 +80,7 @@ GatewayClient::Answer GatewayClient::ask(const std::string& path, std::string_vi
   request.url.path += path;
   if (!token_.empty()) request.headers["Authorization"] = "Bearer " + token_;
   const http::Response reply = http::send(request);
-  Json told = Json::parse(reply.body, nullptr, false);
+  Json told = is_json(reply.body) ? Json::parse(reply.body) : Json{};
   if (!told.is_object()) told = Json::object();
   std::string message =
       told.contains("message") ? field(told, "message") : "It is not a judge-gateway's reply.";

@@ -1,14 +1,17 @@
 #include "judged/config/fields.hpp"
 
 #include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <charconv>
 #include <cmath>
+#include <sstream>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "protocol/json.hpp"
+#include "protocol/json_size.hpp"
 
 namespace judged {
 namespace {
@@ -32,6 +35,40 @@ Json from_yaml(const YAML::Node& node, std::size_t depth, std::size_t& budget) {
     }
   }
   return converted;
+}
+
+class YamlIgnorer final : public YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  void OnDocumentStart(Mark) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+};
+
+// yaml-cpp's tree takes hundreds of times the size of its text, so none is built until the text has passed.
+Json parse_yaml(const std::string& text) {
+  std::istringstream stream{text};
+  YamlIgnorer ignorer;
+  YAML::Parser{stream}.HandleNextDocument(ignorer);
+  std::size_t budget = 1'000'000;
+  return from_yaml(YAML::Load(text), 0, budget);
+}
+
+Json parse_json_object(std::string_view text) {
+  if (trim(text).starts_with('[')) throw BadValue{"expected keys with values, not " + in_quotes(trim(text))};
+  return parse_document(text);
+}
+
+std::string quoted_value(const Json& value) {
+  if (value.is_string()) return in_quotes(value.get_ref<const std::string&>());
+  return string_bytes_in(value) > (1U << 16U) ? std::string{"a large "} + value.type_name()
+                                              : in_quotes(to_text(value));
 }
 
 std::optional<std::string> as_text(const Json& value) {
@@ -59,21 +96,18 @@ Fields::Fields(const Json& object)
 Fields::Fields(std::shared_ptr<const Json> object, std::string prefix)
     : object_{std::move(object)}, prefix_{std::move(prefix)} {
   if (object_->is_null()) object_ = {object_, &empty_object()};
-  if (!object_->is_object()) throw BadValue{"expected keys with values, not " + in_quotes(to_text(*object_))};
+  if (!object_->is_object()) throw BadValue{"expected keys with values, not " + quoted_value(*object_)};
 }
 
 Fields Fields::from_file(const std::filesystem::path& path) {
   const std::string content = read_file(path);
   try {
-    std::size_t budget = 1'000'000;
     const bool is_json = lower_case(path.extension().string()) == ".json";
-    return {
-        std::make_shared<Json>(is_json ? parse_document(content) : from_yaml(YAML::Load(content), 0, budget)),
-        ""};
+    return {std::make_shared<Json>(is_json ? parse_json_object(content) : parse_yaml(content)), ""};
   } catch (const YAML::Exception& error) {
     throw BadValue{
         fmt::format("{}: line {}: {}. Indent with plain spaces, and save as UTF-8 with LF or CRLF.",
-                    path.string(), error.mark.line + 1, error.msg)};
+                    path.string(), error.mark.line + 1, head(error.msg, 200))};
   } catch (const std::runtime_error& error) {
     throw BadValue{path.string() + ": " + error.what()};
   }
@@ -86,9 +120,8 @@ const Json* Fields::find(const std::string& key) {
 
 void Fields::reject(const std::string& key, const std::string& wanted) const {
   if (!has(key)) throw BadValue{fmt::format("{}{} is missing; it must be {}", prefix_, key, wanted)};
-  const Json& value = object_->at(key);
-  throw BadValue{fmt::format("{}{} must be {}, not {}", prefix_, key, wanted,
-                             in_quotes(as_text(value).value_or(to_text(value))))};
+  throw BadValue{
+      fmt::format("{}{} must be {}, not {}", prefix_, key, wanted, quoted_value(object_->at(key)))};
 }
 
 std::optional<std::string> Fields::text(const std::string& key) {
@@ -195,7 +228,8 @@ std::vector<std::string> Fields::keys() const {
 std::vector<Fields::Unknown> Fields::unknown() const {
   std::vector<Unknown> list;
   for (const std::string& key : keys()) {
-    if (!known_.contains(key)) list.push_back({prefix_ + key, closest_name(key, known())});
+    if (!known_.contains(key))
+      list.push_back({prefix_ + std::string{head(key, 200)}, closest_name(key, known())});
   }
   return list;
 }

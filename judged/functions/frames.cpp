@@ -16,6 +16,7 @@ constexpr std::size_t max_frame_depth = 410;
 // Python reads an integer in quadratic time.
 constexpr std::size_t max_digits = 100'000;
 constexpr std::size_t max_id_bytes = 128;
+constexpr std::size_t max_frame_members = 100;
 
 }  // namespace
 
@@ -23,7 +24,10 @@ std::optional<Frame> Frame::parse(std::string_view line) {
   try {
     Frame frame;
     frame.line_ = line;
-    frame.members_ = raw_json::members(line);
+    raw_json::for_each_member(line, [&](std::string_view key, std::string_view value) {
+      frame.members_[raw_json::unquoted(key)] = value;
+      if (frame.members_.size() > max_frame_members) throw raw_json::Malformed{"too many members"};
+    });
     frame.type_ = raw_json::unquoted(frame.member("type", '"', ""));
     return frame;
   } catch (const raw_json::Malformed&) {

@@ -47,24 +47,26 @@ Json shown_case(const Members& members, bool hidden, bool with_texts) {
 }
 
 Json redact_or_throw(std::string_view details) {
-  Members members = raw_json::members(details);
-  const auto cases = raw_json::items(members["cases"]);
+  Members members = raw_json::members_among(
+      details, {"cases", "score", "score_content", "score_format", "hidden_provided", "summary"});
   Json shown = Json::object();
+  std::size_t cases = 0;
   std::size_t text_bytes = 0;
-  for (const std::string_view text : cases) {
-    Members fields = raw_json::members(text);
+  raw_json::for_each_item(members["cases"], [&](std::string_view text) {
+    Members fields = raw_json::members_among(text, {"hidden", "visibility", "time_ms", "memory_kb", "status",
+                                                    "case_id", "input", "expected_output", "actual_output"});
     const std::string_view mark = fields["hidden"];
-    if (mark != "true" && mark != "false") return Json::object();
+    if (mark != "true" && mark != "false") throw raw_json::Malformed{"a case is not marked"};
     const std::string_view visibility = fields["visibility"];
     const bool hidden =
         mark == "true" || !(visibility.empty() || visibility == "null" || visibility == R"("visible")");
-    if (Json& kept = shown["cases"]; kept.size() < max_stored_cases) {
-      kept.push_back(shown_case(fields, hidden, text_bytes < max_stored_bytes));
-      text_bytes += to_text(kept.back()).size();
-    }
-  }
-  if (cases.empty()) return shown;
-  if (cases.size() > max_stored_cases) shown["cases_omitted"] = cases.size() - max_stored_cases;
+    if (++cases > max_stored_cases) return;
+    text_bytes +=
+        to_text(shown["cases"].emplace_back(shown_case(fields, hidden, text_bytes < max_stored_bytes)))
+            .size();
+  });
+  if (cases == 0) return shown;
+  if (cases > max_stored_cases) shown["cases_omitted"] = cases - max_stored_cases;
   copy_members(members, {"score", "score_content", "score_format", "hidden_provided", "summary"}, shown);
   return shown;
 }

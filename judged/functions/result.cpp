@@ -14,7 +14,7 @@ constexpr int max_hundredths = 10'000;
 
 std::optional<PrintedResult> parse_result(std::string_view line) {
   try {
-    auto members = raw_json::members(line);
+    auto members = raw_json::members_among(line, {"score", "status", "details"});
     if (!members.contains("score")) return std::nullopt;
     const std::string_view text = members["score"];
     double score = -1;

@@ -32,7 +32,7 @@ std::size_t move_lines(const std::filesystem::path& log, const std::filesystem::
   for (std::string line; std::getline(lines, line);) {
     if (line.empty()) continue;
     const bool moves = !problem_id || problem_of(line) == *problem_id;
-    (moves ? moved : kept).write(line + "\n");
+    (moves ? moved : kept).write(line += '\n');
     moved_lines += moves ? 1 : 0;
     keeps_any |= !moves;
   }

@@ -1,6 +1,7 @@
 // Classic Botzone's protocol: values are native JSON, and the judger gets the whole log and rules on
 // failures.
 #include <algorithm>
+#include <sstream>
 
 #include "judged/matches/protocol.hpp"
 
@@ -32,8 +33,11 @@ std::string as_simple_text(const Json& value) {
 
 // A move has the shape of the request, which is the rival's move.
 Json from_simple_text(const std::string& line, const Json& request) {
-  const Words words = split(line);
-  if (!request.is_object() || request.size() != words.size()) return line;
+  if (!request.is_object() || line.size() > max_response_bytes) return line;
+  Words words;
+  std::istringstream stream{line};
+  for (std::string word; words.size() <= request.size() && stream >> word;) words.push_back(word);
+  if (request.size() != words.size()) return line;
   Json move = Json::object();
   for (const std::string& key : keys_in_text_order(request)) {
     const std::string& word = words[move.size()];

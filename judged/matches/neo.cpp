@@ -1,5 +1,6 @@
 // Botzone Neo's protocol: the judger and the bots all get their history as strings.
 #include "judged/matches/protocol.hpp"
+#include "protocol/json_syntax.hpp"
 
 namespace judged {
 namespace {
@@ -7,9 +8,15 @@ namespace {
 constexpr std::size_t max_neo_data_bytes = 1U << 20U;
 
 bool spells_immodest_json(std::string_view text) {
-  if (trim(text).find_first_of("[{") != 0 || !Json::accept(text)) return false;
+  if (trim(text).find_first_of("[{") != 0 || !is_json(text)) return false;
   const Json value = json_or_null(text);
   return value.is_null() || !is_modest(value);
+}
+
+std::string_view first_line(const Turn& turn) {
+  const std::string_view output = trim(turn.output);
+  const std::string_view line = output.substr(0, output.find('\n'));
+  return line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
 }
 
 class Neo final : public MatchProtocol {
@@ -28,7 +35,7 @@ class Neo final : public MatchProtocol {
   }
 
   Json hear_judger(History& history, const Turn& turn) override {
-    return json_or_null(take_response(history, turn, true));
+    return is_json(first_line(turn)) ? json_or_null(take_response(history, turn, true)) : Json{};
   }
 
   Prompt ask_bot(const Seat& bot, History& history, const Json& request) override {
@@ -40,7 +47,7 @@ class Neo final : public MatchProtocol {
     if (turn.status != Status::OK) throw BadAnswer{name_of(turn.status) + ": " + turn.detail};
     const std::string response = take_response(history, turn, !long_running_);
     if (response.empty()) throw BadAnswer{"Its response was empty."};
-    Json parsed = json_or_null(response);
+    Json parsed = response.size() > max_response_bytes ? Json{} : json_or_null(response);
     // Of an object, never another bot's key, with which it could make that one's move.
     Json told = !parsed.is_object() ? Json(response) : parsed.contains(bot.id) ? parsed[bot.id] : parsed;
     // A judger may itself parse what it is told as a string.
@@ -58,14 +65,14 @@ class Neo final : public MatchProtocol {
   }
 
   static std::string take_response(History& history, const Turn& turn, bool whole_object_counts) {
-    Words lines = first_lines(trim(turn.output), 3);
-    Json fields = lines.empty() ? Json{} : json_or_null(lines[0]);
+    Json fields = json_or_null(first_line(turn));
     if (!fields.is_object()) {
+      Words lines = first_lines(trim(turn.output), 3);
       fields = Json::object();
       for (std::size_t i = 0; i < lines.size(); ++i)
         fields[std::array{"response", "data", "globaldata"}.at(i)] = std::move(lines[i]);
     } else if (!fields["response"].is_string() && whole_object_counts) {
-      fields["response"] = std::move(lines[0]);
+      fields["response"] = first_line(turn);
     }
     if (fields["data"].is_string()) history.data = head(text_of(fields["data"]), max_neo_data_bytes);
     if (fields["globaldata"].is_string())

@@ -10,6 +10,12 @@ namespace {
 
 constexpr Bytes max_turn_output = mebibytes(16);
 
+// Untouched pages cost nothing, whereas growing by steps would leave a long output's copies behind.
+void keep_output(std::string& output, std::string_view more) {
+  if (output.size() > (1U << 18U)) output.reserve(max_turn_output.count + (1U << 16U));
+  output.append(more);
+}
+
 Turn turn_of(const Execution& ran, std::string output) {
   std::string detail = ran.detail;
   if (ran.status == Status::RE) detail.append(" ").append(tail(trim(ran.outcome.error.tail), 500));
@@ -52,7 +58,7 @@ Turn Player::run_to_its_end(const std::string& input, int core) const {
     std::string output;
     std::array<char, 1 << 16> buffer;
     while (const std::size_t count = process.pipes().read(buffer)) {
-      if (output.size() <= max_turn_output.count) output.append(buffer.data(), count);
+      if (output.size() <= max_turn_output.count) keep_output(output, {buffer.data(), count});
     }
     return Ran{process.finish(), std::move(output)};
   });
@@ -83,10 +89,10 @@ Turn Player::converse(std::string_view input) {
     }
     if (events[1].revents == 0 && events[2].revents == 0) continue;
     const std::size_t before = output.size();
-    output.append(buffer.data(), pipes.pump(buffer));
+    keep_output(output, {buffer.data(), pipes.pump(buffer)});
     if (before == 0) output.erase(0, output.find_first_not_of(" \t\r\n"));
     if (const auto length = length_of_answer(output, before)) {
-      Turn turn = pause(output.substr(0, *length));
+      Turn turn = pause(std::move(output.erase(*length)));
       if (!input.empty()) process_.reset();  // it would find the rest of this prompt before the next
       return turn;
     }

@@ -3,7 +3,6 @@
 namespace judged {
 namespace {
 
-constexpr std::size_t max_response_bytes = 1U << 20U;
 constexpr std::size_t max_response_depth = 16;
 constexpr std::size_t max_response_values = 2000;
 
@@ -47,6 +46,8 @@ Json json_or_null(std::string_view text) {
 std::size_t weight_of(const Json& value) { return to_text(value).size() + 16 * extent_of(value).values; }
 
 bool is_modest(const Json& response) {
+  if (response.is_string() && response.get_ref<const std::string&>().size() > max_response_bytes)
+    return false;
   const Extent extent = extent_of(response);
   return extent.depth <= max_response_depth && extent.values <= max_response_values &&
          to_text(response).size() <= max_response_bytes;
@@ -69,7 +70,7 @@ Words first_lines(std::string_view text, std::size_t count) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     if (line.ends_with('\r')) line.remove_suffix(1);
-    lines.emplace_back(line);
+    lines.emplace_back(head(line, max_response_bytes + 4));
   }
   return lines;
 }

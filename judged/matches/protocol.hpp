@@ -5,6 +5,8 @@
 
 namespace judged {
 
+inline constexpr std::size_t max_response_bytes = 1U << 20U;
+
 // A player's output that its protocol does not allow.
 struct BadAnswer : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -53,7 +55,7 @@ bool is_modest(const Json& response);
 std::size_t find_marker(std::string_view output, std::size_t from = 0);
 // A string as it is, and anything else as JSON.
 std::string text_of(const Json& value);
-// Each without its line end, and as many as asked for.
+// Each without its line end, and as many as asked for. One over max_response_bytes is cut, but stays over.
 Words first_lines(std::string_view text, std::size_t count);
 
 }  // namespace judged

@@ -118,15 +118,16 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     held_ = frame_bytes_.take(sizes.body + sizes.attachment);
     after(frame_patience, [this] { ::shutdown(socket_.native_handle(), SHUT_RDWR); });
-    // The buffer grows with what arrives, not with what the header promises.
+    // Its pages are touched as the bytes arrive, so a header alone costs no memory.
+    received_.reserve(sizes.body + sizes.attachment);
     asio::async_read(socket_, asio::dynamic_buffer(received_),
                      asio::transfer_exactly(sizes.body + sizes.attachment),
                      [self = shared_from_this(), sizes](ErrorCode error, std::size_t) {
                        self->timer_.cancel();
                        if (error) return;
-                       std::string rest = std::exchange(self->received_, {});
-                       std::string body = rest.substr(0, sizes.body);
-                       self->dispatch_(self, std::move(body), std::move(rest.erase(0, sizes.body)));
+                       std::string whole = std::exchange(self->received_, {});
+                       std::string attachment = whole.substr(sizes.body);
+                       self->dispatch_(self, std::move(whole.erase(sizes.body)), std::move(attachment));
                      });
   }
 
@@ -217,8 +218,7 @@ class SocketResponder final : public Responder, public std::enable_shared_from_t
   std::size_t least_done_{};
 };
 
-void open_envelope(const std::string& body, Exchange& exchange) {
-  Json request = parse_json(body, max_request_values);
+void open_envelope(Json request, Exchange& exchange) {
   Fields fields{request};
   if (fields.integer("version", 0, INT32_MAX) != protocol::version) {
     fields.reject("version", "1, the version of the socket protocol that this judged speaks");
@@ -285,7 +285,8 @@ struct Server::Impl {
       try {
         // Small requests that were let in together can each have a large reply.
         if (!connection->may_hold_more()) throw too_much_in_flight();
-        open_envelope(body, exchange);
+        Json request = parse_json(std::exchange(body, {}), max_request_values);
+        open_envelope(std::move(request), exchange);
         handler(exchange);
       } catch (...) {
         exchange.responder->refuse(refusal_for_current_exception());

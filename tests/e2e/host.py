@@ -23,6 +23,12 @@ def peak_kb(pid):
     return int(status_of(pid)["VmHWM"].split()[0])
 
 
+def forget_peak(pid):
+    """Returns what the process holds now, in KB, which becomes its peak."""
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+    return peak_kb(pid)
+
+
 def all_processes():
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
     return {pid: status for pid in pids if (status := status_of(pid))}
