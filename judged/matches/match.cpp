@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "judged/matches/player.hpp"
+#include "judged/matches/turn_clock.hpp"
 
 namespace judged {
 namespace {
@@ -12,6 +13,12 @@ namespace {
 // A bot has a budget of its own, so that it cannot void a lost game by filling the log.
 constexpr std::size_t max_bot_bytes = 4U << 20U;
 constexpr std::size_t max_judger_bytes = 64U << 20U;
+// Starting an interpreter can take this long, so quicker turns are not stalling unless their limit is as
+// short.
+constexpr Micros prompt_turn = std::chrono::milliseconds{100};
+// For a gateway to report that a webhook's time is up.
+constexpr Micros gateway_grace = std::chrono::seconds{5};
+constexpr Micros shortest_alarm = std::chrono::milliseconds{20};
 
 struct Participant {
   Seat seat;
@@ -22,6 +29,7 @@ struct Participant {
   Turn turn;
   std::size_t said{};
   Outgoing::Handle call;
+  TurnClock clock;
 };
 
 Turn turn_of_webhook(const Outgoing::Answer& answer) {
@@ -56,9 +64,12 @@ class Match : public std::enable_shared_from_this<Match> {
  private:
   using Work = void (Match::*)(Participant&, int core);
   using Next = void (Match::*)();
+  using Moment = TurnClock::Clock::time_point;
 
   Participant& judger() { return everyone_.back(); }
   std::span<Participant> bots() { return std::span{everyone_}.first(everyone_.size() - 1); }
+  // When this step began.
+  Micros time_left() const { return request_.playing_time - played_; }
 
   void step(std::vector<Participant*> active, Work work, Next next) {
     active_ = std::move(active);
@@ -84,7 +95,12 @@ class Match : public std::enable_shared_from_this<Match> {
 
   void task_ended() {
     const std::lock_guard lock{mutex_};
-    if (--unfinished_ == 0 && !over_) (this->*next_)();
+    if (--unfinished_ > 0 || over_) return;
+    Micros longest{};
+    for (Participant* each : active_) longest = std::max(longest, each->clock.close_turn());
+    played_ += longest;
+    if (time_left() <= Micros{}) return run_out_of_time(TurnClock::Clock::now());
+    (this->*next_)();
   }
 
   void compile(Participant& participant, int core) {
@@ -110,7 +126,14 @@ class Match : public std::enable_shared_from_this<Match> {
   }
 
   void play(Participant& participant, int core) {
+    std::unique_lock lock{mutex_};
+    // A turn that lasts longer than it is allowed to was held up by the judge.
+    participant.clock.start(std::min(participant.seat.limits.wall, time_left()));
+    lock.unlock();
+    std::exchange(participant.turn, {});  // its last output may be large
     participant.turn = participant.player.value().play(participant.prompt, core);
+    lock.lock();
+    participant.clock.stop();
   }
 
   void call_webhook(Participant& bot) {
@@ -119,14 +142,17 @@ class Match : public std::enable_shared_from_this<Match> {
     const Json call{{"url", bot.seat.url},
                     {"body", bot.prompt.whole},
                     {"timeout_ms", bot.seat.webhook_timeout / std::chrono::milliseconds{1}}};
+    bot.clock.start(std::min(bot.seat.webhook_timeout, time_left()));
     bot.call = judge_.outgoing().send(
         request_.channel, to_text(call), [self = shared_from_this(), &bot](const Outgoing::Answer& answer) {
-          self->judge_.scheduler().add(self->request_.lane, [self, &bot, answer](int) {
-            const std::lock_guard answered{self->mutex_};
-            bot.call.reset();
-            bot.turn = turn_of_webhook(answer);
-            self->task_ended();
-          });
+          self->judge_.scheduler().add(self->request_.lane,
+                                       [self, &bot, answer, at = TurnClock::Clock::now()](int) {
+                                         const std::lock_guard answered{self->mutex_};
+                                         bot.call.reset();
+                                         bot.clock.stop(at);
+                                         bot.turn = turn_of_webhook(answer);
+                                         self->task_ended();
+                                       });
         });
   }
 
@@ -141,10 +167,60 @@ class Match : public std::enable_shared_from_this<Match> {
     }
     if (!failed.empty()) return finish_without(failed);
     if (judger().compile_error) return fail("The judger does not compile.");
-    listener_.on_start([weak = weak_from_this()] {
-      if (const auto self = weak.lock()) self->fail("The match passed its time limit.");
-    });
+    watch_the_clock();
     ask_judger();
+  }
+
+  // The match's time is that of each step's longest turn, so waiting for a worker uses none of it.
+  void watch_the_clock() {
+    const std::lock_guard lock{mutex_};
+    if (over_) return;
+    const Moment now = TurnClock::Clock::now();
+    const auto lacks_gateway = [&](const Participant& bot) {
+      const Micros waited = bot.seat.url.empty() ? Micros{} : bot.clock.running_for(now);
+      return waited > bot.seat.webhook_timeout + gateway_grace ||
+             (waited > Micros{} && !judge_.outgoing().served(request_.channel));
+    };
+    if (std::ranges::any_of(bots(), lacks_gateway))
+      return fail("The match passed its time limit, as no gateway carried a call to a webhook.");
+    Micros longest{};
+    bool all_had_their_time = true;
+    for (const Participant* each : active_) {
+      longest = std::max(longest, each->clock.latest(now));
+      all_had_their_time &= each->clock.has_ended() || each->clock.latest(now) >= time_left();
+    }
+    if (longest >= time_left() && all_had_their_time) return run_out_of_time(now);
+    listener_.set_alarm(std::max(time_left() - longest, shortest_alarm), [weak = weak_from_this()] {
+      if (const auto self = weak.lock()) self->watch_the_clock();
+    });
+  }
+
+  // Beside a judger that is slower still, a bot is to blame only for turns past its stated limit.
+  bool has_stalled(const Participant& bot, Moment now) {
+    const Micros limit = bot.seat.url.empty() ? bot.seat.limits.cpu : bot.seat.webhook_timeout;
+    const bool outlasts_judger = bot.clock.total(now) > judger().clock.total(now);
+    return bot.clock.mean(now) >=
+           (outlasts_judger ? std::min(prompt_turn, limit) : std::max(prompt_turn, limit));
+  }
+
+  // A losing bot must gain nothing by stalling, so the slowest forfeits.
+  void run_out_of_time(Moment now) {
+    const auto used = [&](const Participant& each) { return each.clock.total(now); };
+    if (bots().empty() || !has_stalled(*std::ranges::max_element(bots(), {}, used), now))
+      return fail(fmt::format("The match passed its time limit. The judger took {:.1f} s of it.",
+                              to_seconds(used(judger()))));
+    const Participant& slowest = *std::ranges::max_element(bots(), {}, used);
+    // Noise must not choose between bots that were as slow as each other.
+    std::vector<const Participant*> losers;
+    for (const Participant& bot : bots()) {
+      if (10 * used(bot) >= 9 * used(slowest)) losers.push_back(&bot);
+    }
+    finish_.update(
+        {{"verdict", "forfeit"},
+         {"forfeitedBot", slowest.seat.id},
+         {"reason", fmt::format("TLE: The match passed its time limit of {} s, and its turns took {:.1f} s.",
+                                to_seconds(request_.playing_time), to_seconds(used(slowest)))}});
+    finish_without(losers);
   }
 
   void ask_judger() {
@@ -256,6 +332,7 @@ class Match : public std::enable_shared_from_this<Match> {
   Next next_{};
   bool over_{};
   std::size_t round_{};
+  Micros played_{};  // in the steps that have ended
   Json command_;
   Json finish_{{"scores", Json::object()}, {"log", Json::array()}, {"compiles", Json::array()}};
 };

@@ -13,13 +13,14 @@ struct MatchRequest {
   std::vector<Seat> seats;  // the judger is last
   std::string channel;
   Lane lane;
+  Micros playing_time{};  // for all turns together
 };
 
 // Called from the workers.
 struct MatchListener {
   std::function<bool()> abandoned;
-  // Once everything is compiled. Calling its argument ends the match for taking too long.
-  std::function<void(std::function<void()> expire)> on_start;
+  // Calls `action` after a while, unless the match has ended.
+  std::function<void(Micros delay, std::function<void()> action)> set_alarm;
   std::function<void(std::size_t round, Json update)> on_round;
   std::function<void(Json result)> on_done;
 };

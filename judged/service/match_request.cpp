@@ -75,7 +75,7 @@ void serve_match(Core& core, Fields& arguments, Exchange& exchange) {
                        read_seats(arguments, core.languages, exchange.attachment),
                        arguments.text("channel").value_or(""),
                        {.name = "matches", .user = exchange.peer.uid}};
-  const Micros patience = from_seconds(arguments.number("max_seconds", 0.001, 86400).value_or(300));
+  request.playing_time = from_seconds(arguments.number("max_seconds", 0.001, 86400).value_or(300));
   arguments.refuse_unknown();
   if (request.channel.empty() &&
       std::ranges::any_of(request.seats, [](const Seat& seat) { return !seat.url.empty(); }))
@@ -85,8 +85,8 @@ void serve_match(Core& core, Fields& arguments, Exchange& exchange) {
   Core::Ticket ticket = core.enter_queue(exchange.peer, request.seats.size() * queue_bytes_of_a_player);
   start_match(core.judge, core.languages, std::move(request),
               {[responder] { return responder->over(); },
-               [responder, patience](std::function<void()> expire) {
-                 responder->set_deadline(patience, std::move(expire));
+               [responder](Micros delay, std::function<void()> action) {
+                 responder->set_deadline(delay, std::move(action));
                },
                [responder](std::size_t round, Json update) {
                  responder->event(round, max_match_rounds, std::move(update));

@@ -99,6 +99,52 @@ def test_a_failing_judger_voids_the_match(judge, judger, more, word):
     assert (finish["scores"], finish["verdict"]) == ({"0": 0, "1": 0}, "SE") and word in finish["reason"]
 
 
+def endless_judger(protocol="neo", pause=0):
+    command = json.dumps({"command": "request", "content": {"0": "go", "1": "go"}})
+    command += f"\n{MARKER}" * (protocol == "classic")
+    return f"import sys, time\nfor line in sys.stdin: time.sleep({pause}); print({command!r}, flush=True)"
+
+
+def sleeper(seconds, **more):
+    return player(f"import sys, time\nfor line in sys.stdin: time.sleep({seconds}); "
+                  """print('{"response": "1"}', flush=True)""", **{"time_limit_ms": 5000, **more})
+
+
+@pytest.mark.parametrize("more", [{}, {"run_mode": "longrun"}, {"protocol": "classic"}], ids=str)
+@pytest.mark.parametrize("staller", ["0", "1"])
+def test_a_bot_that_stalls_until_the_match_ends_forfeits(judge, more, staller):
+    bots = [sleeper(1 if seat == staller else 0) for seat in "01"]
+    finish = play(judge, endless_judger(more.get("protocol")), *bots, max_seconds=2.5, **more)
+    assert (finish["verdict"], finish.get("forfeitedBot")) == ("forfeit", staller), finish["reason"]
+    assert finish["scores"] == {seat: int(seat != staller) for seat in "01"} and "TLE" in finish["reason"]
+
+
+def test_two_bots_that_stall_alike_both_lose(judge):
+    finish = play(judge, endless_judger(), sleeper(4), sleeper(4), max_seconds=3)
+    assert (finish["verdict"], finish["scores"]) == ("forfeit", {"0": 0, "1": 0})
+
+
+def test_a_webhook_that_stalls_forfeits(judge):
+    caller, gateway = judge.socket_client(), judge.socket_client()
+    slow = {"url": "http://bot.invalid/", "timeout_ms": 60_000}
+    caller.begin("match", **arguments(endless_judger(), STEADY, slow, channel="slow", max_seconds=2))
+    assert gateway.call("take_call", channel="slow")["id"]
+    finish = caller.result()["finish"]
+    assert (finish["verdict"], finish["scores"]) == ("forfeit", {"0": 1, "1": 0})
+
+
+def test_a_webhook_that_no_gateway_calls_is_not_to_blame(judge):
+    webhook = {"url": "http://bot.invalid/"}
+    finish = play(judge, endless_judger(), STEADY, webhook, channel="none", max_seconds=2)
+    assert finish["verdict"] == "SE" and "gateway" in finish["reason"]
+
+
+@pytest.mark.parametrize("limit_ms, verdict", [(5000, "SE"), (900, "forfeit")])
+def test_beside_a_slower_judger_only_turns_past_the_limit_forfeit(judge, limit_ms, verdict):
+    finish = play(judge, endless_judger(pause=2), STEADY, sleeper(1, time_limit_ms=limit_ms), max_seconds=4.5)
+    assert finish["verdict"] == verdict and "passed its time limit" in finish["reason"], finish["reason"]
+
+
 @pytest.mark.parametrize("response", [
     """'{"1": %s}' % ('[' * 63 + ']' * 63)""", "'[' * 17 + ']' * 17", "'[' * 5000 + ']' * 5000",
     "[0] * 2000", "chr(1) * (1 << 18)"])
