@@ -1,6 +1,12 @@
 #include "base/database.hpp"
 
 #include <sqlite3.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/file.hpp"
+#include "base/time.hpp"
 
 namespace judged {
 namespace {
@@ -42,6 +48,43 @@ Database::Database(const std::filesystem::path& file) : name_{file}, connection_
   connection_.reset(connection);
   check(status);
   sqlite3_busy_timeout(connection, 5000);
+}
+
+Database::~Database() {
+  try {
+    if (!loss().empty()) rescue();
+  } catch (...) {
+    std::fputs("a lost database could not be rescued\n", stderr);
+  }
+}
+
+void Database::remember_files() { files_ = {KnownFile{name_}, KnownFile{name_ + "-wal"}}; }
+
+std::string Database::loss() const {
+  for (const KnownFile& file : files_) {
+    if (std::string lost = file.loss(); !lost.empty()) return lost;
+  }
+  return "";
+}
+
+std::string Database::rescue() {
+  if (rescued_copy_.empty()) rescued_copy_ = name_ + ".rescued-" + iso_time(time_now());
+  const std::string partial = rescued_copy_ + ".part";
+  try {
+    // A log that is left behind would be applied to whatever file next has the database's name.
+    run_script("PRAGMA wal_checkpoint(TRUNCATE)");
+    std::filesystem::create_directories(std::filesystem::absolute(name_).parent_path());
+    run("VACUUM INTO ?", {partial});
+    if (::fsync(open_file(partial).get()) != 0) throw_errno("sync " + partial);
+    std::filesystem::rename(partial, rescued_copy_);
+    return "What it held is saved in " + rescued_copy_ +
+           ". Stop the program, delete any -wal and -shm file there, rename the copy to " + name_ +
+           ", and start again.";
+  } catch (const std::runtime_error& error) {
+    ::unlink(partial.c_str());
+    return std::string{"What it held could not be saved ("} + error.what() +
+           "). Mend that and stop the program, which tries again to write " + rescued_copy_ + ".";
+  }
 }
 
 void Database::check(int status) const {

@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/storage.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -39,6 +41,8 @@ class Database {
   };
 
   explicit Database(const std::filesystem::path& file);
+  // Renews the rescued copy, if the file is lost.
+  ~Database();
 
   void run_script(const std::string& statements);
   void run(const std::string& statement, const std::vector<Value>& values = {},
@@ -49,11 +53,21 @@ class Database {
   // All or nothing, and on the disk when it returns. Other writes outlast the process but not a power cut.
   void durably(const std::function<void()>& writes);
 
+  // Call it once the write-ahead log is in use.
+  void remember_files();
+  // Which of those files has been deleted or replaced, or "". SQLite would go on writing to it, and all would
+  // be gone at the end. Thread-safe.
+  std::string loss() const;
+  // Copies what the connection still sees to a new file. Returns what its operator should do, in either case.
+  std::string rescue();
+
  private:
   void check(int status) const;
 
   std::string name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::vector<KnownFile> files_;
+  std::string rescued_copy_;
 };
 
 }  // namespace judged

@@ -32,6 +32,7 @@ constraints:
   # failure_priority: [IE, RE, MLE, TLE, OLE, WA, PE]
   # require_run_token: false
   # max_stored_mb_per_day: 4096
+  # max_stored_sources_mb: 16384
 
 # These change speed only; see docs/performance.md. 0 or false switches one off.
 shortcuts:

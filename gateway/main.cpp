@@ -33,6 +33,8 @@ void describe_options(CLI::App& app, judged::gateway::Settings& settings) {
   count("--match-seconds", settings.match_seconds, 1, 86'400, "The longest match")->capture_default_str();
   count("--max-queue", settings.store.queued_jobs, 1, 10'000'000, "Unfinished jobs")->capture_default_str();
   count("--keep-results", settings.store.kept_results, 1, 10'000'000, "Finished jobs")->capture_default_str();
+  count("--max-stored-mb", settings.store.stored_megabytes, 2, 1 << 30, "Of jobs, results and globaldata")
+      ->capture_default_str();
   text("--otlp-url", "URL", settings.otlp_url, "Export spans to this OTLP/HTTP collector");
   auto* llm = text("--llm-url", "URL", settings.llm_url, "The OpenAI-compatible server for llm.complete");
   text("--llm-key-file", "FILE", settings.llm_key_file, "Its key")->needs(llm);

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -24,6 +25,9 @@ sigset_t prepare_gateway_process() {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // for the names in packages
   ::umask(S_IRWXG | S_IRWXO);
   ::prctl(PR_SET_DUMPABLE, 0);  // it holds keys
+  // Left to itself, glibc raises this, and each thread then keeps the memory of a large request that it
+  // freed.
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   sigset_t signals{};
@@ -131,7 +135,8 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
   Callbacks callbacks{*store, guard, token, metrics, tracer};
   const JobServices services{settings.socket, settings.match_seconds, guard, *store, metrics, tracer,
                              callbacks};
-  Routes routes{services, rules, state};
+  const StorageWatch watch{*store, state};
+  Routes routes{services, rules, watch, settings.store};
   std::optional<http::Server> server;
   if (listens) server.emplace(endpoint, routes.service(), options);
   const Workers workers{services, settings.jobs, settings.matches};

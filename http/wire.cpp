@@ -81,6 +81,7 @@ struct ServerWire::Impl {
   std::optional<beast::request_parser<beast::string_body>> parser{};
   bool keep_alive{};
   bool chunked{};
+  bool wants_only_head{};
 
   beast::response<beast::string_body> head_of(const Response& response) {
     beast::response<beast::string_body> message;
@@ -100,7 +101,7 @@ std::optional<RequestHead> ServerWire::read_head() {
   auto& parser = impl_->parser.emplace();
   parser.header_limit(max_head_bytes);
   parser.body_limit(UINT64_MAX);  // until read_body knows better
-  impl_->keep_alive = false;
+  impl_->keep_alive = impl_->wants_only_head = false;
   ErrorCode error;
   beast::read_header(impl_->stream, impl_->buffer, parser, error);
   if (error == beast::error::end_of_stream || error == beast::error::partial_message) return std::nullopt;
@@ -108,8 +109,8 @@ std::optional<RequestHead> ServerWire::read_head() {
   if (error) throw malformed_request(error);
   const auto& request = parser.get();
   impl_->chunked = request.version() >= http_1_1;
-  // An answer to HEAD has a body like any other, so its connection cannot go on.
-  impl_->keep_alive = impl_->chunked && request.keep_alive() && request.method() != beast::verb::head;
+  impl_->keep_alive = impl_->chunked && request.keep_alive();
+  impl_->wants_only_head = request.method() == beast::verb::head;
   return RequestHead{std::string{request.method_string()}, std::string{request.target()},
                      headers_of(request)};
 }
@@ -139,6 +140,7 @@ void ServerWire::write(Response response) {
   auto message = impl_->head_of(response);
   message.body() = std::move(response.body);
   if (message.result() != beast::status::no_content) message.prepare_payload();
+  if (impl_->wants_only_head) message.body().clear();  // Content-Length stays what GET would get
   beast::write(impl_->stream, message);
 }
 
@@ -150,6 +152,7 @@ void ServerWire::write_head(const Response& response) {
 }
 
 void ServerWire::write_part(std::string_view bytes) {
+  if (impl_->wants_only_head) return;
   if (impl_->chunked) {
     asio::write(impl_->stream, beast::make_chunk(asio::buffer(bytes)));
   } else {

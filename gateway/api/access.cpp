@@ -23,7 +23,7 @@ bool Access::handle_cors(http::Exchange& exchange) const {
                                  {"Access-Control-Expose-Headers", "X-Request-ID, Retry-After"}});
   if (exchange.request.method != "OPTIONS") return false;
   exchange.respond({204,
-                    {{"Access-Control-Allow-Methods", "GET, POST"},
+                    {{"Access-Control-Allow-Methods", "GET, HEAD, POST"},
                      {"Access-Control-Allow-Headers",
                       "Authorization, Content-Type, X-Request-ID, traceparent, tracestate"},
                      {"Access-Control-Max-Age", "600"}}});

@@ -1,7 +1,6 @@
 #include "gateway/api/routes.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/time.hpp"
 #include "gateway/host/digest.hpp"
@@ -15,15 +14,17 @@ namespace {
 using http::Rejection;
 
 constexpr std::size_t max_body_bytes = 110U << 20U;
-constexpr std::uintmax_t least_healthy_disk = 256U << 20U;
 
 http::Response json_response(int status, std::string text) {
   return {status, {{"Content-Type", "application/json"}}, std::move(text)};
 }
 
 void require_method(const http::RequestHead& request, const std::string& method) {
-  if (request.method != method)
-    throw Rejection{405, "This route takes only " + method + ".", {{"Allow", method}}};
+  const bool takes_head = method == "GET";
+  if (request.method == method || (takes_head && request.method == "HEAD")) return;
+  throw Rejection{405,
+                  "This route takes only " + method + (takes_head ? " and HEAD." : "."),
+                  {{"Allow", takes_head ? "GET, HEAD" : method}}};
 }
 
 // Names are checked when they are called, as they may resolve differently by then.
@@ -55,8 +56,12 @@ Json health_of(const std::function<void()>& probe, const std::string& message) {
 
 }  // namespace
 
-Routes::Routes(const JobServices& services, const AccessRules& rules, std::string state_folder)
-    : services_{services}, access_{rules}, state_folder_{std::move(state_folder)} {}
+Routes::Routes(const JobServices& services, const AccessRules& rules, const StorageWatch& storage,
+               const StoreLimits& limits)
+    : services_{services},
+      access_{rules},
+      storage_{storage},
+      max_job_bytes_{std::min(max_body_bytes, limits.queued_bytes())} {}
 
 http::Service Routes::service() {
   return {std::bind_front(&Routes::handle, this), std::bind_front(&Routes::explain, this)};
@@ -88,7 +93,7 @@ void Routes::handle(http::Exchange& exchange) try {
     throw Rejection{404, "There is no route " + in_quotes(path) + ". /openapi.json lists them."};
   require_method(request, asks_status ? "GET" : "POST");
   access_.count_request(caller);
-  exchange.respond(asks_status ? status(parts[2]) : submit(exchange.read_body(max_body_bytes), correlation));
+  exchange.respond(asks_status ? status(parts[2]) : submit(exchange.read_body(max_job_bytes_), correlation));
 } catch (const StoreUnavailable&) {
   throw Rejection{
       503, "This node cannot reach Redis. Ask again later, or another node.", {{"Retry-After", "5"}}};
@@ -123,7 +128,8 @@ http::Response Routes::submit(std::string body, const Correlation& correlation) 
     if (!job.finish_url.empty()) urls.push_back(job.finish_url);
     for (const std::string& url : urls) refuse_evident_private_address(services_.guard, url);
   }
-  std::string obstacle = "The queue is full.";
+  std::string obstacle =
+      "The queue is full: the gateway holds as much as --max-queue or --max-stored-mb allows.";
   try {
     if (services_.store.add(job))
       return json_response(202, to_text({{"message", "The job is queued."}, {"jobId", job.id}}));
@@ -154,6 +160,9 @@ http::Response Routes::cluster() const {
   Json told{
       {"queue",
        {{"waiting", depth.waiting}, {"active", depth.active}, {"callbacksOwed", depth.owed_callbacks}}}};
+  told["alerts"] = Json::array();
+  for (const auto& [name, message] : storage_.alerts())
+    told["alerts"].push_back({{"name", name}, {"message", message}});
   for (const NodeStatus& node : nodes) {
     const char* living = node.load.draining ? "draining" : "up";
     told["nodes"].push_back({{"name", node.name},
@@ -166,15 +175,19 @@ http::Response Routes::cluster() const {
 }
 
 http::Response Routes::health() const {
+  const StorageAlerts alerts = storage_.alerts();
   const auto probe_disk = [&] {
-    if (std::filesystem::space(state_folder_).available < least_healthy_disk)
-      throw std::runtime_error{"full"};
+    if (alerts.contains("disk")) throw std::runtime_error{"full"};
+  };
+  const auto probe_store = [&] {
+    services_.store.depth();
+    if (alerts.size() > alerts.count("disk")) throw std::runtime_error{"amiss"};
   };
   const Json components{
       {"judged",
        health_of([&] { ask_capacity(services_.socket); }, "judged is down, or refuses this user's jobs.")},
-      {"queue", health_of([&] { services_.store.depth(); }, "The job store cannot be read.")},
-      {"disk", health_of(probe_disk, "The state folder has less than 256 MiB free.")}};
+      {"queue", health_of(probe_store, "The job store is out of reach, lost or nearly full.")},
+      {"disk", health_of(probe_disk, "The state folder's disk is nearly full.")}};
   const bool ok = std::ranges::all_of(components, [](const Json& one) { return one.at("status") == "ok"; });
   return json_response(200, to_text({{"status", ok ? "ok" : "degraded"},
                                      {"version", JUDGED_VERSION},

@@ -2,13 +2,15 @@
 
 #include "gateway/api/access.hpp"
 #include "gateway/jobs/job_kind.hpp"
+#include "gateway/store/storage_watch.hpp"
 
 namespace judged::gateway {
 
 // The HTTP API, as openapi.json describes it. Thread-safe.
 class Routes {
  public:
-  Routes(const JobServices& services, const AccessRules& rules, std::string state_folder);
+  Routes(const JobServices& services, const AccessRules& rules, const StorageWatch& storage,
+         const StoreLimits& limits);
 
   http::Service service();
 
@@ -24,7 +26,8 @@ class Routes {
 
   const JobServices& services_;
   Access access_;
-  std::string state_folder_;
+  const StorageWatch& storage_;
+  std::size_t max_job_bytes_;
   http::Clock::time_point started_ = http::Clock::now();
 };
 

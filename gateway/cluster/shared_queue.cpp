@@ -5,6 +5,7 @@
 
 #include "base/time.hpp"
 #include "gateway/host/log.hpp"
+#include "gateway/redis/fitness.hpp"
 #include "queue_script.hpp"
 
 namespace judged::gateway {
@@ -33,25 +34,6 @@ std::optional<Job> job_handed_over(RedisReply reply, const std::string& type) {
              .interruptions = static_cast<int>(reply.items.at(1).number())};
 }
 
-void check_redis_fitness(Redis& redis) {
-  const std::string info = redis.call({"INFO"}).text;
-  const auto value = [&](const std::string& name) {
-    const std::size_t line = info.find("\n" + name + ":");
-    if (line == std::string::npos) return std::string{};
-    const std::size_t start = line + name.size() + 2;
-    return info.substr(start, info.find('\r', start) - start);
-  };
-  const auto refuse = [&](const std::string& fault) {
-    throw std::invalid_argument{"--redis: " + redis.shown() + " " + fault};
-  };
-  if (const std::string version = value("redis_version"); !version.empty() && std::stoi(version) < 7)
-    refuse("is Redis " + version + ". Use 7.0 or later");
-  if (value("cluster_enabled") == "1") refuse("is in cluster mode. Use a single Redis");
-  if (value("maxmemory") != "0" && value("maxmemory_policy").starts_with("allkeys"))
-    refuse("would evict jobs when it is full. Set its maxmemory-policy to noeviction");
-  if (value("aof_enabled") == "0") log("Redis has appendonly off, so a crash of it loses accepted jobs");
-}
-
 }  // namespace
 
 SharedQueue::SharedQueue(Redis& redis, std::string node, const StoreLimits& limits, Millis claim_time)
@@ -61,10 +43,11 @@ SharedQueue::SharedQueue(Redis& redis, std::string node, const StoreLimits& limi
       claim_time_{claim_time},
       adding_{std::string{"#!lua\n"} + queue_script},
       working_{std::string{"#!lua flags=allow-oom\n"} + queue_script} {
-  check_redis_fitness(redis_);
+  check_redis_fitness(redis_, cluster_key_prefix + "totals");
   // While there is room: a full Redis refuses to create a group.
   for (const std::string& type : {oj_type, match_type})
     with_group(type, [&] { return redis_.call({"XPENDING", stream_key(type), consumer_group}); });
+  had_groups_ = true;
 }
 
 RedisReply SharedQueue::step(const RedisCommand& arguments) {
@@ -79,6 +62,7 @@ RedisReply SharedQueue::with_group(const std::string& type, const std::function<
   }
   try {
     redis_.call({"XGROUP", "CREATE", stream_key(type), consumer_group, "0", "MKSTREAM"});
+    if (had_groups_) log("Redis has lost the queue of " + type + " jobs, with any that were in it");
   } catch (const RedisRefusal& refusal) {
     if (!refusal.is("BUSYGROUP")) throw;
   }
@@ -90,7 +74,7 @@ bool SharedQueue::add(const Job& job) {
   const RedisReply added =
       redis_.run(adding_, {cluster_key_prefix},
                  {"add", job.id, job.type, std::to_string(limits_.queued_jobs),
-                  std::to_string(limits_.queued_bytes), job.request, "request_id", link.request_id,
+                  std::to_string(limits_.queued_bytes()), job.request, "request_id", link.request_id,
                   "traceparent", link.traceparent, "tracestate", link.tracestate, "finish_url",
                   job.finish_url, "accepted_at", std::to_string(job.accepted_at.count())});
   return added.number() == 1;
@@ -121,7 +105,7 @@ void SharedQueue::give_back(const Job& job) {
 bool SharedQueue::finish(const Job& job, const Outcome& outcome, bool keep_callback) {
   const std::vector<std::string> numbers{
       std::to_string(time_now().count()), millis_text(keep_callback ? claim_time_ : Millis{}),
-      std::to_string(limits_.kept_results), std::to_string(limits_.kept_result_bytes),
+      std::to_string(limits_.kept_results), std::to_string(limits_.kept_result_bytes()),
       millis_text(limits_.globaldata_lifetime)};
   RedisCommand arguments{"finish", node_, job.id, outcome.result, outcome.failed_reason};
   arguments.insert(arguments.end(), numbers.begin(), numbers.end());
@@ -144,7 +128,7 @@ void SharedQueue::settle_callback(const OwedCallback& callback, std::optional<Mi
           std::to_string(callback.failures + 1)});
   } else {
     step({"end_callback", callback.job_id, std::to_string(limits_.kept_results),
-          std::to_string(limits_.kept_result_bytes)});
+          std::to_string(limits_.kept_result_bytes())});
   }
 }
 

@@ -47,6 +47,7 @@ class SharedQueue {
   Millis claim_time_;
   RedisScript adding_;
   RedisScript working_;  // runs in a full Redis too, or it could never empty
+  bool had_groups_{};
 };
 
 }  // namespace judged::gateway

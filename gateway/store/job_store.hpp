@@ -74,6 +74,9 @@ struct NodeStatus {
   bool lost{};  // silent for so long that its jobs are claimed
 };
 
+// What is amiss and how to mend it, by a short name.
+using StorageAlerts = std::map<std::string, std::string>;
+
 // The store is out of reach for now, which is no job's fault.
 struct StoreUnavailable : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -86,7 +89,7 @@ class JobStore {
  public:
   virtual ~JobStore() = default;
 
-  // False if the queue is full. Otherwise the job outlasts a crash.
+  // False if one of the StoreLimits is reached. Otherwise the job outlasts a crash.
   virtual bool add(const Job& job) = 0;
   // For a free worker: waits for the oldest job of a type. Nothing once told to stop.
   virtual std::optional<Job> take(const std::string& type, const std::stop_token& stop) = 0;
@@ -107,15 +110,22 @@ class JobStore {
   virtual QueueDepth depth() = 0;
   // Those that share the store. Empty if it is one machine's own.
   virtual std::vector<NodeStatus> nodes() { return {}; }
+  // Does not throw.
+  virtual StorageAlerts alerts() { return {}; }
 };
 
 struct StoreLimits {
   std::size_t queued_jobs = 10'000;
-  std::size_t queued_bytes = std::size_t{4} << 30U;
   // The oldest results go first, but none while its callback is owed.
   std::size_t kept_results = 10'000;
-  std::size_t kept_result_bytes = std::size_t{1} << 30U;
+  // Of requests, results and globaldata together.
+  std::size_t stored_megabytes = 8192;
   Micros globaldata_lifetime = std::chrono::days{7};
+
+  std::size_t stored_bytes() const { return stored_megabytes << 20U; }
+  // These two leave room for what may not be dropped: globaldata, and results whose callbacks are owed.
+  std::size_t queued_bytes() const { return stored_bytes() / 2; }
+  std::size_t kept_result_bytes() const { return stored_bytes() / 8; }
 };
 
 }  // namespace judged::gateway

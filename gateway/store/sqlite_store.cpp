@@ -73,12 +73,13 @@ class SqliteStore final : public JobStore {
                     unfinished_bytes_ = static_cast<std::size_t>(row.integer(1));
                   });
     forget_the_old();
+    database_.remember_files();
   }
 
   bool add(const Job& job) override {
     const std::lock_guard lock{mutex_};
-    if (unfinished_ >= limits_.queued_jobs || unfinished_bytes_ + job.request.size() > limits_.queued_bytes)
-      return false;
+    if (const std::string loss = database_.loss(); !loss.empty()) throw StorageError{loss};
+    if (!has_room_for(job.request.size())) return false;
     database_.durably([&] {
       const Correlation& link = job.correlation;
       database_.run(
@@ -133,6 +134,8 @@ class SqliteStore final : public JobStore {
     --active_;
     --unfinished_;
     unfinished_bytes_ -= job.request.size();
+    finished_bytes_ += outcome.result.size();
+    for (const auto& written : outcome.globaldata) finished_bytes_ += written.second.size();
     if (!job.finish_url.empty()) callbacks_changed_.notify_all();
     return true;
   }
@@ -196,7 +199,40 @@ class SqliteStore final : public JobStore {
             static_cast<std::size_t>(database_.number("SELECT count(*) FROM callbacks"))};
   }
 
+  StorageAlerts alerts() override {
+    const std::lock_guard lock{mutex_};
+    StorageAlerts found;
+    if (const std::string loss = database_.loss(); loss.empty()) {
+      remedy_.clear();
+    } else {
+      if (remedy_.empty()) remedy_ = database_.rescue();
+      found["store"] = loss + ", so new jobs are refused. " + remedy_;
+    }
+    const auto is_nearly_full = [&] {
+      return unfinished_bytes_ > limits_.queued_bytes() / 10 * 9 ||
+             unfinished_bytes_ + finished_bytes_ > limits_.stored_bytes() / 10 * 9;
+    };
+    try {
+      if (is_nearly_full()) forget_the_old();
+    } catch (const StorageError& fault) {
+      found.emplace("store", fault.what());
+    }
+    if (is_nearly_full())
+      found["stored jobs"] =
+          "They have nearly reached their limit, and a job that does not fit is refused. Raise "
+          "--max-stored-mb.";
+    return found;
+  }
+
  private:
+  bool has_room_for(std::size_t bytes) {
+    if (unfinished_ >= limits_.queued_jobs || unfinished_bytes_ + bytes > limits_.queued_bytes())
+      return false;
+    const auto fits = [&] { return unfinished_bytes_ + finished_bytes_ + bytes <= limits_.stored_bytes(); };
+    if (!fits()) forget_the_old();
+    return fits();
+  }
+
   std::optional<Job> oldest_waiting(const std::string& type) {
     std::optional<Job> job;
     database_.run(
@@ -223,7 +259,7 @@ class SqliteStore final : public JobStore {
   // Forgetting reads every job, so it waits until results have added a twentieth to either limit.
   bool is_time_to_forget(std::size_t result_bytes) {
     return 20 * ++new_results_ >= limits_.kept_results ||
-           20 * (new_result_bytes_ += result_bytes) >= limits_.kept_result_bytes;
+           20 * (new_result_bytes_ += result_bytes) >= limits_.kept_result_bytes();
   }
 
   void forget_the_old() {
@@ -232,9 +268,12 @@ class SqliteStore final : public JobStore {
         "  SELECT key, row_number() OVER newer AS place, sum(body_bytes) OVER newer AS bytes FROM jobs"
         "  WHERE finished_at NOT NULL WINDOW newer AS (ORDER BY finished_at DESC)"
         ") WHERE place > ? OR bytes > ?)",
-        {as_column(limits_.kept_results), as_column(limits_.kept_result_bytes)});
+        {as_column(limits_.kept_results), as_column(limits_.kept_result_bytes())});
     database_.run("DELETE FROM globaldata WHERE written_at <= ?", {expiry()});
     new_results_ = new_result_bytes_ = 0;
+    finished_bytes_ = static_cast<std::size_t>(
+        database_.number("SELECT sum(body_bytes) FROM jobs WHERE finished_at NOT NULL") +
+        database_.number("SELECT sum(length(value)) FROM globaldata"));
   }
 
   StoreLimits limits_;
@@ -245,9 +284,11 @@ class SqliteStore final : public JobStore {
   std::condition_variable_any callbacks_changed_;
   std::size_t unfinished_{};
   std::size_t unfinished_bytes_{};
+  std::size_t finished_bytes_{};  // of results and globaldata; too high until forget_the_old() counts again
   std::size_t active_{};
   std::size_t new_results_{};
   std::size_t new_result_bytes_{};
+  std::string remedy_;  // empty while the database is in its place
 };
 
 }  // namespace

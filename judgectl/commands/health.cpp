@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "base/text.hpp"
 #include "judgectl/cli/daemon.hpp"
@@ -19,8 +20,33 @@ namespace fs = std::filesystem;
 
 constexpr const char* installed_config = "/etc/judged/judged.yaml";
 
+// The kernel goes on listing a socket under the name that it was bound to, whatever becomes of the file.
+bool has_listener(const std::string& path) {
+  constexpr std::string_view listening = " 00010000 ";
+  const std::string ending = " " + fs::absolute(path).lexically_normal().string();
+  std::ifstream sockets{"/proc/self/net/unix"};
+  for (std::string line; std::getline(sockets, line);) {
+    if (line.ends_with(ending) && line.find(listening) != std::string::npos) return true;
+  }
+  return false;
+}
+
+// What has become of the socket's file, if a daemon runs that nobody can reach through it.
+std::optional<std::string> loss_of_socket(const std::string& path) {
+  std::error_code error;
+  const fs::file_type type = fs::status(path, error).type();
+  if (type == fs::file_type::socket || type == fs::file_type::none || !has_listener(path))
+    return std::nullopt;
+  return "judged is running, but its socket " + path + " has been " +
+         (type == fs::file_type::not_found ? "deleted." : "replaced.");
+}
+
+constexpr const char* socket_remedy = "Restart judged, and judged.socket if systemd made the socket.";
+
 Outcome status(const Arguments& arguments) {
   if (const auto gateway = GatewayClient::from(arguments)) return cluster_status(*gateway);
+  if (const auto loss = loss_of_socket(socket_path(arguments)))
+    throw Refusal{"unreachable", *loss + " " + socket_remedy};
   const Json reply = ask_daemon(arguments, {"status"}).body;
   const std::int64_t uptime = reply.at("uptime_seconds");
   const auto of = [&](const char* key) { return field(reply, key); };
@@ -39,6 +65,11 @@ Outcome status(const Arguments& arguments) {
            ? Page::Span{"0"}
            : Page::Span{of("broken_problems") + "; `judgectl reload` names them", Tone::bad}},
       {"Run tokens", reply.at("require_run_token") == true ? "required" : "not required"}};
+  if (reply.contains("stored_source_bytes")) {
+    const auto megabytes = [&](const char* key) { return reply.at(key).get<std::uint64_t>() >> 20U; };
+    rows.push_back({"Stored sources", fmt::format("{} of {} MB", megabytes("stored_source_bytes"),
+                                                  megabytes("max_stored_source_bytes"))});
+  }
   for (const Json& language : reply.at("languages"))
     rows.push_back({"Language " + field(language, "id"), field(language, "version")});
   for (const auto& [label, key] : {std::pair{"Config", "config"},
@@ -53,6 +84,12 @@ Outcome status(const Arguments& arguments) {
   }
   Page page;
   page.table({{}, {}}, rows);
+  for (const Json& alert : reply.value("alerts", Json::array())) {
+    page.gap();
+    page.line({{field(alert, "name") + ": ", alert.at("level") == "error" ? Tone::bad : Tone::doubtful},
+               field(alert, "message")});
+    page.line({"Fix: ", field(alert, "fix")});
+  }
   return {reply, page.text()};
 }
 
@@ -108,7 +145,10 @@ Outcome doctor(const Arguments& arguments) {
       silence || arguments.has("--config") || arguments.has("--bank") || arguments.has("--state");
   Json reply = alone ? check_without_daemon(arguments) : ask_daemon(arguments, {"doctor"}).body;
   Json& checks = reply.at("checks");
-  if (silence) {
+  if (const auto loss = loss_of_socket(socket_path(arguments))) {
+    checks.push_back({{"name", "socket"}, {"level", "error"}, {"message", *loss}, {"fix", socket_remedy}});
+    reply["ok"] = false;
+  } else if (silence) {
     checks.push_back(
         {{"name", "daemon"},
          {"level", "warning"},
@@ -142,7 +182,7 @@ Outcome doctor(const Arguments& arguments) {
 Command status_command() {
   return {
       .name = "status",
-      .summary = "Show the daemon's workers, queue, languages and paths",
+      .summary = "Show the daemon's workers, queue, languages, paths and alerts",
       .parameters = {{"--gateway", "URL", "Show the nodes and the queue behind this judge-gateway instead"},
                      GatewayClient::token_option()},
       .examples = {"status", "status --json", "status --gateway http://localhost:3001"},

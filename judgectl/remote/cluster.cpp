@@ -83,6 +83,8 @@ Outcome cluster_status(const GatewayClient& gateway) {
   page.gap();
   page.line({"Queue: ", field(queue, "waiting"), " waiting, ", field(queue, "active"), " active, ",
              counted(queue.at("callbacksOwed"), "callback"), " owed."});
+  for (const Json& alert : cluster.value("alerts", Json::array()))
+    page.line({{field(alert, "name") + ": ", Tone::bad}, field(alert, "message")});
   return {cluster, page.text()};
 }
 

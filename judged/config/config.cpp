@@ -160,6 +160,7 @@ class Reader {
     read_count(fields, "run_test_reminder_threshold", config_.reminder_threshold, 1, INT32_MAX);
     read_count(fields, "ie_retries", config_.ie_retries, 0, 100);
     read_megabytes(fields, "max_stored_mb_per_day", config_.daily_storage, 1);
+    read_megabytes(fields, "max_stored_sources_mb", config_.max_stored_sources, 2);
     config_.require_run_token = fields.flag("require_run_token").value_or(false);
 
     config_.file_io_pattern = fields.text("file_io_pattern").value_or(config_.file_io_pattern);
@@ -236,6 +237,8 @@ Config load_config(const Flags& flags) {
   }
   if (const auto file = flags.config ? flags.config : variable("JUDGE0_CONFIG_FILE"))
     config.file = fs::absolute(*file);
+  if (std::error_code absent; std::filesystem::file_size(config.file, absent) > mebibytes(1).count && !absent)
+    throw BadValue{config.file.string() + " is over the limit of 1 MiB. Is it the right file?"};
   Fields root = config.file.empty() ? Fields{} : Fields::from_file(config.file);
   try {
     Reader{flags, config}.read(std::move(root));

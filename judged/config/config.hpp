@@ -69,6 +69,7 @@ struct Config {
   std::string file_io_pattern{R"(\b(freopen|fopen|w?[io]?fstream)\b|\bopen\s*\(\s*[rf]?["'](?!/dev/))"};
   bool require_run_token{};
   Bytes daily_storage{mebibytes(4096)};  // for each ordinary user
+  Bytes max_stored_sources{mebibytes(16384)};
 
   std::map<std::string, LanguageConfig> languages;
   sandbox::Pool::Options sandbox;

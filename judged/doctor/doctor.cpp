@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "judged/doctor/exposure.hpp"
+#include "judged/doctor/storage.hpp"
 #include "judged/host/cores.hpp"
 #include "judged/host/state_folder.hpp"
 #include "judged/ledger/schema.hpp"
@@ -61,13 +62,6 @@ void examine_host(const Config& config, Findings& findings) {
                         "There are more workers than physical cores, so times will vary.",
                         fmt::format("Set judge.max_workers to {}.", cores)});
   }
-  std::error_code absent;
-  if (const auto space = fs::space(config.state_dir, absent);
-      !absent && Bytes{space.available} < mebibytes(256)) {
-    findings.push_back({Level::warning, "disk",
-                        fmt::format("{} has {} MB free.", config.state_dir.string(), space.available >> 20U),
-                        "Free some space: on a full disk submissions are refused."});
-  }
   examine_wsl(config, system.release, findings);
 }
 
@@ -121,7 +115,8 @@ void examine_state(const Config& config, Findings& findings) {
   if (!examine_ownership(config, findings)) return;
   attempt(findings, "ledger", "Use the judged that wrote it, or restore it from a backup.", [&] {
     Database database{config.ledger_file()};
-    known_version(database, config.ledger_file());
+    if (known_version(database, config.ledger_file()) > 0)
+      examine_stored_sources(config, {source_bytes_in(database)}, findings);
   });
 }
 
@@ -148,6 +143,9 @@ Findings examine_alone(const Flags& flags) {
     return findings;
   }
   examine_host(config, findings);
+  examine_disks(config, findings);
+  examine_absent_ledger(config, findings);
+  examine_rescued_ledgers(config, findings);
   examine_settings(config, findings);
   if (::geteuid() != 0) {
     findings.push_back({Level::warning, "sandbox", "Only root can try the sandbox and the runtimes.",

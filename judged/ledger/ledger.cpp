@@ -43,7 +43,23 @@ void require_same_run(const RunIdentity& fixed, const RunIdentity& claimed) {
                                          in_quotes(fixed.run_id), in_quotes(fixed.model_name), fixed.mode)};
 }
 
-Ledger::Ledger(const std::filesystem::path& file) : database_{file} { bring_up_to_date(database_, file); }
+Ledger::Ledger(const std::filesystem::path& file) : database_{file} {
+  bring_up_to_date(database_, file);
+  source_bytes_ = source_bytes_in(database_);
+  database_.remember_files();
+}
+
+std::string Ledger::rescue() {
+  const std::lock_guard lock{mutex_};
+  return database_.rescue();
+}
+
+void Ledger::refuse_if_lost() const {
+  if (loss().empty()) return;
+  throw Refusal{"internal",
+                "judged cannot store this, as its ledger has been deleted or replaced. No attempt was used. "
+                "Tell its operator; `judgectl doctor` has the fix."};
+}
 
 std::optional<RunRecord> Ledger::find_run(const std::string& run_id) {
   const std::lock_guard lock{mutex_};
@@ -102,7 +118,7 @@ int Ledger::attempts(const std::string& run_id, const std::string& problem_id) {
       "SELECT count(*) FROM attempts WHERE run_id = ? AND problem_id = ?", {run_id, problem_id}));
 }
 
-void Ledger::accept(Submission& submission, int max_attempts) {
+void Ledger::accept(Submission& submission, int max_attempts, Bytes max_stored_sources) {
   const std::lock_guard lock{mutex_};
   const std::string& run_id = submission.run.run_id;
   database_.durably([&] {
@@ -122,12 +138,19 @@ void Ledger::accept(Submission& submission, int max_attempts) {
           fmt::format("No submissions remain for {}: the limit in {} mode is {}. Go on to another problem.",
                       submission.problem_id, submission.run.mode, max_attempts)};
     }
+    refuse_if_lost();
+    if (source_bytes_ + submission.source.size() > max_stored_sources.count) {
+      throw Refusal{"quota",
+                    "judged has stored as much source code as constraints.max_stored_sources_mb allows. No "
+                    "attempt was used. Ask its operator to raise that."};
+    }
     database_.run(
         "INSERT INTO submissions (id, run_id, problem_id, lang, md5, number, submitted_at, state, source) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, 'pending', ?)",
         {submission.id, run_id, submission.problem_id, submission.lang, submission.md5, submission.number,
          submission.submitted_at.count(), Database::Blob{submission.source}});
   });
+  source_bytes_ += submission.source.size();
 }
 
 Submission Ledger::read_submission(const Row& row) {

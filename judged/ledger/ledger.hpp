@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -71,6 +72,12 @@ class Ledger {
  public:
   explicit Ledger(const std::filesystem::path& file);
 
+  // Neither waits for the disk.
+  Bytes stored_sources() const { return {source_bytes_}; }
+  std::string loss() const { return database_.loss(); }
+  // See Database::rescue.
+  std::string rescue();
+
   std::optional<RunRecord> find_run(const std::string& run_id);
   std::optional<RunIdentity> run_with_token(const std::string& token_hash);
 
@@ -79,7 +86,7 @@ class Ledger {
 
   // These two fix the run's model and mode, and throw a Refusal if a rule is against them.
   int count_run_test(const RunIdentity& run, const std::string& problem_id);
-  void accept(Submission& submission, int max_attempts);
+  void accept(Submission& submission, int max_attempts, Bytes max_stored_sources = {UINT64_MAX});
 
   int attempts(const std::string& run_id, const std::string& problem_id);
   std::optional<Submission> find_submission(const std::string& id);
@@ -121,9 +128,11 @@ class Ledger {
   void add_verdict(const std::string& id, const Judgement& judgement, const std::string& log_line,
                    bool starts_log);
   void fix_run(const RunIdentity& run);
+  void refuse_if_lost() const;
 
   std::recursive_mutex mutex_;
   Database database_;
+  std::atomic<std::uint64_t> source_bytes_;
 };
 
 // Throws a Refusal unless the two agree.

@@ -16,6 +16,7 @@ Database::Value or_null(const std::optional<std::string>& text) {
 
 void Ledger::create_runs(const std::vector<RunRecord>& runs) {
   const std::lock_guard lock{mutex_};
+  refuse_if_lost();
   database_.durably([&] {
     for (const RunRecord& run : runs) {
       const std::string& run_id = run.identity.run_id;

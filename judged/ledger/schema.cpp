@@ -88,4 +88,8 @@ void bring_up_to_date(Database& database, const std::string& name) {
   }
 }
 
+std::uint64_t source_bytes_in(Database& database) {
+  return static_cast<std::uint64_t>(database.number("SELECT sum(length(source)) FROM submissions"));
+}
+
 }  // namespace judged

@@ -71,12 +71,13 @@ Listener::Listener(SocketConfig config, const std::optional<Account>& owner) : c
   ::umask(mask);
   remove_if_stale(config_.path);
   if (at_address(config_.path, socket_.get(), ::bind) != 0) throw_errno("bind " + config_.path.string());
+  file_ = KnownFile{config_.path};
   set_access(owner);
 }
 
 // This fails where only root may write, and then the next start replaces the file.
 Listener::~Listener() {
-  if (ours_) ::unlink(config_.path.c_str());
+  if (ours_ && file_.loss().empty()) ::unlink(config_.path.c_str());
 }
 
 void Listener::set_access(const std::optional<Account>& owner) const {

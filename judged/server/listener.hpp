@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/fd.hpp"
+#include "base/storage.hpp"
 #include "judged/config/config.hpp"
 
 namespace judged {
@@ -17,12 +18,14 @@ class Listener {
   ~Listener();
 
   Fd listen();
+  const KnownFile& file() const { return file_; }
 
  private:
   void set_access(const std::optional<Account>& owner) const;
 
   SocketConfig config_;
   Fd socket_;
+  KnownFile file_{config_.path};
   bool ours_{};
 };
 

@@ -108,6 +108,9 @@ Json Admin::status(Fields&, Exchange&) {
           {"problems", std::ssize(entries) - broken},
           {"broken_problems", broken},
           {"require_run_token", config.require_run_token},
+          {"stored_source_bytes", core_.ledger.stored_sources().count},
+          {"max_stored_source_bytes", config.max_stored_sources.count},
+          {"alerts", judged::describe(watch_.alerts()).at("checks")},
           {"languages", languages},
           {"caches",
            {{"headers", describe_cache(core_.judge.compiler().header_cache().headers())},
@@ -136,7 +139,9 @@ Json Admin::reload(Fields&, Exchange&) {
 }
 
 Json Admin::doctor(Fields&, Exchange&) {
-  return judged::describe(examine_running(core_.config, core_.languages, core_.judge.executor()));
+  Findings findings = examine_running(core_.config, core_.languages, core_.judge.executor());
+  std::ranges::move(watch_.alerts(), std::back_inserter(findings));
+  return judged::describe(findings);
 }
 
 Json Admin::judge(Fields& arguments, Exchange& exchange) {

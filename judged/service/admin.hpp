@@ -2,6 +2,7 @@
 
 #include "judged/config/fields.hpp"
 #include "judged/service/rejudger.hpp"
+#include "judged/service/state_watch.hpp"
 #include "judged/service/submissions.hpp"
 
 namespace judged {
@@ -9,7 +10,8 @@ namespace judged {
 // The requests behind judgectl.
 class Admin {
  public:
-  Admin(Core& core, Submissions& submissions) : core_{core}, submissions_{submissions}, rejudger_{core} {}
+  Admin(Core& core, Submissions& submissions, StateWatch& watch)
+      : core_{core}, submissions_{submissions}, watch_{watch}, rejudger_{core} {}
 
   // Returns false if the request is none of these.
   bool handle(Exchange& exchange);
@@ -32,6 +34,7 @@ class Admin {
 
   Core& core_;
   Submissions& submissions_;
+  StateWatch& watch_;
   Rejudger rejudger_;
   Micros started_{time_now()};
 };

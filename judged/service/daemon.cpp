@@ -6,6 +6,7 @@
 
 #include <csignal>
 
+#include "judged/doctor/storage.hpp"
 #include "judged/host/cores.hpp"
 #include "judged/host/log.hpp"
 #include "judged/host/state_folder.hpp"
@@ -45,6 +46,12 @@ Languages languages_with_warnings(const Config& config) {
   return languages;
 }
 
+void warn_of_absent_ledger(const Config& config) {
+  Findings findings;
+  examine_absent_ledger(config, findings);
+  for (const Finding& finding : findings) log::warn(finding.message + " " + finding.fix);
+}
+
 std::jthread survey(std::shared_ptr<const Bank> bank) {
   return std::jthread{[bank = std::move(bank)](const std::stop_token& stop) { bank->survey(stop); }};
 }
@@ -68,6 +75,7 @@ int run_daemon(const Config& config) {
   sandbox::Pool pool{config.sandbox};
   drop_privileges(config.user);
   require_writable_state(config);
+  warn_of_absent_ledger(config);
 
   int exit_status = 0;
   Server server{config.socket};
@@ -84,7 +92,8 @@ int run_daemon(const Config& config) {
   Core core{config, pool, std::move(languages)};
   Submissions submissions{core};
   Tools tools{core, submissions};
-  Admin admin{core, submissions};
+  StateWatch watch{config, core.ledger, listener.file()};
+  Admin admin{core, submissions, watch};
   Jobs jobs{core};
   // What is being judged stays pending, and resumes at the next start.
   const std::shared_ptr<void> stop_workers_first{nullptr, [&](void*) {

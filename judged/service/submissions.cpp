@@ -48,7 +48,8 @@ void Submissions::submit(const ToolCall& call, std::shared_ptr<const Problem> pr
   submission.source = std::move(source);
   Core::Ticket ticket = core_.enter_queue(call.peer, submission.source.size());
   const std::lock_guard lock{mutex_};
-  core_.ledger.accept(submission, core_.config.max_submits.at(call.run.mode));
+  core_.ledger.accept(submission, core_.config.max_submits.at(call.run.mode),
+                      core_.config.max_stored_sources);
   Live& live = live_[submission.id];
   live.submission = std::move(submission);
   live.user = call.peer.uid;

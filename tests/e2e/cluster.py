@@ -6,6 +6,7 @@ import select
 import shutil
 import socket
 import socketserver
+import ssl
 import subprocess
 import tempfile
 import threading
@@ -14,7 +15,8 @@ from pathlib import Path
 import pytest
 
 from gateway import Gateway
-from harness import PYTHON_ONLY, SLOWDOWN, TIMEOUT, Daemon, as_bytes, wait_until
+from harness import PYTHON_ONLY, REPO, SLOWDOWN, TIMEOUT, Daemon, wait_until
+from http_mock import make_certificate
 
 KEYS = "judged:v1:"
 CLAIM_SECONDS = int(2 * SLOWDOWN)
@@ -45,7 +47,8 @@ class Redis:
             pytest.skip("no redis-server: run deploy/install-dependencies test")
         self._scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self._scratch.name)
-        self.port, self.password = free_port(), password
+        self.port = free_port()
+        self.sign_in = [password] if password else []
         self.url = f"redis://127.0.0.1:{self.port}"
         # Without fsync the file still outlasts the process, and a slow disk delays no test.
         self.command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--dir", self.folder,
@@ -73,10 +76,13 @@ class Redis:
         self.process.kill()
         self.process.wait()
 
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port), TIMEOUT)
+
     def __call__(self, *words):
-        with socket.create_connection(("127.0.0.1", self.port), TIMEOUT) as link, link.makefile("rb") as told:
-            for command in [("AUTH", self.password), words] if self.password else [words]:
-                parts = [as_bytes(str(word)) for word in command]
+        with self.connect() as link, link.makefile("rb") as told:
+            for command in [("AUTH", *self.sign_in), words] if self.sign_in else [words]:
+                parts = [word if isinstance(word, bytes) else str(word).encode() for word in command]
                 framed = b"".join(b"$%d\r\n%s\r\n" % (len(part), part) for part in parts)
                 link.sendall(b"*%d\r\n" % len(parts) + framed)
                 reply = read_reply(told)
@@ -85,6 +91,29 @@ class Redis:
     def holder(self, job_id):
         state, node = self("HMGET", f"{KEYS}job:{job_id}", "state", "node")
         return node if state == "active" else None
+
+
+class DocumentedRedis(Redis):
+    """Runs the config of docs/cluster.md. Only its port, files and password are filled in."""
+
+    def __init__(self, password, without=""):
+        super().__init__()
+        self.certificate, key = make_certificate(self.folder)
+        manual = (REPO / "docs/cluster.md").read_text()
+        config, = re.findall(r"^```\n(appendonly .*?)^```", manual, re.MULTILINE | re.DOTALL)
+        for shown, used in {"6379": self.port, "/etc/redis/redis.crt": self.certificate,
+                            "/etc/redis/redis.key": key, "PASSWORD": password, without: ""}.items():
+            assert shown in config
+            config = config.replace(shown, str(used))
+        (self.folder / "redis.conf").write_text(config)
+        self.command = ["redis-server", self.folder / "redis.conf", "--bind", "127.0.0.1",
+                        "--dir", self.folder]
+        self.url = f"rediss://judge@127.0.0.1:{self.port}"
+        self.sign_in = "judge", password
+
+    def connect(self):
+        context = ssl.create_default_context(cafile=self.certificate)
+        return context.wrap_socket(super().connect(), server_hostname="127.0.0.1")
 
 
 class Link(socketserver.ThreadingTCPServer):

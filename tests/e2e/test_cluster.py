@@ -8,10 +8,10 @@ import time
 import pytest
 
 from benchmark_sets import ADD_BODY, ADD_METHOD, ADD_PROGRAM, apps, humaneval, jsonl, livecodebench
-from cluster import CLAIM_SECONDS, KEYS, Cluster, Link, Redis, free_port
+from cluster import CLAIM_SECONDS, KEYS, Cluster, DocumentedRedis, Link, Redis
 from gateway import Gateway, oj_job
 from harness import PYTHON_ONLY, SUM_PYTHON, TIMEOUT, Daemon, wait_until
-from http_mock import MockServer, make_certificate
+from http_mock import MockServer
 from judgectl import Judgectl
 from test_gateway import conforming
 from test_gateway_matches import COUNTER, match, program, webhook
@@ -210,20 +210,61 @@ def test_results_are_trimmed_and_an_emptied_or_full_redis_recovers(cluster, redi
 
 
 def test_tls_and_a_user_with_only_the_documented_rights(shared, tmp_path):
-    certificate, key = make_certificate(tmp_path)
-    port = free_port()
-    url = f"rediss://judge@127.0.0.1:{port}/3"
     (tmp_path / "password").write_bytes(b"\xef\xbb\xbfs3cr/et\r\n")
     password = "--redis-password-file", tmp_path / "password"
-    with Redis("--tls-port", str(port), "--tls-cert-file", certificate, "--tls-key-file", key,
-               "--tls-auth-clients", "no", password="admin") as redis, Cluster(redis) as cluster:
-        redis("ACL", "SETUSER", "judge", "on", ">s3cr/et", "~judged:*", "+@all", "-@dangerous", "+info")
-        node = cluster.node(*password, daemon=shared, url=url, SSL_CERT_FILE=str(certificate))
+    with DocumentedRedis("s3cr/et") as redis, Cluster(redis) as cluster:
+        node = cluster.node(*password, daemon=shared, url=redis.url + "/3",
+                            SSL_CERT_FILE=str(redis.certificate))
         assert node.judge(oj_job(tests=[("1 2\n" + "x" * 3_000_000, "3\n")]))["verdict"] == "AC"
-        assert "not trusted" in node.failed_start("--redis", url, *password)
-        assert "NOAUTH" in node.failed_start("--redis", redis.url)
-        said = node.failed_start("--redis", redis.url.replace("//", "//:guess%21@"))
-        assert "WRONGPASS" in said and "guess" not in said
+        assert len(node.stderr.splitlines()) == 1, "the documented config draws no warning"
+        assert "not trusted" in node.failed_start("--redis", redis.url, *password)
+        node.env["SSL_CERT_FILE"] = str(redis.certificate)
+        assert "NOAUTH" in node.failed_start("--redis", redis.url.replace("judge@", ""))
+        for user in "", "default", "judge":
+            said = node.failed_start("--redis", redis.url.replace("judge@", f"{user}:guess%21@"))
+            assert "WRONGPASS" in said and "guess" not in said
+
+
+def documented_node(cluster, daemon):
+    return cluster.node(daemon=daemon, url=cluster.redis.url.replace("@", ":secret@"),
+                        SSL_CERT_FILE=str(cluster.redis.certificate))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
+def test_the_documented_redis_keeps_everything_through_a_restart(daemon, ending):
+    with DocumentedRedis("secret") as redis, Cluster(redis) as cluster:
+        node = documented_node(cluster, daemon.start(PYTHON_ONLY))
+        finished = node.judge(match(program(COUNTER)))
+        daemon.stop()
+        waiting = [node.submit(oj_job()) for _ in range(3)]
+        redis.process.send_signal(ending)
+        redis.process.wait(TIMEOUT)
+        redis.start()
+        assert node.status(finished["jobId"]).get("result") == finished
+        daemon.start(PYTHON_ONLY)
+        assert [node.result(job_id)["verdict"] for job_id in waiting] == ["AC"] * 3
+        assert node.judge(match(program(COUNTER)))["scores"]["0"] == 4
+
+
+@pytest.mark.parametrize("without, warning", [(" ~* +@all", "may lose accepted jobs"),
+                                              (" +acl|dryrun", "cannot check")])
+def test_rights_with_which_redis_may_lose_jobs_are_warned_of(shared, without, warning):
+    with DocumentedRedis("secret", without) as redis, Cluster(redis) as cluster:
+        said = documented_node(cluster, shared).stderr
+    assert warning in said and "`user` lines" in said
+
+
+@pytest.mark.parametrize("policy", ["volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl"])
+def test_eviction_of_globaldata_is_warned_of(cluster, redis, shared, policy):
+    redis("CONFIG", "SET", "maxmemory", "1gb", "maxmemory-policy", policy)
+    said = cluster.node(daemon=shared).stderr
+    assert policy in said and "noeviction" in said
+
+
+def test_a_lost_queue_is_logged(cluster, redis, shared):
+    node = cluster.node(daemon=shared)
+    redis("FLUSHALL")
+    assert node.judge(oj_job())["verdict"] == "AC" and "has lost the queue" in node.stderr
 
 
 def test_an_unfit_redis_or_url_is_refused(redis):

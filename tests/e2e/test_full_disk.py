@@ -12,9 +12,10 @@ PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
 class SmallDisk:
-    def __init__(self, folder):
+    def __init__(self, folder, megabytes=8):
         folder.mkdir(parents=True)
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m,mode=750", "tmpfs", folder], check=True)
+        subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={megabytes}m,mode=750", "tmpfs", folder],
+                       check=True)
         self._ballast = folder / "ballast"
 
     def fill(self, but_pages=0):
@@ -24,6 +25,9 @@ class SmallDisk:
                     ballast.write(bytes(1 << 20))
             assert caught.value.errno == errno.ENOSPC
             ballast.truncate(self._ballast.stat().st_size - but_pages * PAGE)
+
+    def take(self, megabytes):
+        self._ballast.write_bytes(bytes(megabytes << 20))
 
     def free(self):
         self._ballast.unlink()

@@ -149,6 +149,24 @@ def test_stalled_connections_give_way_to_callers(gateway):
         connection.close()
 
 
+def test_head_is_get_without_a_body(gateway):
+    job_id = gateway.judge(oj_job())["jobId"]
+    paths = [path.replace("{jobId}", job_id) for path, route in OPENAPI["paths"].items() if "get" in route]
+    connection = gateway.connect()
+    for path in [*paths, "/absent"]:
+        connection.request("HEAD", path)
+        head = connection.getresponse()
+        assert head.status == (404 if path == "/absent" else 200) and head.read() == b""
+        assert not head.will_close and int(head.headers["Content-Length"]) > 0
+        connection.request("GET", path)  # a body after the head would be taken for this answer
+        whole = connection.getresponse()
+        assert (whole.status, whole.headers["Content-Type"]) == (head.status, head.headers["Content-Type"])
+        assert whole.read()
+    connection.close()
+    assert gateway.request("HEAD", "/v1/judge").status == 405
+    assert gateway.request("POST", "/health").headers["Allow"] == "GET, HEAD"
+
+
 def test_health_metrics_and_description(gateway):
     assert conforming(gateway.request("GET", "/health").json, "Health")["status"] == "ok"
     assert gateway.request("GET", "/openapi.json").json == OPENAPI
