@@ -9,6 +9,7 @@
 #include "gateway/host/digest.hpp"
 #include "gateway/host/log.hpp"
 #include "gateway/host/pause.hpp"
+#include "gateway/redis/fitness.hpp"
 
 namespace judged::gateway {
 namespace {
@@ -35,6 +36,7 @@ std::string new_node_name() {
 ClusterNode::ClusterNode(Redis& redis, const StoreLimits& limits, std::chrono::milliseconds claim_time)
     : name_{new_node_name()},
       beat_interval_{claim_time / beats_per_claim_time},
+      redis_{redis},
       queue_{redis, name_, limits, claim_time},
       heart_{[this](const std::stop_token& stop) {
         // The first beat comes once the workers have had a moment to start.
@@ -161,6 +163,7 @@ void ClusterNode::beat() try {
   const std::vector<std::string> callbacks{callbacks_.begin(), callbacks_.end()};
   lock.unlock();
   queue_.heartbeat(load, jobs, callbacks);
+  check_memory();
   lock.lock();
   const Clock::time_point now = Clock::now();
   // A Redis that stalls fails no call, but delays every node's beats.
@@ -169,6 +172,20 @@ void ClusterNode::beat() try {
   last_beat_ = now;
 } catch (const std::exception& fault) {
   note_fault(fault);
+}
+
+void ClusterNode::check_memory() {
+  if (Clock::now() < next_memory_check_) return;
+  next_memory_check_ = Clock::now() + beats_per_claim_time * beat_interval_;
+  std::string shortage = redis_memory_shortage(redis_);
+  const std::lock_guard lock{mutex_};
+  memory_shortage_ = std::move(shortage);
+}
+
+StorageAlerts ClusterNode::alerts() {
+  const std::lock_guard lock{mutex_};
+  if (memory_shortage_.empty()) return {};
+  return {{"redis", memory_shortage_ + " Raise its maxmemory: when it is full, new jobs are refused."}};
 }
 
 void ClusterNode::note_fault(const std::exception& fault) {

@@ -25,6 +25,7 @@ class ClusterNode final : public JobStore {
   std::string globaldata(const std::string& bot_id) override { return queue_.globaldata(bot_id); }
   QueueDepth depth() override { return queue_.depth(); }
   std::vector<NodeStatus> nodes() override { return queue_.nodes(); }
+  StorageAlerts alerts() override;
 
   const std::string& name() const { return name_; }
   // Takes no further job or other node's callback. True once it holds no job.
@@ -49,11 +50,14 @@ class ClusterNode final : public JobStore {
   std::optional<Job> ask_for_job(const std::string& type, std::unique_lock<std::mutex>& lock,
                                  const std::stop_token& stop);
   void beat();
+  void check_memory();
   void note_fault(const std::exception& fault);
 
   std::string name_;
   std::chrono::milliseconds beat_interval_;
+  Redis& redis_;
   SharedQueue queue_;
+  Clock::time_point next_memory_check_;  // used by the heart alone
 
   std::mutex mutex_;
   std::map<std::string, Lane> lanes_;    // by type
@@ -66,6 +70,7 @@ class ClusterNode final : public JobStore {
   int beats_in_a_row_{};
   Clock::time_point last_beat_;
   Clock::time_point quiet_until_;
+  std::string memory_shortage_;
   std::jthread heart_;
 };
 

@@ -5,6 +5,13 @@
 namespace judged::gateway {
 namespace {
 
+std::string value_in_info(const std::string& info, const std::string& name) {
+  const std::size_t line = info.find("\n" + name + ":");
+  if (line == std::string::npos) return "";
+  const std::size_t start = line + name.size() + 2;
+  return info.substr(start, info.find('\r', start) - start);
+}
+
 // Redis logs a script's writes as a transaction. At its next start it checks each transaction against the
 // rights of the user `default`, even if that user is off, and drops those that fail without a word.
 void warn_of_lossy_replay(Redis& redis, const std::string& key) {
@@ -32,12 +39,7 @@ void warn_of_lossy_replay(Redis& redis, const std::string& key) {
 
 void check_redis_fitness(Redis& redis, const std::string& key) {
   const std::string info = redis.call({"INFO"}).text;
-  const auto value = [&](const std::string& name) {
-    const std::size_t line = info.find("\n" + name + ":");
-    if (line == std::string::npos) return std::string{};
-    const std::size_t start = line + name.size() + 2;
-    return info.substr(start, info.find('\r', start) - start);
-  };
+  const auto value = [&](const std::string& name) { return value_in_info(info, name); };
   const auto refuse = [&](const std::string& fault) {
     throw std::invalid_argument{"--redis: " + redis.shown() + " " + fault};
   };
@@ -56,6 +58,16 @@ void check_redis_fitness(Redis& redis, const std::string& key) {
   if (value("aof_enabled") == "0")
     return log("Redis has appendonly off, so a crash of it loses accepted jobs");
   warn_of_lossy_replay(redis, key);
+}
+
+std::string redis_memory_shortage(Redis& redis) {
+  const std::string info = redis.call({"INFO", "memory"}).text;
+  const auto bytes = [&](const char* name) { return std::stoull("0" + value_in_info(info, name)); };
+  const auto used = bytes("used_memory");
+  const auto limit = bytes("maxmemory");
+  if (limit == 0 || used < limit / 10 * 9) return "";
+  return "Redis is nearly full: it uses " + std::to_string(used >> 20U) + " of " +
+         std::to_string(limit >> 20U) + " MB.";
 }
 
 }  // namespace judged::gateway

@@ -8,4 +8,7 @@ namespace judged::gateway {
 // `key` is any of those that will be written.
 void check_redis_fitness(Redis& redis, const std::string& key);
 
+// How little of its maxmemory is left, or "" if enough is.
+std::string redis_memory_shortage(Redis& redis);
+
 }  // namespace judged::gateway

@@ -23,10 +23,17 @@ constexpr const char* installed_config = "/etc/judged/judged.yaml";
 // The kernel goes on listing a socket under the name that it was bound to, whatever becomes of the file.
 bool has_listener(const std::string& path) {
   constexpr std::string_view listening = " 00010000 ";
-  const std::string ending = " " + fs::absolute(path).lexically_normal().string();
+  const auto resolved = [](const fs::path& name) {
+    std::error_code unreachable;
+    const fs::path real = fs::weakly_canonical(fs::absolute(name), unreachable);
+    return unreachable ? name : real;
+  };
   std::ifstream sockets{"/proc/self/net/unix"};
   for (std::string line; std::getline(sockets, line);) {
-    if (line.ends_with(ending) && line.find(listening) != std::string::npos) return true;
+    const std::size_t name = line.find(" /");
+    if (name != std::string::npos && line.find(listening) < name &&
+        resolved(line.substr(name + 1)) == resolved(path))
+      return true;
   }
   return false;
 }

@@ -36,6 +36,8 @@ void require_writable_state(const Config& config) {
   for (const fs::path& path : {config.state_dir, config.runs_dir, config.cache_dir, config.ledger_file()}) {
     if (::access(path.c_str(), R_OK | W_OK) == 0 || (errno == ENOENT && path == config.ledger_file()))
       continue;
+    if (errno == ENOENT)
+      throw std::runtime_error{path.string() + " has been deleted. judged makes it at its next start."};
     throw_errno("the daemon has no capabilities, so its user must own its state: chown -R " +
                 (config.user ? config.user->name : "root") + " " + path.string());
   }

@@ -261,6 +261,17 @@ def test_eviction_of_globaldata_is_warned_of(cluster, redis, shared, policy):
     assert policy in said and "noeviction" in said
 
 
+def test_a_redis_that_is_nearly_full_shows(cluster, redis, shared, tmp_path):
+    redis("CONFIG", "SET", "maxmemory", "64mb", "auto-aof-rewrite-percentage", 0)
+    node = cluster.node(daemon=shared)
+    assert node.request("GET", "/v1/cluster").json["alerts"] == []
+    for number in range(58):
+        redis("SETRANGE", f"ballast:{number}", (1 << 20) - 100, "x")
+    wait_until(lambda: "Redis is nearly full" in node.stderr, "the log")
+    assert "of 64 MB" in Judgectl(tmp_path, "/absent").text("status", "--gateway", node.url)
+    assert node.request("GET", "/health").json["components"]["queue"]["status"] == "error"
+
+
 def test_a_lost_queue_is_logged(cluster, redis, shared):
     node = cluster.node(daemon=shared)
     redis("FLUSHALL")

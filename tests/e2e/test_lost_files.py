@@ -54,6 +54,15 @@ def test_a_lost_ledger_shows_and_is_rescued(daemon, ctl, mishap, words):
     assert client.submit("sum", SUM_PYTHON)["submit_count"] == 2
 
 
+def test_a_deleted_state_folder_shows_and_its_ledger_is_rescued(daemon, ctl):
+    daemon.start(PYTHON_ONLY).client().submit("sum", SUM_PYTHON)
+    daemon.state.rename(daemon.root / "gone")
+    shutil.rmtree(daemon.root / "gone")
+    assert_alert(daemon, ctl, "ledger", "has been deleted", doctor_status=1)
+    assert "has been deleted" in messages(ctl.json("doctor", status=1)["checks"])["state"]
+    assert list(daemon.state.glob(f"{LEDGER}.rescued-*"))
+
+
 def test_a_ledger_that_went_while_the_daemon_was_down_is_missed(daemon, ctl):
     daemon.start(PYTHON_ONLY).client().submit("sum", SUM_PYTHON)
     assert "is missing" not in daemon.stderr
@@ -68,6 +77,8 @@ def test_a_deleted_socket_shows(daemon, ctl):
     daemon.socket.unlink()
     words = f"{daemon.socket} has been deleted"
     assert words in ctl.error("status")[1]
+    (daemon.root / "link").symlink_to(".")
+    assert "has been deleted" in ctl.error("status", "--socket", "link/judged.sock")[1]
     assert words in messages(ctl.json("doctor", status=1)["checks"])["socket"]
     assert words in messages(connected.call("status")["alerts"])["socket"] and words in daemon.stderr
     daemon.socket.write_text("another's")

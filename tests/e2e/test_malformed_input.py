@@ -11,10 +11,11 @@ import pytest
 import host
 from benchmark_sets import humaneval, jsonl
 from cluster import KEYS, Cluster, Redis
-from evaluators import judge_job, notes_in
+from evaluators import ECHO, judge_job, notes_in
 from gateway import Gateway, HttpProgram, oj_job
 from harness import BASE_ENV, BIN, PYTHON_ONLY, SANITIZED, SUM_PYTHON, TIMEOUT, Daemon, Refused, wait_until
 from packages import zipped
+from test_function_calls import CHANNEL
 from test_gateway_matches import match, program, webhook
 from test_matches import CLASSIC_JUDGER, NEO_JUDGER, STEADY, play, player
 
@@ -188,13 +189,25 @@ def test_a_simple_answer_of_many_words(judge):
     assert finish["log"][0]["botResponses"]["0"]["verdict"] == "OLE"
 
 
-def test_an_evaluators_frame_of_many_keys(judge):
+def many_keys(count):
+    """Python for an object that has nothing but unknown keys."""
+    return f"""b'{{' + b''.join(b'"%d":0,' % n for n in range({count})) + b'"last":0}}\\n'"""
+
+
+def test_a_solutions_frame_of_many_keys(judge):
     client = judge.socket_client()
-    line = """'{' + ''.join(f'"{n}":0,' for n in range(95000)) + '"last":0}'"""
-    # What an evaluator prints is kept and returned, which is no cost of parsing it.
-    assert notes_in(judge_job(client, "print('x' * 10**6); note(attempt('echo', 1))")) == [1]
+    solution = f"{CHANNEL}{ECHO}def babble():\n say({many_keys(95_000)})\n"
+    assert notes_in(judge_job(client, "note(attempt('echo', 1))", solution)) == [1]
     with costing_little(judge.process, 1_000_000):
-        assert notes_in(judge_job(client, f"print({line}); note(attempt('echo', 1))")) == [1]
+        assert len(notes_in(judge_job(client, "note(attempt('babble'))", solution))) == 1
+
+
+def test_an_evaluators_result_of_many_keys(judge):
+    client = judge.socket_client()
+    judge_job(client, "print('x' * 10**6)")
+    evaluator = f"print('---RESULT---', flush=True); sys.stdout.buffer.write({many_keys(700_000)})"
+    with costing_little(judge.process, FRAME):
+        assert "no result" in str(judge_job(client, evaluator))
 
 
 @each_shape
