@@ -60,11 +60,6 @@ Json parse_yaml(const std::string& text) {
   return from_yaml(YAML::Load(text), 0, budget);
 }
 
-Json parse_json_object(std::string_view text) {
-  if (trim(text).starts_with('[')) throw BadValue{"expected keys with values, not " + in_quotes(trim(text))};
-  return parse_document(text);
-}
-
 std::string quoted_value(const Json& value) {
   if (value.is_string()) return in_quotes(value.get_ref<const std::string&>());
   return string_bytes_in(value) > (1U << 16U) ? std::string{"a large "} + value.type_name()
@@ -102,8 +97,11 @@ Fields::Fields(std::shared_ptr<const Json> object, std::string prefix)
 Fields Fields::from_file(const std::filesystem::path& path) {
   const std::string content = read_file(path);
   try {
+    // Either parser would spend many times a list's size on it first.
+    if (trim(content).starts_with('['))
+      throw BadValue{"expected keys with values, not " + in_quotes(trim(content))};
     const bool is_json = lower_case(path.extension().string()) == ".json";
-    return {std::make_shared<Json>(is_json ? parse_json_object(content) : parse_yaml(content)), ""};
+    return {std::make_shared<Json>(is_json ? parse_document(content) : parse_yaml(content)), ""};
   } catch (const YAML::Exception& error) {
     throw BadValue{
         fmt::format("{}: line {}: {}. Indent with plain spaces, and save as UTF-8 with LF or CRLF.",

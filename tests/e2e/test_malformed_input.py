@@ -266,14 +266,14 @@ status = subprocess.run(sys.argv[1:], stdout=sys.stderr).returncode
 print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def refusal_of(judge, folder, name, *words):
+def refusal_of(judge, folder, name, *words, size=LARGE):
     """What a program says as it fails. It must need little more than it does for its --help."""
     def run(*arguments):
         done = subprocess.run([sys.executable, "-c", MEASURE, BIN / name, *arguments], cwd=folder, text=True,
                               env=judge.client_env(), capture_output=True, errors="replace", timeout=TIMEOUT)
         return *map(int, done.stdout.split()), done.stderr
     status, peak, said = run(*words)
-    check_cost(peak - run("--help")[1], LARGE)
+    check_cost(peak - run("--help")[1], size)
     assert status > 0 and len(said) < 4000
     return said
 
@@ -298,6 +298,9 @@ def test_a_banks_index(daemon, tmp_path, shape):
     assert "problems.json" in refusal_of(daemon, tmp_path, "judged", *daemon.flags(PYTHON_ONLY))
 
 
-def test_a_config(daemon, tmp_path):
-    (tmp_path / "judged.yaml").write_bytes(malformed("many values", LARGE // 4))
-    assert "1 MiB" in refusal_of(daemon, tmp_path, "judged", "--config", "judged.yaml")
+@pytest.mark.parametrize("shape, size, words", [
+    ("many values", FRAME, "1 MiB"), ("many values", 1_000_000, "line 1"), ("deep", 1_000_000, "keys with")])
+def test_a_config(daemon, tmp_path, shape, size, words):
+    text = malformed(shape, size).replace(b'{"a":', b"a: ").removesuffix(b"]}")
+    (tmp_path / "judged.yaml").write_bytes(text)
+    assert words in refusal_of(daemon, tmp_path, "judged", "--config", "judged.yaml", size=size)
