@@ -11,6 +11,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "judged/doctor/process_view.hpp"
 
 namespace judged {
 namespace {
@@ -18,10 +19,13 @@ namespace {
 namespace fs = std::filesystem;
 using Level = Finding::Level;
 
+constexpr auto future_member = static_cast<uid_t>(-1);
+
 struct User {
   std::string name;
   uid_t uid{};
   std::set<gid_t> groups;
+  std::string shell;
 
   bool in(const std::optional<gid_t>& group) const { return group && groups.contains(*group); }
 };
@@ -38,23 +42,22 @@ std::set<gid_t> groups_of(const Account& account) {
 std::vector<User> socket_users(const Config& config) {
   static std::mutex one_reader;
   const std::lock_guard lock{one_reader};
-  std::vector<Account> accounts;
+  std::vector<std::pair<Account, std::string>> accounts;
   ::setpwent();
   while (const passwd* entry = ::getpwent())
-    accounts.push_back({entry->pw_name, entry->pw_uid, entry->pw_gid});
+    accounts.emplace_back(Account{entry->pw_name, entry->pw_uid, entry->pw_gid}, entry->pw_shell);
   ::endpwent();
   std::vector<User> users;
-  for (const Account& account : accounts) {
-    User user{account.name, account.uid, groups_of(account)};
+  for (const auto& [account, shell] : accounts) {
+    User user{account.name, account.uid, groups_of(account), shell};
     const bool is_judge = account.uid == 0 || (config.user && account.uid == config.user->uid);
     if (!is_judge && (user.in(config.socket.group) || user.in(config.socket.service_group)))
       users.push_back(std::move(user));
   }
   if (config.socket.group)
-    users.push_back({"any member of socket.group", static_cast<uid_t>(-1), {*config.socket.group}});
+    users.push_back({"any member of socket.group", future_member, {*config.socket.group}});
   if (config.socket.service_group)
-    users.push_back(
-        {"any member of socket.service_group", static_cast<uid_t>(-1), {*config.socket.service_group}});
+    users.push_back({"any member of socket.service_group", future_member, {*config.socket.service_group}});
   return users;
 }
 
@@ -122,6 +125,35 @@ void examine_user(const User& user, const Config& config, const std::vector<cons
        "Run the model as a user of its own, whose only extra group is socket.group."});
 }
 
+// Only a running client shows how it was started, so a user who runs nothing is not taken to be confined.
+Finding examine_view(const User& user, const std::vector<ProcessView>& views) {
+  const auto warning = [&](const std::string& what, const std::string& fix) {
+    return Finding{
+        Level::warning, "processes",
+        fmt::format("{} may use the socket and {}. A submission can pass a hidden test out that way.",
+                    user.name, what),
+        fix};
+  };
+  const std::string confine = "`sudo " + shell_words({"judged-confine", user.name}) + "`";
+  bool runs = false;
+  for (const ProcessView& view : views) {
+    if (view.uid != user.uid) continue;
+    runs = true;
+    if (view.sees.empty()) continue;
+    return warning(fmt::format("its process {} can see {}", view.pid, join(view.sees)),
+                   "End that process, and start the model's client only through " + confine + ".");
+  }
+  if (!runs) {
+    return warning("can see other users' processes and the cgroups, unless its client is confined",
+                   "Start the model's client through " + confine + ", and run this again while it runs.");
+  }
+  if (const fs::path shell = fs::path{user.shell}.filename(); shell != "nologin" && shell != "false") {
+    return warning("can log in, as over SSH, to see other users' processes and the cgroups",
+                   shell_words({"usermod", "--shell", "/usr/sbin/nologin", user.name}));
+  }
+  return {Level::ok, "processes", user.name + " sees only its own processes, and no cgroups."};
+}
+
 }  // namespace
 
 void examine_exposure(const Config& config, const std::vector<const Bank::Entry*>& problems,
@@ -133,10 +165,16 @@ void examine_exposure(const Config& config, const std::vector<const Bank::Entry*
          "Only root may use the socket, and a model with root's shell can read the hidden tests.",
          "Set socket.group, and run the model as an ordinary member of it."});
   }
-  for (const User& user : socket_users(config)) examine_user(user, config, problems, findings);
+  const std::vector<User> users = socket_users(config);
+  for (const User& user : users) examine_user(user, config, problems, findings);
   if (findings.size() == before)
     findings.push_back(
         {Level::ok, "hidden tests", "No user of the socket can read the tests or the ledger."});
+  const std::vector<ProcessView> views = process_views();
+  for (const User& user : users) {
+    if (user.uid != future_member && user.in(config.socket.group))
+      findings.push_back(examine_view(user, views));
+  }
 }
 
 void examine_wsl(const Config& config, const std::string& kernel_release, Findings& findings) {

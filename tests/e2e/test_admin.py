@@ -200,6 +200,13 @@ def test_doctor_warns_while_a_socket_user_can_read_a_hidden_test(daemon, ctl):
     assert nobody_can_read(answer) and warnings_of(ctl, "hidden tests")
 
 
+def test_doctor_warns_about_a_socket_user_who_sees_other_processes(daemon, ctl):
+    client = daemon.start({**PYTHON_ONLY, "socket": {"group": "nogroup"}}).client(user=NOBODY)
+    [warning] = [each for each in warnings_of(ctl, "processes") if each["message"].startswith("nobody ")]
+    assert client.process.poll() is None and "can see other users' processes" in warning["message"]
+    assert "judged-confine nobody" in warning["fix"]
+
+
 def test_doctor_warns_about_a_service_that_can_read_a_hidden_test(daemon, ctl):
     daemon.start(GROUPS)
     os.chown(daemon.bank.data_dir, 0, SERVICES)

@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import pwd
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -57,12 +58,23 @@ def write_old_folder(folder):
     (folder / "runs/earlier.jsonl").write_text(json.dumps(line) + "\n")
 
 
+def install_with_more_time():
+    """The package starts the daemon, whose self-test has limits that are meant for a real machine."""
+    run("dpkg", "--unpack", REPO / "judged.deb")
+    with CONFIG.with_suffix(".yaml.dpkg-new").open("a") as config:
+        config.write(f"judge:\n  compile_cpu_seconds: {int(10 * SLOWDOWN)}\n")
+    drop_in = Path("/run/systemd/system/judged.service.d/slow.conf")
+    drop_in.parent.mkdir()
+    drop_in.write_text(f"[Service]\nTimeoutStartSec={int(TIMEOUT)}\n")
+    run("dpkg", "--configure", "judged")
+
+
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
-    run("dpkg", "--install", REPO / "judged.deb")
+    install_with_more_time()
     assert unit("ActiveState") == {"ActiveState": "active"}, run("journalctl", "-u", "judged")
     assert judgectl("status")["problems"] > 0
-    run("useradd", "--create-home", "--groups", "judged-users", "model")
+    run("useradd", "--create-home", "--shell", "/usr/sbin/nologin", "--groups", "judged-users", "model")
     old = tmp_path_factory.mktemp("judge0-mcp")
     write_old_folder(old)
     assert "The service is running" in run("judged-migrate", old)
@@ -87,7 +99,66 @@ def test_an_ordinary_user_submits_but_cannot_read_the_tests(model):
     status = Path(f"/proc/{unit('MainPID')['MainPID']}/status").read_text()
     assert f"Uid:\t{pwd.getpwnam('judged').pw_uid}\t" in status and "CapPrm:\t0000000000000000" in status
     checks = judgectl("doctor")["checks"]
-    assert [check["name"] for check in checks if check["level"] != "ok"] == ["run tokens"], checks
+    warned = [check["name"] for check in checks if check["level"] != "ok"]
+    assert warned == ["run tokens", "processes"], checks
+
+
+def view_of(user):
+    [check] = [check for check in judgectl("doctor")["checks"]
+               if check["name"] == "processes" and check["message"].startswith(user + " ")]
+    return check
+
+
+# Each succeeds for a user who can watch the judge, or can start a program that does.
+WATCHING = {
+    "command lines": "grep -qa 'judged[.]yaml' /proc/[0-9]*/cmdline",
+    "the host's counters": "cat /proc/meminfo",
+    "a cgroup's counters": "cat /sys/fs/cgroup/system.slice/judged.service/memory.current",
+    "the system bus": "systemctl status judged",
+    "setuid programs": "sudo -n true",
+}
+
+
+def test_a_confined_user_cannot_watch_the_judge(service):
+    run("useradd", "watcher")
+    Path("/etc/sudoers.d/watcher").write_text("watcher ALL=(ALL) NOPASSWD: /usr/bin/true\n")
+    script = "".join(f"if {command} &>/dev/null; then echo {shlex.quote(name)}; fi\n"
+                     for name, command in WATCHING.items())
+    assert run(*as_user("watcher"), "bash", "-c", script).splitlines() == list(WATCHING)
+    assert run("judged-confine", "watcher", "bash", "-c", script) == ""
+
+
+def test_a_confined_command_gets_its_words_and_gives_its_status(service):
+    words = ["$HOME", "${USER}", "$$", "%u", "a  b", ";", "", "-x", "\\n"]
+    assert run("judged-confine", "model", "printf", "%s\n", *words).splitlines() == words
+    assert run("judged-confine", "model", "sh", "-c", "pwd; exit 7", status=7) == "/home/model\n"
+    for user, cause in ("root", "ordinary user"), ("absent", "no user"):
+        assert cause in run("judged-confine", user, "true", status=2)
+
+
+def test_a_confined_shell_has_a_terminal(service):
+    typed = "test -t 0 && ! test -e /proc/1 && echo $USER-is-confined; exit\n"
+    done = subprocess.run(["script", "-qec", "judged-confine model", "/dev/null"], input=typed, text=True,
+                          capture_output=True, timeout=TIMEOUT)
+    assert "model-is-confined" in done.stdout, done
+
+
+def test_a_confined_client_submits_and_doctor_knows_the_difference(service):
+    assert "judged-confine model" in view_of("model")["fix"]
+    settings = ["AGENT_WORKSPACE=/home/model", "MODEL_NAME=confined", "RUN_ID=confined"]
+    confined = McpClient({"PATH": SYSTEM_PATH}, ["model", "env", *settings, "judge-mcp"],
+                         program="judged-confine")
+    assert confined.submit("sum", SUM_PYTHON)["final_status"] == "AC"
+    assert view_of("model")["level"] == "ok"
+
+    free = client_of("model", "free")
+    assert f"process {free.process.pid} can see other users' processes" in view_of("model")["message"]
+    free.discard()
+
+    run("usermod", "--shell", "/bin/bash", "model")
+    run(*shlex.split(view_of("model")["fix"]))
+    assert pwd.getpwnam("model").pw_shell == "/usr/sbin/nologin"
+    assert confined.close() == 0
 
 
 def test_the_units_restrictions_cost_the_daemon_nothing(service):
@@ -195,7 +266,8 @@ def test_a_nodes_unit_takes_the_gateways_place_and_uses_redis(service):
 
 def test_an_upgrade_keeps_the_config_and_a_purge_keeps_the_results(service):
     config, before = CONFIG.read_text(), unit("MainPID")
-    run("dpkg", "--install", REPO / "judged.deb")
+    # To dpkg, install_with_more_time() made the first package's config another than this one's.
+    run("dpkg", "--force-confold", "--install", REPO / "judged.deb")
     assert CONFIG.read_text() == config and unit("MainPID") != before
     assert judgectl("status")["problems"] == 2
 
