@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(judged VERSION 0.1.0 LANGUAGES CXX)
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW) # Boost is found through its own config
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -21,6 +21,13 @@ as_root() {
   fi
 }
 
+# sudo resets the environment, but the tests need the user's node and settings.
+as_root_with_settings() {
+  local name settings=("PATH=$PATH:/usr/sbin:/sbin" PYTHONDONTWRITEBYTECODE=1)
+  for name in "${!JUDGED_TEST_@}" "${!JUDGED_GUEST_@}"; do settings+=("$name=${!name}"); done
+  as_root env "${settings[@]}" "$@"
+}
+
 as_user() {
   if ((EUID == 0)) && [[ $invoking_user != root ]]; then
     HOME=$invoking_home setpriv --reuid="$invoking_user" --regid="$(id -g "$invoking_user")" --init-groups -- "$@"
@@ -46,13 +53,17 @@ build() {
   configure "$@" && as_user cmake --build "$repo/build" --parallel "$(parallel_jobs 1)"
 }
 
-# build_sanitized address|thread [TARGET...], in build-address or build-thread.
+# build_sanitized address|thread|quick [TARGET...], in a folder such as build-address.
 build_sanitized() {
-  local folder=$repo/build-$1 sanitizers=thread
-  [[ $1 == thread ]] || sanitizers=address,undefined,fuzzer-no-link
+  local folder=$repo/build-$1 sanitizers optimisation=-O1
+  case $1 in
+    address) sanitizers=address,undefined,fuzzer-no-link ;;
+    thread) sanitizers=thread ;;
+    quick) sanitizers=address,undefined optimisation=-O0 ;; # compiles three times as fast
+  esac
   shift
   as_user env CMAKE_GENERATOR=Ninja CXX=clang++ cmake -S "$repo" -B "$folder" --log-level=WARNING \
-    -DJUDGED_SANITIZE="$sanitizers" -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS_SANITIZE=-O1 \
+    -DJUDGED_SANITIZE="$sanitizers" -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS_SANITIZE="$optimisation" \
     -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld &&
     as_user cmake --build "$folder" --parallel "$(parallel_jobs 1)" --target "${@:-all}"
 }

@@ -23,6 +23,7 @@ required_stage() {
 }
 
 skip_stage() {
+  [[ ${JUDGED_TEST_STRICT:-} != 1 ]] || stages_failed=1
   stage_lines+=("$(printf '%-24s %5s    SKIPPED: %s' "$1" - "$2")")
 }
 

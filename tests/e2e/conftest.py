@@ -7,7 +7,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "judgectl")
 
 from gate import Gate  # noqa: E402
-from harness import SLOWDOWN, Daemon  # noqa: E402  (must follow the registration)
+from harness import SKIP_HEAVY, Daemon  # noqa: E402  (must follow the registration)
 from judgectl import Judgectl  # noqa: E402
 
 
@@ -17,10 +17,10 @@ def pytest_sessionstart():
 
 
 def pytest_collection_modifyitems(items):
-    if SLOWDOWN > 1:
+    if SKIP_HEAVY:
         for item in items:
             if item.get_closest_marker("heavy"):
-                item.add_marker(pytest.mark.skip(reason=f"{item.name} is too heavy for a slowed machine"))
+                item.add_marker(pytest.mark.skip(reason="it is too heavy for a slowed machine"))
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 JUDGE_BIN              the folder of the programs (default: build/bin)
 JUDGED_TEST_DATA       the folder of data sets that are not part of the repository
 JUDGED_TEST_SLOWDOWN   how many times slower than usual this machine is; scales limits and time-outs
+JUDGED_TEST_HEAVY      1 runs the tests that are marked heavy even on a slowed machine
 """
 
 import json
@@ -22,6 +23,7 @@ import pytest
 REPO = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("JUDGE_BIN", REPO / "build" / "bin")).resolve()
 SLOWDOWN = float(os.environ.get("JUDGED_TEST_SLOWDOWN", "1"))
+SKIP_HEAVY = SLOWDOWN > 1 and os.environ.get("JUDGED_TEST_HEAVY") != "1"
 TIMEOUT = 90 * SLOWDOWN  # only stops a hung test; nothing is expected to come near it
 CGROUP_V2 = Path("/sys/fs/cgroup/cgroup.controllers").exists()
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -47,6 +49,8 @@ SUM_CPP = ('#include <stdio.h>\n'
 def shared_data(name):
     """The folder of a data set; skips the test if it is absent."""
     folder = Path(os.environ.get("JUDGED_TEST_DATA", REPO.parent / "shared" / "data")) / name
+    if not folder.parent.exists():
+        pytest.skip(f"no folder of data sets: set JUDGED_TEST_DATA to one that holds {name}")
     if not folder.exists():
         pytest.skip(f"no {name} data: set JUDGED_TEST_DATA to the folder that holds it")
     return folder

@@ -1,4 +1,7 @@
-"""No shortcut changes a verdict or weakens the boundary: a corpus is judged with each on and with all off."""
+"""No shortcut changes a verdict or weakens the boundary: a corpus is judged with each on and with all off.
+
+What is not marked heavy also runs in the cgroup v2 guest: each shortcut once, and all that a cgroup counts.
+"""
 
 import contextlib
 import functools
@@ -14,12 +17,17 @@ import host
 from harness import PYTHON_ONLY, REPO, SUM_CPP, SUM_PYTHON, Daemon, wait_until
 from shortcut_corpus import BLOCK, EMPTY_MAIN, INPUT, LINKED, PYTHON, WITH_HEADER, WITHOUT_HEADER
 
-pytestmark = pytest.mark.heavy
+heavy = pytest.mark.heavy
 
 OFF = {"spare_sandboxes": 0, "waiting_interpreter": False, "fast_linker": False,
        "header_cache_mb": 0, "program_cache_mb": 0, "input_cache_mb": 0}
 # What each linker leaves in a program.
 LINKER_MARKS = {"mold": "mold ", "lld": "Linker: ", "gold": ".note.gnu.gold-version"}
+
+
+def heavy_except(names, *light):
+    assert set(light) <= set(names)
+    return [pytest.param(name, marks=[heavy] * (name not in light)) for name in names]
 
 
 class Judge:
@@ -34,6 +42,8 @@ class Judge:
                       "paths": {"runtimes_dir": str(runtimes_with_linker(daemon.root, setting))}}
         else:
             config = {"shortcuts": {key: off for key, off in OFF.items() if setting not in (key, "all")}}
+        if setting in ("waiting_interpreter", "spare_sandboxes"):
+            config.update(PYTHON_ONLY)
         self.daemon = daemon.start(config, workers=1)
         self.client = daemon.socket_client()
 
@@ -93,6 +103,7 @@ def compare(judges):
     return check
 
 
+@heavy
 def test_switched_off_shortcuts_are_not_used(judges):
     plain = judges("none")
     for run_id in "ab":
@@ -102,8 +113,8 @@ def test_switched_off_shortcuts_are_not_used(judges):
     assert not plain.language("cpp")["linker"] and not plain.language("python3")["waiting_interpreter"]
 
 
-@pytest.mark.parametrize("name", [*WITH_HEADER, *WITHOUT_HEADER])
-@pytest.mark.parametrize("setting", ["header_cache_mb", "all"])
+@pytest.mark.parametrize("name", heavy_except([*WITH_HEADER, *WITHOUT_HEADER], "position macros"))
+@pytest.mark.parametrize("setting", heavy_except(["header_cache_mb", "all"], "all"))
 def test_precompiled_header(judges, compare, setting, name):
     judge = judges(setting)
     judge.precompile()
@@ -112,6 +123,7 @@ def test_precompiled_header(judges, compare, setting, name):
     assert judge.cache("headers")["hits"] == hits + (name in WITH_HEADER)
 
 
+@heavy
 def test_the_compiler_accepts_the_precompiled_header(judges):
     """One that it refused would only cost time, as the plain compiler then takes over."""
     source = BLOCK + '#if __has_include("/proc/self/fd/100")\n#warning lent\n#endif\n' + EMPTY_MAIN
@@ -119,6 +131,7 @@ def test_the_compiler_accepts_the_precompiled_header(judges):
     assert "lent" in judges("all").run(source, "cpp")["compile_output"]
 
 
+@heavy
 @pytest.mark.parametrize("name", LINKED)
 @pytest.mark.parametrize("linker", LINKER_MARKS)
 def test_fast_linker(judges, compare, linker, name):
@@ -126,6 +139,7 @@ def test_fast_linker(judges, compare, linker, name):
     compare(judges(linker), LINKED[name], "cpp")
 
 
+@heavy
 @pytest.mark.parametrize("linker", LINKER_MARKS)
 def test_the_fast_linker_makes_the_program(judges, linker):
     finds_mark = """#include <stdio.h>
@@ -140,6 +154,7 @@ def test_the_fast_linker_makes_the_program(judges, linker):
     assert found == ["1", "0"]
 
 
+@heavy
 def test_a_cached_program_keeps_its_diagnostics(judges, compare):
     judge = judges("program_cache_mb")
     hits = judge.cache("programs")["hits"]
@@ -148,7 +163,7 @@ def test_a_cached_program_keeps_its_diagnostics(judges, compare):
         assert judge.cache("programs")["hits"] == hits + repeats
 
 
-@pytest.mark.parametrize("setting", ["program_cache_mb", "all"])
+@pytest.mark.parametrize("setting", heavy_except(["program_cache_mb", "all"], "all"))
 def test_caches_tell_options_and_languages_apart(judges, setting):
     judge = judges(setting)
     source = BLOCK + 'int main() { printf("%d", VALUE); }'
@@ -158,8 +173,11 @@ def test_caches_tell_options_and_languages_apart(judges, setting):
     assert judge.cache("programs")["hits"] == hits + 1
 
 
-@pytest.mark.parametrize("name", PYTHON)
-@pytest.mark.parametrize("setting", ["waiting_interpreter", "spare_sandboxes", "all"])
+@pytest.mark.parametrize("name", heavy_except(PYTHON, "interpreter state", "too much memory",
+                                              "forbidden call", "limits and privileges",
+                                              "descriptors and processes"))
+@pytest.mark.parametrize("setting",
+                         heavy_except(["waiting_interpreter", "spare_sandboxes", "all"], "all"))
 def test_python(judges, compare, setting, name):
     compare(judges(setting), PYTHON[name], "python3")
 
@@ -170,6 +188,7 @@ def test_python_runs_are_forks(judges, setting, forks):
     assert ("LD_PRELOAD" in judges(setting).output("print(open('/proc/self/environ').read())")) == forks
 
 
+@heavy
 def test_each_fork_seeds_random_anew(judges):
     draw = "import random\nprint(random.getrandbits(128))"
     assert len({judges("waiting_interpreter").output(draw) for _ in range(4)}) == 4
@@ -199,6 +218,7 @@ def test_a_harness_near_its_memory_limit_is_charged_as_a_fresh_start(daemon):
     assert roomy["status"] == tight["status"] == "AC" and tight["memory"] > roomy["memory"] + 1024
 
 
+@heavy
 def test_nothing_of_a_run_reaches_the_next_fork(judges):
     judge = judges("waiting_interpreter")
     secret = "secret-" + os.urandom(8).hex()
@@ -240,7 +260,7 @@ def test_spare_sandboxes_take_turns(judges, setting, has_spares):
     assert (len(slots) > 1) == has_spares
 
 
-@pytest.mark.parametrize("change", ["rewritten", "replaced"])
+@pytest.mark.parametrize("change", heavy_except(["rewritten", "replaced"], "rewritten"))
 def test_a_changed_input_is_seen(daemon, change):
     daemon.start(PYTHON_ONLY)
     time.sleep(1)  # a newer file is not kept
@@ -265,6 +285,7 @@ def test_a_changed_input_is_seen(daemon, change):
     assert admin.call("status")["caches"]["inputs"]["hits"] == 7
 
 
+@heavy
 def test_an_idle_daemon_drops_its_slots_and_inputs(daemon):
     client = daemon.start().socket_client()
     assert client.submit("sum", SUM_PYTHON)["score"] == 100
@@ -274,6 +295,7 @@ def test_an_idle_daemon_drops_its_slots_and_inputs(daemon):
     assert client.run_test("sum", SUM_PYTHON)["verdict"] == "AC"
 
 
+@heavy
 def test_a_long_submission_does_not_hold_up_another_run(daemon, gate):
     daemon.bank.add("long", [("1 2\n", "3\n")] * 1000)
     daemon.start(gate.python_only, workers=1)
@@ -290,6 +312,7 @@ def test_a_long_submission_does_not_hold_up_another_run(daemon, gate):
     assert other.result()["stdout"] == "e\n"
 
 
+@heavy
 def test_the_daemons_memory_does_not_grow_with_a_test(daemon):
     megabyte = b"123456789012345\n" * (1 << 16)
     for name, size in {"small": 1, "large": 64}.items():

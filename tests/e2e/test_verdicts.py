@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import pytest
 
 import host
-from harness import SLOWDOWN, SUM_PYTHON, Daemon, wait_until
+from harness import SKIP_HEAVY, SLOWDOWN, SUM_PYTHON, Daemon, wait_until
 
 MB = 1024  # replies count memory in KB
 
@@ -305,7 +305,7 @@ CHECKERS = {
 
 def add_cases(bank, cases):
     for case in cases:
-        if not (case.heavy and SLOWDOWN > 1):
+        if not (case.heavy and SKIP_HEAVY):
             tests = [(case.given, case.answer)] * case.points
             samples = {} if case.shows is None else {"samples": tests}
             bank.add(case.problem_id, tests, **samples, **case.problem)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import host
-from harness import BIN, CGROUP_V2, SLOWDOWN, SUM_PYTHON, SYSTEM_PATH, Daemon, wait_until
+from harness import BIN, CGROUP_V2, PYTHON_ONLY, SLOWDOWN, SUM_PYTHON, SYSTEM_PATH, Daemon, wait_until
 
 SLEEPER = "import time\ntime.sleep(10 ** 6)\n"
 HOG = "hog = b'x' * (200 << 20)\n"
@@ -29,7 +29,7 @@ class DirectDaemon(Daemon):
                                             stdin=subprocess.DEVNULL, stdout=sink, stderr=sink)
 
     def start_in(self, cgroup):
-        return self.start(flags=[*self.flags(), "--cgroup", cgroup])
+        return self.start(flags=[*self.flags(PYTHON_ONLY), "--cgroup", cgroup])
 
 
 def children(cgroup):
@@ -88,7 +88,7 @@ def empty_cgroup():
 
 def test_in_a_shared_cgroup_it_refuses_and_prints_a_line_that_works(daemon):
     [own] = host.cgroups(os.getpid())
-    message = daemon.failed_start()
+    message = daemon.failed_start(PYTHON_ONLY)
     assert "systemd-run --scope -p Delegate=yes" in message and "--cgroup" in message
     assert children(own) == []
 

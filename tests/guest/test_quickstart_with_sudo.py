@@ -1,5 +1,6 @@
 """deploy/quickstart as an ordinary user who may use sudo, with systemd and cgroup v2."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -13,7 +14,9 @@ def test_an_ordinary_user_gets_a_daemon_and_a_working_config():
     Path("/etc/sudoers.d/evaluator").write_text("evaluator ALL=(ALL) NOPASSWD: ALL\n")
 
     with Quickstart("evaluator") as quickstart:
-        client = quickstart.printed_client(quickstart.run())
+        output = quickstart.run()
+        assert re.search(r"ac\.cpp +AC ", output) and re.search(r"ac\.py +AC ", output), output
+        client = quickstart.printed_client(output)
         assert client.submit("sum", SUM_PYTHON)["final_status"] == "AC"
         assert not quickstart.user_can_read(quickstart.folder / "bank/data/sum/sum1.ans")
         assert "Stopped judged" in quickstart.run("stop")
