@@ -42,6 +42,13 @@ compile:
     - /usr/lib/*-linux-gnu
     - /lib/*-linux-gnu
     - /lib*/ld-linux*
+  ask:
+    - command: ["{program}", -E, -v, -x, c++, /dev/null]
+    - {command: ["{program}", -print-prog-name=cc1plus], with_folder: true}
+    - {command: ["{program}", -print-prog-name=as]}
+    - {command: ["{program}", -print-prog-name=ld]}
+    - {command: ["{program}", -print-file-name=libstdc++.a], with_folder: true}
+    - {command: ["{program}", -print-file-name=crt1.o], with_folder: true}
   linkers:
     - {program: /usr/bin/ld.mold, option: -fuse-ld=mold}
     - {program: /usr/bin/ld.lld, option: -fuse-ld=lld}
@@ -62,8 +69,15 @@ compile:
 run:
   command: [./main]
   syscalls: [program]
-  # The libraries serve options without -static.
-  mounts: [/lib/*-linux-gnu, /lib*/ld-linux*, "{prefix}/lib64", /dev/zero, /dev/random, /dev/urandom]
+  # The libraries serve options without -static, and iconv. A program that needs another brings it along.
+  mounts:
+    - /lib/*-linux-gnu/lib{c,m,gcc_s,stdc++}.so.[0-9]
+    - /usr/lib/*-linux-gnu/gconv
+    - /lib*/ld-linux*
+    - /usr/lib/locale/C.utf8
+    - /dev/zero
+    - /dev/random
+    - /dev/urandom
 
 refused_allocation:
   signal: SIGABRT
@@ -77,4 +91,27 @@ self_test:
     int main() {
       int a = 0, b = 0;
       if (std::scanf("%d %d", &a, &b) == 2) std::printf("%d\n", a + b);
+    }
+  # Each start has only the preprocessor read this. It is judged before the first CE stands, and by `doctor`.
+  skim_options: -M
+  thorough_source: |
+    #include <cstdio>
+    #if __cplusplus >= 201103L && defined(__GLIBCXX__)
+    #include <bits/stdc++.h>
+    #endif
+    #include <pthread.h>
+    static void* add(void* sum) {
+      int a = 0, b = 0;
+      if (std::scanf("%d %d", &a, &b) == 2) *static_cast<int*>(sum) = a + b;
+      return sum;
+    }
+    int main() {
+      int sum = 0;
+    #if __cplusplus >= 201103L && defined(__GLIBCXX__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
+      std::thread(add, &sum).join();
+      std::cout << sum << std::endl;
+    #else
+      add(&sum);
+      std::printf("%d\n", sum);
+    #endif
     }

@@ -26,14 +26,17 @@ run:
   mounts:
     - "{program}"
     - "{prefix}/lib/python3.*"
-    - "{prefix}/lib/libpython3*"
-    - /lib/*-linux-gnu
-    - /lib*/ld-linux*
+    # No module is linked with these, but threads and ctypes load them by name.
+    - /lib/*-linux-gnu/lib{gcc_s,dl,pthread,rt}.so.[0-9]
     - /usr/lib/locale/C.utf8
     - /usr/share/zoneinfo
     - /dev/zero
     - /dev/random
     - /dev/urandom
+  ask:
+    - command: ["{program}", -I, -S, -c, "import sys; print(*sys.path, sep='\\n')"]
+  # What only builds extensions or tests Python itself, and the host's own time zone.
+  leave_out: ["{prefix}/lib*/python3.*/config-3.*", "{prefix}/lib*/python3.*/test", /usr/share/zoneinfo/localtime]
 
 hosting:
   folder: python3/lib
@@ -61,5 +64,14 @@ self_test:
   input: "20 22\n"
   output: "42\n"
   source: |
-    import math
+    import _thread, math
+    for name in "_bz2 _ctypes _decimal _hashlib _json _lzma _random _sqlite3 zlib".split():
+        try:
+            __import__(name)
+        except ModuleNotFoundError:
+            pass  # this Python was built without it, which is another thing than a library that is missing
+    done = _thread.allocate_lock()
+    done.acquire()
+    _thread.start_new_thread(done.release, ())
+    done.acquire()
     print(int(math.fsum(map(int, input().split()))))

@@ -17,8 +17,8 @@ compile:
 
 run:
   command: ["{program}", "--max-old-space-size={memory_mb}", --stack-size=262144, main.js]
-  syscalls: [program, node]
-  mounts: ["{program}", /usr/share/nodejs, /lib/*-linux-gnu, /lib*/ld-linux*, /dev/urandom]
+  syscalls: [program]
+  mounts: ["{program}", /usr/share/nodejs, /dev/urandom]
 
 refused_allocation:
   signal: SIGABRT

@@ -2,7 +2,8 @@ pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
 
 # What the daemon links.
-add_library(judged_sandbox STATIC filter.cpp memory_file.cpp piped_run.cpp pool.cpp root_plan.cpp wire.cpp)
+add_library(judged_sandbox STATIC filter.cpp memory_file.cpp piped_run.cpp pool.cpp root.cpp root_plan.cpp
+                                  wire.cpp)
 target_link_libraries(judged_sandbox PUBLIC judged_base Threads::Threads PRIVATE PkgConfig::seccomp)
 
 set(keeper_sources keeper/files.cpp keeper/init.cpp keeper/keeper.cpp keeper/procfs.cpp keeper/program.cpp
@@ -11,7 +12,7 @@ set(keeper_sources keeper/files.cpp keeper/init.cpp keeper/keeper.cpp keeper/pro
 # Static, because every sandbox is a fork of it and the cost of a fork grows with the mappings.
 add_executable(judged-launcher launcher/cgroup_tree.cpp launcher/claim.cpp launcher/main.cpp launcher/root.cpp
                                launcher/slot.cpp launcher/tap.cpp ${keeper_sources})
-target_link_libraries(judged-launcher PRIVATE cap -static)
+target_link_libraries(judged-launcher PRIVATE -static)
 if(JUDGED_SANITIZE)
   # It cannot link the sanitized library.
   target_sources(judged-launcher PRIVATE ../base/file.cpp ../base/text.cpp)
@@ -19,10 +20,10 @@ else()
   target_link_libraries(judged-launcher PRIVATE judged_base)
 endif()
 
-# Loaded into interpreters, so it brings no C++ runtime, and binds its symbols before the first fork.
+# Loaded into interpreters, so it needs no library but libc, and binds its symbols before the first fork.
 add_library(judged-preload MODULE keeper/preload.cpp ${keeper_sources})
 target_compile_options(judged-preload PRIVATE -fno-exceptions -fvisibility=hidden -U_GLIBCXX_ASSERTIONS)
-target_link_libraries(judged-preload PRIVATE cap -Wl,--as-needed,-z,now,-z,defs -static-libstdc++ -static-libgcc)
+target_link_libraries(judged-preload PRIVATE -Wl,--as-needed,-z,now,-z,defs -static-libstdc++ -static-libgcc)
 set_target_properties(judged-preload PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/judged)
 add_dependencies(judged-launcher judged-preload)
 

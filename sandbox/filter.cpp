@@ -4,48 +4,96 @@
 
 #include <cstring>
 #include <memory>
+#include <set>
 #include <system_error>
 
 #include "base/file.hpp"
+#include "base/text.hpp"
 #include "sandbox/memory_file.hpp"
+#include "sandbox/wire.hpp"
 
 namespace judged::sandbox {
 namespace {
+
+// What the code in keeper/ asks for once it serves, down to a program's exec.
+constexpr std::string_view keeper_calls =
+    "brk capset chdir clock_gettime clock_nanosleep clone clone3 close close_range dup2 dup3 execve "
+    "execveat exit exit_group faccessat faccessat2 fstat getdents64 getrandom getrusage ioctl kill madvise "
+    "memfd_create "
+    "mkdir mkdirat mmap mount munmap newfstatat openat openat2 poll ppoll prctl pread64 process_vm_writev "
+    "read "
+    "recvmsg restart_syscall rt_sigprocmask sched_setaffinity seccomp sendfile sendmsg setresgid setresuid "
+    "setsid signalfd4 socketpair symlink symlinkat sysinfo umask unlinkat wait4 write";
+
+// libseccomp has no way to write wire::answer_call, so this stands for it until the filter is exported.
+constexpr std::uint32_t answer_placeholder = SCMP_ACT_TRAP;
 
 void check(int result, const std::string& operation) {
   if (result < 0) throw std::system_error{-result, std::generic_category(), "seccomp: " + operation};
 }
 
-scmp_arg_cmp comparison_for(const ArgumentTest& test) {
-  if (test.kind == ArgumentTest::Kind::has_none_of) return {test.index, SCMP_CMP_MASKED_EQ, test.value, 0};
-  return {test.index, test.kind == ArgumentTest::Kind::equals ? SCMP_CMP_EQ : SCMP_CMP_NE, test.value, 0};
+std::uint32_t action_for(Decision decision) {
+  using Kind = Decision::Kind;
+  if (decision.kind == Kind::fail) return SCMP_ACT_ERRNO(static_cast<unsigned>(decision.error));
+  if (decision.kind == Kind::answer) return answer_placeholder;
+  return decision.kind == Kind::allow ? SCMP_ACT_ALLOW : SCMP_ACT_NOTIFY;
 }
 
-}  // namespace
+// The test holds if any of these does.
+std::vector<scmp_arg_cmp> comparisons_for(const ArgumentTest& test) {
+  using Kind = ArgumentTest::Kind;
+  if (test.kind == Kind::has_none_of) return {{test.index, SCMP_CMP_MASKED_EQ, test.value, 0}};
+  if (test.kind != Kind::has_any_of)
+    return {{test.index, test.kind == Kind::equals ? SCMP_CMP_EQ : SCMP_CMP_NE, test.value, 0}};
+  std::vector<scmp_arg_cmp> bits;
+  for (std::uint64_t bit = 1; bit != 0; bit <<= 1U) {
+    if ((test.value & bit) != 0) bits.push_back({test.index, SCMP_CMP_MASKED_EQ, bit, bit});
+  }
+  return bits;
+}
 
-std::vector<sock_filter> compile_filter(const std::vector<CallRule>& rules) {
-  const std::unique_ptr<void, decltype(&seccomp_release)> context{seccomp_init(SCMP_ACT_NOTIFY),
-                                                                  seccomp_release};
-  if (!context)
+std::vector<sock_filter> compile(const std::vector<CallRule>& rules, std::uint32_t otherwise) {
+  const std::unique_ptr<void, decltype(&seccomp_release)> context{seccomp_init(otherwise), seccomp_release};
+  if (!context || seccomp_api_get() < 5)
     throw std::runtime_error{"This kernel lacks seccomp filters with user notification (Linux 5.0)."};
   check(seccomp_attr_set(context.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS),
         "refuse foreign calls");
   check(seccomp_attr_set(context.get(), SCMP_FLTATR_CTL_OPTIMIZE, 2), "sort the filter as a tree");
   for (const CallRule& rule : rules) {
     const int number = seccomp_syscall_resolve_name(rule.call.c_str());
-    if (number < 0) continue;
-    const std::uint32_t action =
-        rule.error == 0 ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(static_cast<unsigned>(rule.error));
-    const scmp_arg_cmp comparison = comparison_for(rule.only_if.value_or(ArgumentTest{}));
-    check(seccomp_rule_add_array(context.get(), action, number, rule.only_if ? 1 : 0, &comparison),
-          "add a rule for " + rule.call);
+    const std::uint32_t action = action_for(rule.decision);
+    if (number < 0 || action == otherwise) continue;
+    for (const scmp_arg_cmp& comparison : comparisons_for(rule.only_if.value_or(ArgumentTest{}))) {
+      check(seccomp_rule_add_array(context.get(), action, number, rule.only_if ? 1 : 0, &comparison),
+            "add a rule for " + rule.call);
+    }
   }
   const MemoryFile exported;
   check(seccomp_export_bpf(context.get(), exported.fd()), "export the filter");
   const std::string bytes = read_all(exported.reopen().get());
   std::vector<sock_filter> filter(bytes.size() / sizeof(sock_filter));
   std::memcpy(filter.data(), bytes.data(), bytes.size());
+  wire::replace_result(filter, answer_placeholder, wire::answer_call);
   return filter;
+}
+
+}  // namespace
+
+std::vector<sock_filter> compile_filter(const std::vector<CallRule>& rules, Decision otherwise) {
+  return compile(rules, action_for(otherwise));
+}
+
+std::vector<sock_filter> compile_keeper_filter(const std::vector<CallRule>& rules) {
+  const Words own = split(keeper_calls);
+  std::set<std::string> calls{own.begin(), own.end()};
+  for (const CallRule& rule : rules) {
+    if (rule.decision.kind == Decision::Kind::allow) calls.insert(rule.call);
+  }
+  std::vector<CallRule> allowed;
+  allowed.reserve(calls.size());
+  for (const std::string& call : calls) allowed.push_back({call});
+  // With no tracer this fails the call, and unlike an error it gives way to what a program's filter decides.
+  return compile(allowed, SCMP_ACT_TRACE(0));
 }
 
 std::string system_call_name(int number) {

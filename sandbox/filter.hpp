@@ -10,21 +10,36 @@
 namespace judged::sandbox {
 
 struct ArgumentTest {
-  enum class Kind { equals, differs, has_none_of };
+  enum class Kind { equals, differs, has_none_of, has_any_of };
   unsigned index{};
   Kind kind{};
   std::uint64_t value{};
 };
 
+struct Decision {
+  enum class Kind {
+    allow,
+    fail,
+    answer,  // init gives a result in the kernel's place; it knows how for sysinfo
+    end_run,
+  };
+  Kind kind{};
+  int error{};  // with which it fails
+};
+
 struct CallRule {
   std::string call;
-  int error{};  // what the call fails with; 0 lets it through
+  Decision decision;
   std::optional<ArgumentTest> only_if;
 };
 
-// Any call that no rule matches, and any call of a foreign architecture, is forbidden and ends the run.
-// Calls that this architecture or libseccomp does not know are left out, and so stay forbidden.
-std::vector<sock_filter> compile_filter(const std::vector<CallRule>& rules);
+// Calls that this architecture or libseccomp does not know are left out, and so decided by `otherwise`.
+// Any call of a foreign architecture ends the run.
+std::vector<sock_filter> compile_filter(const std::vector<CallRule>& rules, Decision otherwise);
+
+// For the keeper and the inits of programs with these rules: their own calls, and since a program inherits
+// the filter, those that its rules may let through.
+std::vector<sock_filter> compile_keeper_filter(const std::vector<CallRule>& rules);
 
 std::string system_call_name(int number);
 

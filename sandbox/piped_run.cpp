@@ -11,6 +11,7 @@ namespace judged::sandbox {
 namespace {
 
 constexpr std::size_t excerpt_bytes = 8192;
+constexpr std::chrono::milliseconds long_gap{100};
 
 }  // namespace
 
@@ -39,6 +40,7 @@ PipedRun::PipedRun(Pool& pool, RunSpec spec, Caps caps) : caps_{caps} {
   spec.error = error.write_end.get();
   error_ = std::move(error.read_end);
   run_.emplace(pool.start(spec));
+  attended_at_ = std::chrono::steady_clock::now();
 }
 
 std::size_t PipedRun::take(Fd& pipe, std::span<char> buffer, Excerpt& excerpt, Bytes cap) {
@@ -58,10 +60,12 @@ std::size_t PipedRun::pump(std::span<char> buffer) {
 }
 
 std::size_t PipedRun::read(std::span<char> buffer) {
-  while (output_) {
-    if (const std::size_t count = pump(buffer)) return count;
-  }
-  return 0;
+  if (const auto gap = std::chrono::steady_clock::now() - attended_at_; gap > long_gap)
+    outcome_.unattended += std::chrono::ceil<Micros>(gap);
+  std::size_t count = 0;
+  while (output_ && count == 0) count = pump(buffer);
+  attended_at_ = std::chrono::steady_clock::now();
+  return count;
 }
 
 Outcome PipedRun::finish() {
@@ -70,6 +74,7 @@ Outcome PipedRun::finish() {
   RunResult result = run_->wait();
   outcome_.usage = result.usage;
   outcome_.files = std::move(result.files);
+  outcome_.packed = std::move(result.packed);
   return std::move(outcome_);
 }
 

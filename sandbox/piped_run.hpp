@@ -21,9 +21,11 @@ struct Excerpt {
 struct Outcome {
   Usage usage;
   std::map<std::string, Fd> files;
+  Fd packed;
   Excerpt output;
   Excerpt error;
-  bool over_cap{};  // it was stopped for writing too much
+  bool over_cap{};      // it was stopped for writing too much
+  Micros unattended{};  // in long gaps between calls of read(), during which its pipe may have been full
 };
 
 // Whoever holds an end may open it again as /dev/stdin or /dev/stdout, as far as `mode` allows.
@@ -64,6 +66,7 @@ class PipedRun {
   Fd error_;
   std::optional<Run> run_;
   Outcome outcome_;
+  std::chrono::steady_clock::time_point attended_at_;
 };
 
 }  // namespace judged::sandbox

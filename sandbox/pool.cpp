@@ -26,17 +26,13 @@ std::pair<Fd, Fd> socket_pair() {
 template <class List>
 void add(List& list, const std::string& text) {
   if (!list.add(text))
-    throw SetupError{"too many or too long arguments, files or mounts, at " + text.substr(0, 80)};
+    throw SetupError{"too many or too long arguments or file names, at " + text.substr(0, 80)};
 }
 
-wire::Report receive_report(int socket, wire::Descriptors& descriptors) {
-  wire::Report report;
-  if (wire::receive(socket, report, descriptors) != sizeof report)
-    throw SetupError{"the sandbox's supervisor died"};
-  if (report.failure[0] == '\0') return report;
-  report.failure.back() = '\0';
-  const int error = report.error_number;
-  throw SetupError{report.failure.data() + (error == 0 ? "" : ": " + std::generic_category().message(error))};
+void copy_filter(const std::vector<sock_filter>& filter, wire::Filter& copy) {
+  if (filter.size() > copy.code.size()) throw SetupError{"the system call rules are too long"};
+  std::ranges::copy(filter, copy.code.begin());
+  copy.length = static_cast<unsigned short>(filter.size());
 }
 
 using Action = wire::Control::Action;
@@ -86,6 +82,16 @@ Bytes stack_size_for(Bytes memory) {
 
 }  // namespace
 
+wire::Report receive_report(int socket, wire::Descriptors& descriptors) {
+  wire::Report report;
+  if (wire::receive(socket, report, descriptors) != sizeof report)
+    throw SetupError{"the sandbox's supervisor died"};
+  if (report.failure[0] == '\0') return report;
+  report.failure.back() = '\0';
+  const int error = report.error_number;
+  throw SetupError{report.failure.data() + (error == 0 ? "" : ": " + std::generic_category().message(error))};
+}
+
 Run::Run(Pool& pool, SlotKind kind, Fd slot, std::vector<std::string> collect)
     : pool_{&pool}, kind_{std::move(kind)}, slot_{std::move(slot)}, collect_{std::move(collect)} {}
 
@@ -101,9 +107,11 @@ RunResult Run::wait() {
   const wire::Report report = receive_report(slot_.get(), descriptors);
   if (!kind_.first->network) pool_->return_slot(kind_, std::move(slot_));
   RunResult result{.usage = report.usage};
-  for (std::size_t i = 0, next = 0; i < collect_.size(); ++i) {
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < collect_.size(); ++i) {
     if (report.collected[i]) result.files[collect_[i]] = Fd{descriptors.numbers[next++]};
   }
+  if (next < descriptors.count) result.packed.reset(descriptors.numbers[next]);
   return result;
 }
 
@@ -139,12 +147,17 @@ Run Pool::start(const RunSpec& spec) {
                     .max_processes = options_.max_processes,
                     .has_executable = spec.executable >= 0,
                     .has_bundle = spec.bundle >= 0,
-                    .use_memory_peak = options_.use_memory_peak};
+                    .use_memory_peak = options_.use_memory_peak,
+                    .excuse_page_cache = spec.needs_peak && spec.profile->root->shows_host_files,
+                    .file_allowance = spec.file_allowance};
+  start.limits.memory.count += spec.file_allowance.count;
+  add(start.output_file, spec.output_file);
   wire::Descriptors descriptors;
   for (const int stream : {spec.input, spec.output, spec.error}) descriptors.add(stream);
   if (start.has_executable) descriptors.add(spec.executable);
   for (const std::string& word : spec.argv) add(start.argv, word);
   for (const std::string& name : spec.collect) add(start.collect, name);
+  for (const std::string& name : spec.pack_all_but) add(start.pack_all_but, name);
   for (const auto& [name, fd] : spec.lend) {
     add(start.lend, name);
     descriptors.add(fd);
@@ -156,7 +169,7 @@ Run Pool::start(const RunSpec& spec) {
 
   if (start.has_bundle) descriptors.add(spec.bundle);
 
-  const SlotKind kind{spec.profile, stack_size_for(spec.limits.memory)};
+  const SlotKind kind{spec.profile, stack_size_for(start.limits.memory)};
   Fd slot = take_slot(kind);
   // A slot that failed has hung up, and wait() will read why.
   if (!wire::send(slot.get(), start, descriptors) && errno != EPIPE && errno != ECONNRESET)
@@ -170,9 +183,23 @@ Run Pool::start(const RunSpec& spec) {
   return run;
 }
 
+Fd Pool::request_root() const {
+  auto [ours, theirs] = socket_pair();
+  if (!wire::send(launcher_.get(), wire::RootRequest{}, {1, {theirs.get()}}))
+    throw SetupError{"the launcher has ended"};
+  return std::move(ours);
+}
+
+std::deque<Fd>& Pool::idle_slots(const SlotKind& kind) {
+  std::erase_if(idle_, [](const auto& entry) { return entry.second.profile.expired(); });
+  IdleSlots& idle = idle_[{kind.first.get(), kind.second}];
+  idle.profile = kind.first;
+  return idle.slots;
+}
+
 Fd Pool::take_slot(const SlotKind& kind) {
   const std::lock_guard lock{mutex_};
-  std::deque<Fd>& idle = idle_[kind];
+  std::deque<Fd>& idle = idle_slots(kind);
   if (idle.empty()) idle.push_back(make_slot(kind));
   Fd slot = std::move(idle.front());
   idle.pop_front();
@@ -181,7 +208,8 @@ Fd Pool::take_slot(const SlotKind& kind) {
 
 void Pool::add_spare(const SlotKind& kind) {
   const std::lock_guard lock{mutex_};
-  if (std::deque<Fd>& idle = idle_[kind]; idle.size() < options_.spare_slots) idle.push_back(make_slot(kind));
+  if (std::deque<Fd>& idle = idle_slots(kind); idle.size() < options_.spare_slots)
+    idle.push_back(make_slot(kind));
 }
 
 void Pool::end_idle_slots() {
@@ -191,7 +219,7 @@ void Pool::end_idle_slots() {
 
 void Pool::return_slot(const SlotKind& kind, Fd slot) {
   const std::lock_guard lock{mutex_};
-  idle_[kind].push_back(std::move(slot));
+  idle_slots(kind).push_back(std::move(slot));
 }
 
 Fd Pool::make_slot(const SlotKind& kind) const {
@@ -201,34 +229,17 @@ Fd Pool::make_slot(const SlotKind& kind) const {
   request->network = profile->network;
   // Above the memory limit, so that filling it is reported as using too much memory.
   request->scratch = {2 * stack.count};
-  for (const auto& [inside, host] : profile->root.binds) {
-    add(request->binds, host);
-    add(request->binds, inside);
-  }
-  for (const auto& [inside, target] : profile->root.links) {
-    add(request->links, target);
-    add(request->links, inside);
-  }
   for (const std::string& variable : profile->environment) add(request->environment, variable);
-  wire::Descriptors descriptors;
-  auto [ours, theirs] = socket_pair();
-  descriptors.add(theirs.get());
   if (const auto& interpreter = profile->interpreter) {
-    const std::string& script = interpreter->script;
     for (const std::string& word : interpreter->command) add(request->interpreter, word);
-    add(request->script, script);
-    if (script.starts_with("/workspace/")) {
-      add(request->binds, "");
-      add(request->binds, script);
-    }
-    descriptors.add(interpreter->preload->fd());
+    add(request->script, interpreter->script);
   }
-  if (profile->filter.size() > request->filter.code.size())
-    throw SetupError{"the system call rules are too long"};
-  std::ranges::copy(profile->filter, request->filter.code.begin());
-  request->filter.length = static_cast<unsigned short>(profile->filter.size());
+  copy_filter(profile->filter, request->filter);
+  copy_filter(profile->keeper_filter, request->keeper_filter);
 
-  if (!wire::send(launcher_.get(), *request, descriptors)) throw SetupError{"the launcher has ended"};
+  auto [ours, theirs] = socket_pair();
+  if (!wire::send(launcher_.get(), *request, {2, {theirs.get(), profile->root->mount_namespace.get()}}))
+    throw SetupError{"the launcher has ended"};
   return std::move(ours);
 }
 

@@ -14,7 +14,7 @@
 
 #include "base/fd.hpp"
 #include "sandbox/memory_file.hpp"
-#include "sandbox/root_plan.hpp"
+#include "sandbox/root.hpp"
 #include "sandbox/usage.hpp"
 
 namespace judged::sandbox {
@@ -24,35 +24,48 @@ struct SetupError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// What stays the same from run to run, and is built once for each slot. It must outlive the pool's use of it.
+namespace wire {
+struct Descriptors;
+struct Report;
+}  // namespace wire
+
+// Throws SetupError if it tells of a failure.
+wire::Report receive_report(int socket, wire::Descriptors& descriptors);
+
+// What stays the same from run to run, and is built once for each slot.
 struct Profile {
-  RootPlan root;
+  std::shared_ptr<const Root> root;
   std::vector<std::string> environment;
   std::vector<sock_filter> filter;
+  std::vector<sock_filter> keeper_filter;
   // A tap device, whose other end is Run::take_tap(). Such a slot serves one run. See launcher/tap.hpp.
   bool network{};
 
-  // With this, the command is started once for each slot and held as it opens its script, which is
-  // in the root or placed in /workspace. Each run is a fork of it, and RunSpec::argv is not used. See
-  // keeper/preload.cpp.
+  // With this, the command is started once for each slot and held as it opens its script, which the
+  // root must hold, as it must wire::preload_library. Each run is a fork of it, and RunSpec::argv is not
+  // used. See keeper/preload.cpp.
   struct Interpreter {
     std::vector<std::string> command;
     std::string script;  // an absolute path
-    std::shared_ptr<const MemoryFile> preload;
   };
   std::optional<Interpreter> interpreter;
 };
 
 // Descriptors here are borrowed until start() returns.
 struct RunSpec {
-  const Profile* profile{};
+  std::shared_ptr<const Profile> profile;
   std::vector<std::string> argv;
-  int executable{-1};                // run this file, not the path argv[0]
-  std::map<std::string, int> place;  // files to copy into the working directory
-  std::map<std::string, int> lend;   // files to link there, which must be readable to all and no more
-  std::vector<std::string> collect;  // files to open there once every process has died
-  int bundle{-1};                    // files and folders to copy there; see MemoryFile
+  int executable{-1};                     // run this file, not the path argv[0]
+  std::map<std::string, int> place;       // files to copy into the working directory
+  std::map<std::string, int> lend;        // files to link there, which must be readable to all and no more
+  std::vector<std::string> collect;       // files to open there once every process has died
+  int bundle{-1};                         // files and folders to copy there; see MemoryFile
+  std::vector<std::string> pack_all_but;  // if there are any, the other files there are packed at the end
   Limits limits;
+  // A file in the working directory, of which up to `file_allowance` comes on top of the memory limit.
+  std::string output_file;
+  Bytes file_allowance{};
+  bool needs_peak{true};  // else Usage::peak_memory may include the host's files, which saves sampling
   int core{-1};
   bool more_to_come{};  // like runs will follow at once, so have sandboxes ready for them
   int input{-1};
@@ -63,12 +76,13 @@ struct RunSpec {
 struct RunResult {
   Usage usage;
   std::map<std::string, Fd> files;  // those of RunSpec::collect that are regular files
+  Fd packed;                        // a bundle, unless it would pass the memory limit
 };
 
 class Pool;
 
 // Slots are told apart by profile and stack size, which is fixed when a process starts.
-using SlotKind = std::pair<const Profile*, Bytes>;
+using SlotKind = std::pair<std::shared_ptr<const Profile>, Bytes>;
 
 // A running sandbox. Dropping it kills the program.
 class Run {
@@ -129,6 +143,16 @@ class Pool {
 
  private:
   friend class Run;
+  friend class RootBuilder;
+
+  // They end when their profile has no other owner.
+  struct IdleSlots {
+    std::weak_ptr<const Profile> profile;
+    std::deque<Fd> slots;
+  };
+
+  Fd request_root() const;
+  std::deque<Fd>& idle_slots(const SlotKind& kind);
   Fd take_slot(const SlotKind& kind);
   void add_spare(const SlotKind& kind);
   Fd make_slot(const SlotKind& kind) const;
@@ -138,7 +162,7 @@ class Pool {
   Fd launcher_;
   pid_t launcher_pid_{};
   std::mutex mutex_;
-  std::map<SlotKind, std::deque<Fd>> idle_;
+  std::map<std::pair<const Profile*, Bytes>, IdleSlots> idle_;
 };
 
 }  // namespace judged::sandbox

@@ -2,22 +2,30 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace judged::sandbox {
 
-// What a sandbox's read-only root holds. The keys are paths inside it.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+// The paths that match a glob pattern and lead somewhere. There may be none, as distributions differ.
+std::vector<std::filesystem::path> matches_of(const std::string& pattern);
+
+// Which of the host's files a sandbox's root holds, each under its own name.
 struct RootPlan {
-  std::map<std::filesystem::path, std::filesystem::path> binds;  // to the host's path
-  std::map<std::filesystem::path, std::filesystem::path> links;  // to the link's target
+  std::set<std::filesystem::path> shown;                         // files and whole folders; none is a link
+  std::map<std::filesystem::path, std::filesystem::path> links;  // that lead to them, with their targets
+  std::set<std::filesystem::path> passed;                        // folders that such a way leaves by ".."
 
-  // Whether the sandbox can see this path of the host's, or a part of it.
-  bool shows(const std::filesystem::path& host_path) const;
+  // Adds what the path leads to, which it returns, and the way there.
+  std::filesystem::path add(const std::filesystem::path& path);
+
+  // Whether this is one of the shown paths, or lies in one.
+  bool covers(const std::filesystem::path& real_path) const;
+  // The same, or whether a part of it is shown.
+  bool overlaps(const std::filesystem::path& real_path) const;
 };
-
-// Shows each path that matches one of the glob patterns under its own name, with the symbolic links that
-// lead to it. A pattern that matches nothing is passed over, as distributions differ.
-RootPlan plan_root(const std::vector<std::string>& patterns);
 
 }  // namespace judged::sandbox

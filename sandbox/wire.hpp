@@ -1,7 +1,9 @@
 #pragma once
 
 #include <linux/filter.h>
+#include <linux/seccomp.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string_view>
@@ -25,10 +27,11 @@ struct Strings {
     return true;
   }
 
-  // Ends with a null pointer, as execve wants.
+  // Ends with a null pointer, as execve wants. Stays within the bytes, whatever a sender wrote.
   std::array<char*, MaxCount + 1> pointers() {
     std::array<char*, MaxCount + 1> list{};
-    for (std::size_t i = 0, at = 0; i < count; ++i) {
+    bytes.back() = '\0';
+    for (std::size_t i = 0, at = 0; i < std::min(count, MaxCount) && at < Capacity; ++i) {
       list[i] = &bytes[at];
       at += std::string_view{list[i]}.size() + 1;
     }
@@ -49,17 +52,40 @@ struct Filter {
   std::array<sock_filter, 1024> code{};
 };
 
-// Daemon to launcher, with the socket on which the new slot will take Start messages.
+// A filter's result for a call that init answers. A plain SECCOMP_RET_USER_NOTIF has init end the run.
+inline constexpr std::uint32_t answer_call = SECCOMP_RET_USER_NOTIF | 1U;
+
+inline void replace_result(std::span<sock_filter> filter, std::uint32_t result, std::uint32_t replacement) {
+  for (sock_filter& step : filter) {
+    if (step.code == (BPF_RET | BPF_K) && step.k == result) step.k = replacement;
+  }
+}
+
+// Daemon to launcher, with a socket. There a builder sends a Report with the top of an empty tmpfs, takes
+// RootSteps, and sends a Report with the finished root's mount namespace.
+struct RootRequest {
+  char unused{};
+};
+
+// With a descriptor of what to mount at this place, or with none to finish.
+struct RootStep {
+  std::array<char, 4096> place{};
+};
+
+// Where the root of a waiting interpreter has the library that makes it wait.
+inline constexpr const char* preload_library = "/judged-preload.so";
+
+// Daemon to launcher, with the socket on which the new slot will take Start messages, and a root's mount
+// namespace.
 struct SlotRequest {
   Bytes stack{};
   Bytes scratch{};
-  bool network{};             // then its first message is a Report with its tap device
-  Strings<16384, 512> binds;  // host path or "" for an empty file, path inside, …
-  Strings<8192, 512> links;   // target, path inside, …
+  bool network{};  // then its first message is a Report with its tap device
   Arguments environment;
-  Arguments interpreter;  // the command of a keeper that forks; then the preload library comes too
+  Arguments interpreter;  // the command of a keeper that forks
   Strings<256, 1> script;
   Filter filter;
+  Filter keeper_filter;
 };
 
 // Daemon to slot, with stdin, stdout, stderr, the executable if there is one, the files to lend,
@@ -71,13 +97,17 @@ struct Start {
   bool has_executable{};
   bool has_bundle{};
   bool use_memory_peak{};
+  bool excuse_page_cache{};  // the run may be charged for reading the host's files
+  Bytes file_allowance{};    // so much of `output_file` is not the program's memory
+  Strings<256, 1> output_file;
   Arguments argv;
   FileNames lend;
   FileNames place;
   FileNames collect;
+  FileNames pack_all_but;
 };
 
-// Each file of a bundle: this, then its name, then its content.
+// Each file of a bundle: this, then its name, then its content. The name of a folder ends in a slash.
 struct BundleEntry {
   std::uint64_t name_size{};
   std::uint64_t size{};
@@ -91,7 +121,8 @@ struct Control {
   int core{-1};
 };
 
-// The answer to Start, with the files that were found, and the launcher's word that it is ready.
+// The answer to Start, with the files that were found and then any bundle. Also the launcher's word that it
+// is ready.
 struct Report {
   std::array<char, 768> failure{};  // empty unless the set-up failed
   int error_number{};

@@ -27,11 +27,14 @@ std::string stamp_of(int folder, const std::string& name) {
                      status.st_ctim.tv_nsec);
 }
 
-bool has_settled(int folder, const std::string& name) {
+Micros changed_at(int folder, const std::string& name) {
   struct stat status {};
-  return ::fstatat(folder, name.c_str(), &status, AT_EMPTY_PATH) == 0 &&
-         time_now() - std::chrono::seconds{status.st_ctim.tv_sec} - Micros{status.st_ctim.tv_nsec / 1000} >
-             std::chrono::seconds{1};
+  if (::fstatat(folder, name.c_str(), &status, AT_EMPTY_PATH) != 0) return Micros::max();
+  return std::chrono::seconds{status.st_ctim.tv_sec} + Micros{status.st_ctim.tv_nsec / 1000};
+}
+
+bool has_settled(int folder, const std::string& name) {
+  return changed_at(folder, name) < time_now() - settling_time;
 }
 
 std::string Fingerprints::hash_of_data(const Problem& problem) {

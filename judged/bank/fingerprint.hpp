@@ -11,7 +11,10 @@ namespace judged {
 std::string stamp_of(int folder, const std::string& name);
 
 // A stamp tells of a further change only once the clock has moved on from the last one.
+inline constexpr std::chrono::seconds settling_time{1};
 bool has_settled(int folder, const std::string& name);
+// Since 1970; never, if it cannot be read.
+Micros changed_at(int folder, const std::string& name);
 
 // Hashes of all that decides a verdict in a problem: its tests, limits, scores, checker and compiler
 // options. A problem's files are read again only when one's size or times have changed. Thread-safe.

@@ -9,7 +9,7 @@
 #include "judged/bank/bank_paths.hpp"
 #include "judged/config/fields.hpp"
 #include "judged/judging/compare.hpp"
-#include "judged/judging/language.hpp"
+#include "judged/languages/language.hpp"
 
 namespace judged {
 

@@ -95,7 +95,7 @@ std::string full_statement(const Problem& problem, const Languages& languages, c
   std::vector<std::string> options;
   for (const std::string& id : problem.languages) {
     const Language& language = languages.at(id);
-    names.push_back(fmt::format("{} ({}, {})", id, language.display, language.version));
+    names.push_back(fmt::format("{} ({}, {})", id, language.display, language.version()));
     if (const auto& words = language.options_for(problem.compiler_options); !words.empty())
       options.push_back(join(words, " "));
   }

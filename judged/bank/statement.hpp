@@ -2,7 +2,7 @@
 
 #include "judged/bank/problem.hpp"
 #include "judged/config/config.hpp"
-#include "judged/judging/language.hpp"
+#include "judged/languages/language.hpp"
 
 namespace judged {
 

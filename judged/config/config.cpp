@@ -153,6 +153,8 @@ class Reader {
     read_seconds(fields, "compile_cpu_seconds", config_.compile.cpu);
     read_megabytes(fields, "compile_memory_mb", config_.compile.memory, 32);
     read_megabytes(fields, "compile_binary_mb", config_.compile.binary, 1);
+    config_.compile.memory_is_set = fields.has("compile_memory_mb");
+    config_.compile.binary_is_set = fields.has("compile_binary_mb");
   }
 
   void read_constraints(Fields& fields) {
@@ -199,6 +201,7 @@ class Reader {
   }
 
   void read_sandbox(Fields& fields) {
+    read_megabytes(fields, "largest_copy_mb", config_.largest_copy, 1);
     sandbox::Pool::Options& options = config_.sandbox;
     options.first_uid =
         static_cast<unsigned>(fields.integer("first_uid", 1000, 2'000'000'000).value_or(options.first_uid));

@@ -35,6 +35,9 @@ struct CompileLimits {
   Micros cpu{std::chrono::seconds{10}};
   Bytes memory{mebibytes(1024)};
   Bytes binary{mebibytes(128)};
+  // Unless the config sets them, these two grow with a problem's memory limit.
+  bool memory_is_set{};
+  bool binary_is_set{};
 };
 
 // None of them may change a verdict. A budget of 0 switches its cache off.
@@ -73,6 +76,7 @@ struct Config {
 
   std::map<std::string, LanguageConfig> languages;
   sandbox::Pool::Options sandbox;
+  Bytes largest_copy{mebibytes(512)};  // of one of a runtime's mounts
   bool evaluator_network{};
   std::filesystem::path passt{"/usr/bin/passt"};
   std::vector<std::string> llm_models;

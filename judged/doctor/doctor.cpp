@@ -8,6 +8,9 @@
 #include "judged/doctor/storage.hpp"
 #include "judged/host/cores.hpp"
 #include "judged/host/state_folder.hpp"
+#include "judged/judging/proof.hpp"
+#include "judged/judging/toolchain_watch.hpp"
+#include "judged/languages/toolchain.hpp"
 #include "judged/ledger/schema.hpp"
 #include "protocol/json.hpp"
 
@@ -70,12 +73,25 @@ void examine_runtimes(const Languages& languages, const Executor& executor, Find
     const Language& language = entry.second;
     const std::string name = "runtime " + language.id;
     attempt(findings, name, "Repair the toolchain, or languages." + language.id + " in the config.", [&] {
-      const std::string version = executor.version_of(language);
-      executor.self_test(language, language.options_for({}), -1);
-      if (language.version.empty() || language.version == version)
-        return findings.push_back({Level::ok, name, version + " works in the sandbox."});
-      findings.push_back({Level::warning, name, "It has become " + version + " since the daemon started.",
-                          "Restart judged, then run `judgectl rejudge --stale`."});
+      const std::string known_version = language.version();
+      const ToolchainPointer toolchain =
+          known_version.empty() ? language.toolchain() : working_toolchain(executor, language, true);
+      const std::string version = executor.version_of(language, *toolchain->sandboxes);
+      thorough_self_test(executor, language, toolchain);
+      for (const std::string& warning : toolchain->sandboxes->warnings())
+        findings.push_back(
+            {Level::warning, name, warning, "Narrow the mount, or raise sandbox.largest_copy_mb."});
+      if (toolchain->outdated) {
+        findings.push_back(
+            {Level::warning, name,
+             "Its files on the host have changed and do not work, so judged goes on with " + version + ".",
+             "Repair the toolchain, or restart judged if only root can reach it."});
+      } else if (!known_version.empty() && known_version != version) {
+        findings.push_back(
+            {Level::warning, name, "It has become " + version + ".", "Run `judgectl rejudge --stale`."});
+      } else {
+        findings.push_back({Level::ok, name, version + " works in the sandbox."});
+      }
     });
   }
 }
@@ -154,6 +170,7 @@ Findings examine_alone(const Flags& flags) {
     attempt(findings, "sandbox", "Change the host as the message says; judged will not start until then.",
             [&] {
               sandbox::Pool pool{config.sandbox};
+              survey_languages(languages, pool);
               drop_privileges(config.user);
               examine_runtimes(languages, Executor{pool, config.compile}, findings);
             });

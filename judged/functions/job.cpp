@@ -72,6 +72,7 @@ Judgement judge_functions(const Judge& judge, const Entry& entry, int core) {
   const auto failure = judge.with_retries("the evaluator of " + entry.problem->id, [&] {
     judge.require_host(*entry.problem->evaluator.value().program.language, "evaluator");
     Compilation compiled = judge.compile(entry, core);
+    judgement.runtime_version = entry.language->version();
     if (compiled.program)
       return record_evaluation(evaluate(judge, entry, *compiled.program, core), entry, judgement);
     judgement.final_status = Status::CE;

@@ -82,6 +82,9 @@ class Relay {
     hear_output("\n");
     while (error_.fd >= 0) error_.read(buffer_);
     const Execution ran = process_.finish();
+    // Every call passes through here, and the clocks ran on.
+    if ((out_of_time || solution_.record().timed_out) && stalls_.stalled() > Micros{})
+      throw std::runtime_error{"judged stood still while a time limit ran out"};
     Evaluation evaluation{.out_of_time = out_of_time,
                           .evaluator_ending = ran.detail,
                           .output = revealed(tail(output_.kept, kept_stream_bytes)),
@@ -184,6 +187,7 @@ class Relay {
 
   const Entry& entry_;
   const Evaluator& evaluator_;
+  StallWatch stalls_;
   Words models_;
   Package package_;
   ResultFinder finder_;

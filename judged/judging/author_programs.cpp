@@ -5,30 +5,33 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "judged/host/digest.hpp"
+#include "judged/judging/toolchain_watch.hpp"
+#include "judged/languages/toolchain.hpp"
 
 namespace judged {
 
 std::shared_ptr<const Program> AuthorPrograms::get(const AuthorProgram& author, int core) {
-  std::string key = join(author.sources, "\n") + "\n\n" + join(author.compiler_options, "\n") + "\n\n";
+  const ToolchainPointer toolchain = working_toolchain(executor_, *author.language);
+  std::string key = toolchain->stamp + "\n" + join(author.sources, "\n") + "\n\n" +
+                    join(author.compiler_options, "\n") + "\n\n";
   for (const std::string& file : author.files)
     key.append(file).append("\n").append(sha256_of_file(author.folder / file));
   key = sha256(key);
   const std::lock_guard lock{building_.at(std::hash<std::string>{}(key) % building_.size())};
   std::optional<Compilation> known = compiled_.find(key);
   if (!known) {
-    known = build(author, core);
-    const Program* program = known->program.get();
-    Bytes size{known->diagnostics.size() + 4096};
-    if (program != nullptr)
-      size.count += program->file.size().count + (program->bundle ? program->bundle->size().count : 0);
-    if (!known->timed_out) compiled_.put(key, *known, size);
+    known = build(author, toolchain, core);
+    if (!known->program && author.language->compile_files)
+      clear_of_blame(executor_, *author.language, toolchain);
+    if (!known->timed_out) compiled_.put(key, *known, known->size());
   }
   if (known->program) return known->program;
   throw std::runtime_error{"the problem's " + author.sources[0] +
                            " does not compile: " + std::string{head(known->diagnostics, 2000)}};
 }
 
-Compilation AuthorPrograms::build(const AuthorProgram& author, int core) const {
+Compilation AuthorPrograms::build(const AuthorProgram& author, const ToolchainPointer& toolchain,
+                                  int core) const {
   const Language& language = *author.language;
   Words others;
   Words in_c;
@@ -50,8 +53,13 @@ Compilation AuthorPrograms::build(const AuthorProgram& author, int core) const {
     for (const std::string& source : in_c) options.insert(options.end(), {"-x", "c", "./" + source});
   }
   const std::string source = main.empty() ? "" : read_file(author.folder / main);
-  return executor_.compile(
-      {.language = &language, .source = source, .options = options, .core = core, .bundle = bundle});
+  return executor_.compile({.language = &language,
+                            .source = source,
+                            .options = options,
+                            .core = core,
+                            .bundle = bundle,
+                            .toolchain = toolchain,
+                            .run_memory = author.limits.memory});
 }
 
 }  // namespace judged

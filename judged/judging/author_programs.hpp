@@ -17,7 +17,7 @@ class AuthorPrograms {
   Lru<Compilation>& compiled() { return compiled_; }
 
  private:
-  Compilation build(const AuthorProgram& author, int core) const;
+  Compilation build(const AuthorProgram& author, const ToolchainPointer& toolchain, int core) const;
 
   const Executor& executor_;
   Lru<Compilation> compiled_{mebibytes(512), 256};

@@ -4,6 +4,8 @@
 
 #include "base/text.hpp"
 #include "judged/host/digest.hpp"
+#include "judged/judging/toolchain_watch.hpp"
+#include "judged/languages/toolchain.hpp"
 
 namespace judged {
 namespace {
@@ -33,35 +35,39 @@ Compiler::Compiler(const Executor& executor, const Config& config)
       header_name_{random_token() + "-header.h"},  // which no source can include
       headers_{executor, config.cache_dir, config.shortcuts.header_cache} {}
 
-Compilation Compiler::compile(const Language& language, std::string_view source, const Words& options,
-                              int core) {
-  const std::string key = language.id + "\n" + join(options, "\n") + "\n" + sha256(source);
+Compilation Compiler::compile(const Build& build) {
+  const Language& language = *build.language;
+  const std::string key = join({language.id, build.toolchain->stamp, std::to_string(build.run_memory.count),
+                                join(build.options, "\n"), sha256(build.source)},
+                               "\n");
   if (auto cached = programs_.find(key)) return std::move(*cached);
-  Compilation compiled = compile_anew(language, source, options, core);
-  if (compiled.program)
-    programs_.put(key, compiled, {compiled.program->file.size().count + compiled.diagnostics.size() + 4096});
+  Compilation compiled = compile_anew(build);
+  if (compiled.program) {
+    programs_.put(key, compiled, compiled.size());
+  } else if (language.compile_files) {
+    clear_of_blame(executor_, language, build.toolchain);
+  }
   return compiled;
 }
 
-Compilation Compiler::compile_anew(const Language& language, std::string_view source, const Words& options,
-                                   int core) {
-  Words quick = options;
-  std::map<std::string, int> lent;
-  const auto header = headers_.find(language, options, source);
+Compilation Compiler::compile_anew(const Build& build) {
+  const Words& linkers = build.language->linker_options;
+  Build quick = build;
+  const auto header = headers_.find(build);
   if (header) {
     // The header's text is not lent: a source could include it through /proc/self/fd.
-    quick.insert(quick.end(), {"-include", header_name_});
-    lent = {{header_name_ + ".gch", header->compiled.get()}};
+    quick.options.insert(quick.options.end(), {"-include", header_name_});
+    quick.lend = {{header_name_ + ".gch", header->compiled.get()}};
   }
-  const bool other_linker = !language.linker_options.empty() && !depends_on_the_linker(source, options);
-  if (other_linker) quick.push_back(language.linker_options.front());
+  const bool other_linker = !linkers.empty() && !depends_on_the_linker(build.source, build.options);
+  if (other_linker) quick.options.push_back(linkers.front());
 
-  Compilation compiled = executor_.compile({&language, source, quick, core, lent});
-  if (quick == options || compiled.timed_out) return compiled;
+  Compilation compiled = executor_.compile(quick);
+  if (quick.options == build.options || compiled.timed_out) return compiled;
   // Only the plain compiler may reject a source, or say on which line a header was included.
   const bool as_if_plain = compiled.program && !(header && names_the_header(compiled.diagnostics)) &&
                            !(other_linker && compiled.program->image_end > image_that_any_linker_fits);
-  return as_if_plain ? std::move(compiled) : executor_.compile({&language, source, options, core});
+  return as_if_plain ? std::move(compiled) : executor_.compile(build);
 }
 
 }  // namespace judged

@@ -9,13 +9,14 @@ class Compiler {
  public:
   Compiler(const Executor& executor, const Config& config);
 
-  Compilation compile(const Language& language, std::string_view source, const Words& options, int core);
+  // Throws if a failure may be the toolchain's.
+  Compilation compile(const Build& build);
 
   Lru<Compilation>& programs() { return programs_; }
   const HeaderCache& header_cache() const { return headers_; }
 
  private:
-  Compilation compile_anew(const Language& language, std::string_view source, const Words& options, int core);
+  Compilation compile_anew(const Build& build);
 
   const Executor& executor_;
   Lru<Compilation> programs_;

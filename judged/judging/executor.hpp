@@ -2,14 +2,18 @@
 
 #include <memory>
 
+#include "judged/host/stall_watch.hpp"
 #include "judged/judging/classify.hpp"
 #include "judged/judging/compare.hpp"
-#include "judged/judging/language.hpp"
 #include "judged/judging/uplink.hpp"
+#include "judged/languages/language.hpp"
+#include "judged/languages/secrecy.hpp"
 #include "sandbox/memory_file.hpp"
 #include "sandbox/piped_run.hpp"
 
 namespace judged {
+
+class Sandboxes;
 
 // Ready to run: an executable, or a source that its interpreter accepts.
 struct Program {
@@ -17,6 +21,11 @@ struct Program {
   sandbox::MemoryFile file;
   Bytes image_end{};  // of an executable: the address at which its static data ends
   std::shared_ptr<const sandbox::MemoryFile> bundle;  // files that lie beside it when it runs
+  ToolchainPointer toolchain{language->toolchain()};  // which it keeps, whatever becomes of the host's
+  Secrecy secrecy{};
+
+  // The same with a file of its own, which no other job's runs can map or lock.
+  std::shared_ptr<const Program> copy_for(Secrecy its_secrecy) const;
 };
 
 struct Build {
@@ -27,12 +36,23 @@ struct Build {
   std::map<std::string, int> lend;
   // An author's program has the rest of its folder beside it, and longer to compile.
   std::shared_ptr<const sandbox::MemoryFile> bundle;
+  ToolchainPointer toolchain{language->toolchain()};
+  Bytes run_memory{};  // the program's limit, all of which its initialised data may fill
 };
 
 struct Compilation {
   std::shared_ptr<const Program> program;  // null for CE
   std::string diagnostics;
   bool timed_out{};
+
+  // What keeping it costs.
+  Bytes size() const {
+    Bytes all{diagnostics.size() + 4096};
+    if (program)
+      all.count += program->file.size().count + (program->bundle ? program->bundle->size().count : 0);
+    return all;
+  }
+  bool is_outdated() const { return program && program->toolchain != program->language->toolchain(); }
 };
 
 struct Execution {
@@ -41,10 +61,6 @@ struct Execution {
   Status if_wrong{Status::WA};
   std::string detail;
   sandbox::Outcome outcome;
-};
-
-struct FailedSelfTest : std::runtime_error {
-  using std::runtime_error::runtime_error;
 };
 
 // How to start a program. Descriptors are borrowed until it has started.
@@ -58,11 +74,16 @@ struct Launch {
   std::string host;  // one of the language's, to run in the program's place
   std::map<std::string, int> lend;
   Words collect;
+  Words pack_all_but;  // see sandbox::RunSpec
+  int packed{-1};      // what an earlier run left, in place of the program's bundle
   // Among `collect`. It counts against output_cap, and up to `file_allowance` of it is not memory.
   std::string output_file;
   Bytes file_allowance{};
   bool fresh{};  // no fork of a waiting interpreter, which has taken its input for a file
 };
+
+// Throws if the run's wall time ran out while the daemon, which serves its pipes, stood still.
+void require_no_stall(const StallWatch& stalls, const sandbox::Limits& limits, const sandbox::Usage& usage);
 
 // A program that runs. Dropping it kills it.
 class Process {
@@ -82,6 +103,7 @@ class Process {
   Launch launch_;
   sandbox::PipedRun pipes_;
   std::unique_ptr<Uplink> uplink_;
+  StallWatch stalls_;
 };
 
 // Calls `run` a second time after a TLE that may be the host's doing, and gives the faster.
@@ -101,25 +123,22 @@ class Executor {
   Executor(sandbox::Pool& pool, CompileLimits limits) : pool_{pool}, limits_{limits} {}
 
   Compilation compile(const Build& build) const;
-  Fd precompile(const Language& language, const sandbox::MemoryFile& header, const Words& options) const;
+  Fd precompile(const Language& language, const Toolchain& toolchain, const sandbox::MemoryFile& header,
+                const Words& options) const;
 
   // The program must outlive the process.
   Process start(const Program& program, Launch launch) const;
   // From start to end, with no input unless the launch has one.
   Execution run(const Program& program, Launch launch) const;
 
-  // Throws FailedSelfTest unless the language's self-test passes with these options.
-  void self_test(const Language& language, const Words& options, int core) const;
-  // The same, unless the host can be loaded.
-  void self_test_host(const Language& language, const std::string& host) const;
-  std::string version_of(const Language& language) const;
+  std::string version_of(const Language& language, Sandboxes& sandboxes) const;
 
   bool alive() const { return pool_.alive(); }
   sandbox::Pool& pool() const { return pool_; }
-
- private:
+  const CompileLimits& limits() const { return limits_; }
   sandbox::Limits compile_limits() const { return {limits_.cpu, 3 * limits_.cpu, limits_.memory}; }
 
+ private:
   sandbox::Pool& pool_;
   CompileLimits limits_;
 };

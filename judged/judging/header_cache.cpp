@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "judged/host/log.hpp"
 #include "judged/judging/include_block.hpp"
+#include "judged/languages/toolchain.hpp"
 
 namespace judged {
 namespace {
@@ -40,12 +41,12 @@ HeaderCache::HeaderCache(const Executor& executor, std::filesystem::path folder,
       headers_{budget, 256},
       builder_{[this](const std::stop_token& stop) { work(stop); }} {}
 
-std::shared_ptr<const HeaderCache::Header> HeaderCache::find(const Language& language, const Words& options,
-                                                             std::string_view source) {
+std::shared_ptr<const HeaderCache::Header> HeaderCache::find(const Build& build) {
+  const Language& language = *build.language;
   if (headers_.budget() == Bytes{}) return nullptr;
-  const std::string prefix = language.id + "\n" + join(options, "\n") + "\n\n";
+  const std::string prefix = language.id + build.toolchain->stamp + "\n" + join(build.options, "\n") + "\n\n";
   Words texts;
-  for (const std::string& name : leading_includes(source, language.precompile.headers)) {
+  for (const std::string& name : leading_includes(build.source, language.precompile.headers)) {
     texts.push_back((texts.empty() ? "" : texts.back()) + "#include <" + name + ">\n");
   }
   for (auto text = texts.rbegin(); text != texts.rend(); ++text) {
@@ -53,7 +54,8 @@ std::shared_ptr<const HeaderCache::Header> HeaderCache::find(const Language& lan
     if (text != texts.rbegin()) continue;
     const std::lock_guard lock{mutex_};
     if (wishes_.size() >= max_wishes) wishes_.clear();
-    ++wishes_.try_emplace(prefix + *text, Wish{&language, options, *text}).first->second.demand;
+    ++wishes_.try_emplace(prefix + *text, Wish{&language, build.toolchain, build.options, *text})
+          .first->second.demand;
     wished_.notify_one();
   }
   return nullptr;
@@ -85,8 +87,10 @@ void HeaderCache::work(const std::stop_token& stop) {
 }
 
 void HeaderCache::build(const std::string& key, const Wish& wish) {
+  const ToolchainPointer toolchain = wish.toolchain.lock();
+  if (!toolchain) return;
   const auto text = sandbox::MemoryFile::sealed(wish.text);
-  const Fd built = executor_.precompile(*wish.language, text, wish.options);
+  const Fd built = executor_.precompile(*wish.language, *toolchain, text, wish.options);
   const Bytes size{file_size(built.get())};
   if (size > headers_.budget()) throw std::runtime_error{"it is larger than shortcuts.header_cache_mb"};
   headers_.put(key, std::make_shared<Header>(Header{nameless_copy(built.get(), folder_)}), size);

@@ -8,9 +8,9 @@
 
 namespace judged {
 
-// Precompiled headers, by language, options and block of includes. They are built in the background, from
+// Precompiled headers, by toolchain, options and block of includes. They are built in the background, from
 // header names that the runtime lists, so they hold nothing that a submitter wrote. Their files have no
-// name and go with the daemon, so none outlives the toolchain that made it.
+// name and go with the daemon.
 class HeaderCache {
  public:
   struct Header {
@@ -21,13 +21,14 @@ class HeaderCache {
 
   // The header for the longest start of the source's includes that has one, or null. Asks for the whole
   // block.
-  std::shared_ptr<const Header> find(const Language& language, const Words& options, std::string_view source);
+  std::shared_ptr<const Header> find(const Build& build);
 
   const Lru<std::shared_ptr<const Header>>& headers() const { return headers_; }
 
  private:
   struct Wish {
     const Language* language{};
+    std::weak_ptr<const Toolchain> toolchain;
     Words options;
     std::string text;
     int demand{};

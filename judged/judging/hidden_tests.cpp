@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <thread>
 
 #include "base/file.hpp"
 #include "judged/bank/test_data.hpp"
@@ -33,6 +34,7 @@ class HiddenTests : public std::enable_shared_from_this<HiddenTests> {
       compiled = judge_.compile(entry_, core);
       if (compiled.program) cast_ = judge_.cast(problem_, compiled.program, core);
     }));
+    judgement_.runtime_version = entry_.language->version();
     if (!judgement_.machine_failure && !compiled.program) {
       judgement_.final_status = Status::CE;
       judgement_.compile_output = std::move(compiled.diagnostics);
@@ -57,7 +59,29 @@ class HiddenTests : public std::enable_shared_from_this<HiddenTests> {
     judgement_.failure = std::move(*failure);
   }
 
+  // Of one version of the test, or it throws.
   Point run_point(const Test& test, int core) const {
+    std::vector<std::string> files{problem_.data_dir / test.input};
+    if (!test.answer.empty()) files.push_back(problem_.data_dir / test.answer);
+    const auto stamps = [&] {
+      std::string all;
+      for (const std::string& file : files) all += stamp_of(AT_FDCWD, file);
+      return all;
+    };
+    const std::string before = stamps();
+    Point point = run_unguarded(test, core);
+    // The run may have fallen between the changes of the input and of the answer.
+    const auto being_edited = [&](const std::string& file) {
+      return !has_settled(AT_FDCWD, file) && changed_at(AT_FDCWD, file) > judge_.started_at();
+    };
+    if (point.status != Status::AC && entry_.secrecy == Secrecy::bank &&
+        std::ranges::any_of(files, being_edited))
+      std::this_thread::sleep_for(settling_time);
+    if (stamps() != before) throw std::runtime_error{test.input + " or its answer changed during its run"};
+    return point;
+  }
+
+  Point run_unguarded(const Test& test, int core) const {
     const auto input = judge_.inputs().borrow(problem_.data_dir / test.input, problem_.binary);
     const Fd answer = test.answer.empty() ? sandbox::MemoryFile::sealed("").reopen()
                                           : open_file(problem_.data_dir / test.answer);

@@ -1,6 +1,7 @@
 #include "judged/judging/interaction.hpp"
 
 #include <poll.h>
+#include <sys/file.h>
 
 #include "base/file.hpp"
 
@@ -9,6 +10,29 @@ namespace {
 
 using sandbox::MemoryFile;
 using sandbox::Pipe;
+
+constexpr int closing_check_milliseconds = 10;
+
+// One side's output. The daemon keeps a write end of its own, and learns by a lock when the side's has
+// closed.
+class Speech {
+ public:
+  Speech() : theirs_{open_file("/proc/self/fd/" + std::to_string(pipe_.write_end.get()), O_WRONLY)} {
+    if (::flock(theirs_.get(), LOCK_EX) != 0) throw_errno("lock a pipe");
+  }
+
+  int read_end() const { return pipe_.read_end.get(); }
+  Fd take_write_end() { return std::move(theirs_); }
+  bool is_held_back() const {
+    return pipe_.write_end && ::flock(pipe_.write_end.get(), LOCK_EX | LOCK_NB) == 0;
+  }
+  // The listener reads the end of its input once the speaker has closed too.
+  void release() { pipe_.write_end.reset(); }
+
+ private:
+  Pipe pipe_{0666};
+  Fd theirs_;
+};
 
 // The daemon keeps both ends of both pipes, so neither side learns that the other has ended until the
 // daemon says so. That tells a rejection of what the solution said from a rejection of its silence.
@@ -23,24 +47,36 @@ class Interaction {
         interactor_{start_interactor()} {}
 
   TestResult run() {
-    while (!ended(solution_) && !ended(interactor_)) wait(-1, -1);
+    while (!ended(solution_) && !ended(interactor_)) {
+      wait(-1, closing_check_milliseconds);
+      pass_on_closing(solution_, from_solution_);
+      pass_on_closing(interactor_, to_solution_);
+    }
     return ended(solution_) ? after_solution() : after_interactor();
   }
 
  private:
+  // A side that has closed its output and come to rest means it. One that is busy may be ending.
+  static void pass_on_closing(Process& speaker, Speech& speech) {
+    if (!speech.is_held_back()) return;
+    if (const auto glance = speaker.pipes().run().glance(); glance && !glance->busy) speech.release();
+  }
+
   Process start_solution() {
+    const Fd output = from_solution_.take_write_end();
     return cast_.executor->start(*cast_.solution, {.limits = test_.rules.limits,
                                                    .core = core_,
-                                                   .input = to_solution_.read_end.get(),
-                                                   .output = from_solution_.write_end.get(),
+                                                   .input = to_solution_.read_end(),
+                                                   .output = output.get(),
                                                    .fresh = true});
   }
 
   Process start_interactor() {
     RefereeLaunch prepared{referee_, test_, nullptr, core_};
     Launch& launch = prepared.launch;
-    launch.input = from_solution_.read_end.get();
-    launch.output = to_solution_.write_end.get();
+    launch.input = from_solution_.read_end();
+    const Fd output = to_solution_.take_write_end();
+    launch.output = output.get();
     // So that in a deadlock the solution's time runs out first.
     launch.limits.wall += 2 * test_.rules.limits.wall;
     return cast_.executor->start(*cast_.interactor, launch);
@@ -70,8 +106,8 @@ class Interaction {
   TestResult after_interactor() {
     Ruling ruling = hear_interactor();
     if (ruling.status != Status::AC && ruling.score == 0) solution_.pipes().run().kill();
-    to_solution_.write_end.reset();
-    while (!ended(solution_)) wait(from_solution_.read_end.get(), -1);
+    to_solution_.release();
+    while (!ended(solution_)) wait(from_solution_.read_end(), -1);
     return conclude(solution_.finish(), std::move(ruling), true);
   }
 
@@ -79,10 +115,10 @@ class Interaction {
     Execution ran = solution_.finish();
     // The interactor may be on its way out with a rejection, which the solution's crash has overtaken.
     while (ran.status != Status::OK && interactor_.pipes().run().glance().value_or(sandbox::Glance{}).busy)
-      wait(to_solution_.read_end.get(), 2);
+      wait(to_solution_.read_end(), 2);
     const bool on_its_own = ended(interactor_);
-    from_solution_.write_end.reset();
-    while (!ended(interactor_)) wait(to_solution_.read_end.get(), -1);
+    from_solution_.release();
+    while (!ended(interactor_)) wait(to_solution_.read_end(), -1);
     return conclude(std::move(ran), hear_interactor(), on_its_own);
   }
 
@@ -107,8 +143,8 @@ class Interaction {
   const TestCase& test_;
   int core_;
   const Referee& referee_;
-  Pipe to_solution_{0666};
-  Pipe from_solution_{0666};
+  Speech to_solution_;
+  Speech from_solution_;
   Process solution_;
   Process interactor_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/time.hpp"
 #include "judged/bank/fingerprint.hpp"
 #include "judged/host/delayed_action.hpp"
 #include "judged/judging/author_programs.hpp"
@@ -18,6 +19,7 @@ struct Entry {
   const Language* language{};
   std::string source;
   Lane lane;
+  Secrecy secrecy{Secrecy::bank};
   // For jobs that are not submissions.
   bool every_test{};
   bool check_syntax{true};
@@ -47,8 +49,8 @@ class Judge {
   bool options_failed(const Problem& problem, const Language& language) const;
   // Adds the problem's own programs. Throws if one does not compile.
   Cast cast(const Problem& problem, std::shared_ptr<const Program> solution, int core) const;
-  // These throw unless a self-test passes, once.
-  void require_options(const Language& language, const Words& options, int core) const;
+  // These throw unless a self-test passes, once for each toolchain.
+  ToolchainPointer require_options(const Language& language, const Words& options, int core) const;
   void require_host(const Language& language, const std::string& host) const;
 
   std::string fingerprint(const Problem& problem, const Language& language) const {
@@ -62,6 +64,7 @@ class Judge {
   std::optional<std::string> with_retries(const std::string& subject,
                                           const std::function<void()>& step) const;
 
+  Micros started_at() const { return started_at_; }
   const Config& config() const { return config_; }
   const Executor& executor() const { return executor_; }
   Scheduler& scheduler() const { return scheduler_; }
@@ -77,6 +80,7 @@ class Judge {
   const Config& config_;
   const Executor& executor_;
   Scheduler& scheduler_;
+  Micros started_at_{time_now()};
   mutable Fingerprints fingerprints_;
   mutable Proofs proofs_;
   mutable Compiler compiler_;

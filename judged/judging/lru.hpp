@@ -1,5 +1,9 @@
 #pragma once
 
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <optional>
@@ -21,7 +25,8 @@ class Lru {
     std::size_t misses{};
   };
 
-  // Each value holds a descriptor, so their number is bounded too.
+  // Each value holds a descriptor, so their number is bounded too: by `max_entries`, or by a like share
+  // of a low limit on descriptors.
   Lru(Bytes budget, std::size_t max_entries) : budget_{budget}, max_entries_{max_entries} {}
 
   std::optional<Value> find(const std::string& key) {
@@ -58,6 +63,14 @@ class Lru {
     evict(size);
   }
 
+  template <class Predicate>
+  void erase_if(Predicate unwanted) {
+    const std::lock_guard lock{mutex_};
+    for (auto place = order_.begin(); place != order_.end();) {
+      if (const Place current = place++; std::invoke(unwanted, current->value)) remove(current);
+    }
+  }
+
   Bytes budget() const { return budget_; }
 
   Statistics statistics() const {
@@ -82,7 +95,11 @@ class Lru {
   }
 
   void evict(Bytes size) {
-    while (size_ > size || order_.size() > max_entries_) remove(std::prev(order_.end()));
+    constexpr rlim_t ample = 16384;
+    rlimit descriptors{ample, ample};
+    ::getrlimit(RLIMIT_NOFILE, &descriptors);
+    const std::size_t most = max_entries_ * std::min(descriptors.rlim_cur, ample) / ample;
+    while (size_ > size || order_.size() > most) remove(std::prev(order_.end()));
   }
 
   Bytes budget_;

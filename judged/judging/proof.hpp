@@ -1,20 +1,36 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 
 #include "judged/judging/executor.hpp"
 
+// Self-tests, which show that a failure is a program's own.
 namespace judged {
 
-// Learns each language's version and runs its self-test; throws if one fails. Then tries its shortcuts, and
-// takes away, with a warning, those that do not work on this host.
-void prove_languages(Languages& languages, const Executor& executor);
+struct FailedSelfTest : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// These throw FailedSelfTest. The first is quick, and shows that these options work.
+void self_test(const Executor& executor, const Language& language, const ToolchainPointer& toolchain,
+               const Words& options, int core = -1);
+// With all that real programs use, and limits that the config cannot lower.
+void thorough_self_test(const Executor& executor, const Language& language,
+                        const ToolchainPointer& toolchain);
+// Whether the host can be loaded.
+void self_test_host(const Executor& executor, const Language& language, const ToolchainPointer& toolchain,
+                    const std::string& host);
+
+// Runs the language's self-test; throws if it fails. Then tries its shortcuts, and takes away, with a
+// warning, those that do not work on this host.
+void prove_language(Language& language, const Executor& executor);
 
 // Self-tests that wait until a problem needs them, such as that of its compiler options. Thread-safe.
 class Proofs {
  public:
   // Runs it the first time. Throws if it has failed, as no verdict would then be true.
-  void require(const std::string& key, const std::function<void()>& self_test);
+  void require(const std::string& key, const std::function<void()>& test);
   bool failed(const std::string& key) const;
 
  private:

@@ -89,7 +89,8 @@ Ruling icpc_ruling(const Referee& referee, double worth, Execution& ran, std::st
   if (code == 43) return {Status::WA, 0, std::move(message)};
   if (code != 42) return failure(fmt::format("Exit code {}, not 42 or 43. {}", code, message));
   if (const auto next = ran.outcome.files.find("nextpass.in"); next != ran.outcome.files.end())
-    return {Status::AC, worth, std::move(message), std::move(next->second)};
+    return {Status::AC, worth, std::move(message),
+            NextPass{std::move(next->second), std::move(ran.outcome.packed)}};
   if (referee.points == Points::none || referee.points == Points::hydro)
     return {Status::AC, worth, std::move(message)};
   if (points) return award(*points, one_point, worth, Status::AC, std::move(message));
@@ -185,7 +186,9 @@ RefereeLaunch::RefereeLaunch(const Referee& referee, const TestCase& test, const
              .core = core,
              .arguments = arguments_for(referee.convention, test.worth),
              .collect = {"judgemessage.txt", "teammessage.txt", "score.txt", "score_multiplier.txt",
-                         "nextpass.in"}},
+                         "nextpass.in"},
+             .pack_all_but = referee.passes > 1 ? Words{"nextpass.in"} : Words{},
+             .packed = test.feedback},
       answer_{to_sealed_file(test.answer())} {
   const Words& more = test.rules.checker_args ? *test.rules.checker_args : referee.program.arguments;
   launch.arguments.insert(launch.arguments.end(), more.begin(), more.end());

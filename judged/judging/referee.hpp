@@ -13,14 +13,20 @@ struct TestCase {
   std::function<Source()> answer;  // from its start
   Bytes answer_size{};
   double worth{};
+  int feedback{-1};  // the files that the referee left in the pass before
+};
+
+struct NextPass {
+  Fd input;
+  Fd feedback;
 };
 
 struct Ruling {
   Status status{};  // IE if the referee failed
   double score{};
   std::string message;
-  Fd next_input;  // for another pass
-  Fd log;         // of a testlib interactor, for the checker
+  std::optional<NextPass> next_pass;
+  Fd log;  // of a testlib interactor, for the checker
 };
 
 // Holds the files that a referee's launch lends.

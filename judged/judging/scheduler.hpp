@@ -13,6 +13,9 @@ struct Lane {
   std::string name;
   bool background{};  // served only when no other lane has work
   unsigned user{};
+  // Two live programs can always signal, so a run's hidden and open tasks take turns. Other runs go on.
+  std::string run;
+  bool hidden{};
 };
 
 // The workers. Each running task has a core to itself, as far as there are cores.

@@ -103,7 +103,7 @@ void apply(Ruling ruling, Status if_wrong, TestResult& result) {
   result.status = ruling.status == Status::WA && ruling.score == 0 ? if_wrong : ruling.status;
   result.score = ruling.score;
   result.message = std::move(ruling.message);
-  result.next_input = std::move(ruling.next_input);
+  result.next_pass = std::move(ruling.next_pass);
 }
 
 Ruling ask_checker(const Cast& cast, const TestCase& test, const MemoryFile& output, int core) {
@@ -115,16 +115,24 @@ Ruling ask_checker(const Cast& cast, const TestCase& test, const MemoryFile& out
 TestResult run_test(const Cast& cast, const TestCase& test, int core, bool locate) {
   const Problem& problem = *cast.problem;
   TestResult result = run_pass(cast, test, core, locate);
-  for (int pass = 2; result.next_input; ++pass) {
+  for (int pass = 2; result.next_pass; ++pass) {
     if (pass > (problem.interactor ? problem.interactor : problem.checker).value().passes) {
       apply(
           {Status::IE, 0, "The problem's own judging program asked for more passes than the problem allows."},
           {}, result);
       break;
     }
-    const MemoryFile input = MemoryFile::sealed_copy(result.next_input.get(), MemoryFile::Kind::data);
+    const NextPass next = std::move(*result.next_pass);
+    if (!next.feedback) {
+      apply({Status::IE, 0, "The problem's own judging program left too much for its next pass."}, {},
+            result);
+      break;
+    }
+    const MemoryFile input = MemoryFile::sealed_copy(next.input.get(), MemoryFile::Kind::data);
     const sandbox::Usage before = result.outcome.usage;
-    result = run_pass(cast, {test.rules, input, test.answer, test.answer_size, test.worth}, core, locate);
+    result =
+        run_pass(cast, {test.rules, input, test.answer, test.answer_size, test.worth, next.feedback.get()},
+                 core, locate);
     sandbox::Usage& usage = result.outcome.usage;
     usage.cpu = std::max(usage.cpu, before.cpu);
     usage.peak_memory = std::max(usage.peak_memory, before.peak_memory);

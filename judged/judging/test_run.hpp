@@ -26,7 +26,7 @@ struct TestResult {
   std::string message;  // the checker's
   sandbox::Outcome outcome;
   std::optional<Difference> difference;
-  Fd next_input;
+  std::optional<NextPass> next_pass;
 };
 
 // `locate` also finds where a wrong output first differs.

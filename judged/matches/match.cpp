@@ -115,8 +115,13 @@ class Match : public std::enable_shared_from_this<Match> {
     const Language& language = found->second;
     const auto set = language.option_sets.find(protocol_.option_set(seat));
     const Words options = set == language.option_sets.end() ? language.options_for({}) : set->second;
-    judge_.require_options(language, options, core);
-    Compilation compiled = judge_.compiler().compile(language, seat.source, options, core);
+    Compilation compiled =
+        judge_.compiler().compile({.language = &language,
+                                   .source = seat.source,
+                                   .options = options,
+                                   .core = core,
+                                   .toolchain = judge_.require_options(language, options, core),
+                                   .run_memory = seat.limits.memory});
     if (compiled.program) {
       participant.player.emplace(judge_.executor(), std::move(compiled.program), seat.limits,
                                  protocol_.answer_end(seat));

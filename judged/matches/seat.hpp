@@ -1,7 +1,7 @@
 #pragma once
 
-#include "judged/judging/language.hpp"
 #include "judged/judging/status.hpp"
+#include "judged/languages/language.hpp"
 
 namespace judged {
 

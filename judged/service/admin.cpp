@@ -92,8 +92,8 @@ Json Admin::status(Fields&, Exchange&) {
   Json languages = Json::array();
   for (const auto& [id, language] : core_.languages)
     languages.push_back({{"id", id},
-                         {"version", language.version},
-                         {"waiting_interpreter", language.run.forking != nullptr},
+                         {"version", language.version()},
+                         {"waiting_interpreter", !language.run.forks_at.empty()},
                          {"linker", language.linker_options.empty() ? "" : language.linker_options.front()}});
   const Scheduler::Load load = core_.scheduler.load();
   return {{"version", JUDGED_VERSION},

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "judged/host/cores.hpp"
-#include "judged/judging/proof.hpp"
+#include "judged/judging/toolchain_watch.hpp"
 #include "protocol/refusal.hpp"
 
 namespace judged {
@@ -21,7 +21,7 @@ Core::Core(const Config& configuration, sandbox::Pool& pool, Languages loaded)
       executor_{pool, config.compile},
       scheduler{config.workers, usable_cores().cpus},
       judge{config, executor_, scheduler} {
-  prove_languages(languages, executor_);
+  start_languages(languages, executor_);
   judge.rest();
 }
 

@@ -10,6 +10,7 @@
 #include "judged/host/cores.hpp"
 #include "judged/host/log.hpp"
 #include "judged/host/state_folder.hpp"
+#include "judged/judging/toolchain_watch.hpp"
 #include "judged/server/listener.hpp"
 #include "judged/server/server.hpp"
 #include "judged/service/admin.hpp"
@@ -73,6 +74,7 @@ int run_daemon(const Config& config) {
   const Fd state_lock = take_state_folder(config);
   Listener listener{config.socket, config.user};
   sandbox::Pool pool{config.sandbox};
+  survey_languages(languages, pool);
   drop_privileges(config.user);
   require_writable_state(config);
   warn_of_absent_ledger(config);

@@ -144,6 +144,7 @@ void Jobs::judge_job(Fields& arguments, Exchange& exchange) {
       core_,
       {.problem = {held, &held->problem},
        .lane = {.name = "jobs", .user = exchange.peer.uid},
+       .secrecy = Secrecy::job,
        .every_test = arguments.flag("every_test").value_or(false),
        .check_syntax = arguments.flag("check_syntax").value_or(true),
        .kept_output = static_cast<std::size_t>(arguments.integer("keep_output", 0, 8192).value_or(0))},

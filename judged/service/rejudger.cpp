@@ -37,7 +37,7 @@ std::vector<std::string> Rejudger::stale_among(const std::vector<ListedSubmissio
       if (is_new) {
         const auto problem = core_.problem(submission.problem_id);
         const Language& language = core_.language(*problem, submission.lang);
-        known->second = {core_.judge.fingerprint(*problem, language), language.version};
+        known->second = {core_.judge.fingerprint(*problem, language), language.version()};
       }
     } catch (const std::exception&) {
       // Then it counts as stale, and the re-judge says why it cannot be done.
@@ -121,7 +121,10 @@ void Rejudger::begin(Batch& batch, std::size_t index) {
     auto problem = problem_for_admin(core_, submission.problem_id);
     const Language& language = core_.language(*problem, submission.lang);
     core_.judge.judge(
-        {std::move(problem), &language, submission.source, {.name = "rejudge", .background = true}},
+        {std::move(problem),
+         &language,
+         submission.source,
+         {.name = "rejudge", .background = true, .run = submission.run.run_id, .hidden = true}},
         [](std::size_t, std::size_t) {},
         [this, &batch, index, submission](const Judgement& judgement) {
           const std::lock_guard lock{mutex_};

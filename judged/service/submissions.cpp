@@ -64,7 +64,10 @@ void Submissions::start(Live& live, std::shared_ptr<const Problem> problem, cons
       {std::move(problem),
        &language,
        live.submission.source,
-       {.name = "submit_code " + live.submission.run.run_id, .user = live.user}},
+       {.name = "submit_code " + live.submission.run.run_id,
+        .user = live.user,
+        .run = live.submission.run.run_id,
+        .hidden = true}},
       [this, id](std::size_t done, std::size_t total) {
         const std::lock_guard lock{mutex_};
         for (const ToolCall& call : live_.at(id).waiting) call.show_progress(done, total);

@@ -235,10 +235,12 @@ void Tools::get_problem(Request& request) {
 }
 
 Entry Tools::read_entry(Request& request) {
-  Entry entry{
-      .problem = core_.problem(request.arguments.required_text("problem_id")),
-      .source = request.arguments.required_text("code"),
-      .lane = {.name = request.call.tool + " " + request.call.run.run_id, .user = request.call.peer.uid}};
+  Entry entry{.problem = core_.problem(request.arguments.required_text("problem_id")),
+              .source = request.arguments.required_text("code"),
+              .lane = {.name = request.call.tool + " " + request.call.run.run_id,
+                       .user = request.call.peer.uid,
+                       .run = request.call.run.run_id},
+              .secrecy = Secrecy::open};
   const std::string lang = request.arguments.text("lang").value_or("");
   request.call.logged["args_digest"] = digest_of_code(lang, entry.source);
   entry.language = &core_.language(*entry.problem, lang);

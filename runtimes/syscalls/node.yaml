@@ -1,6 +1,2 @@
-# What Node asks for besides the calls of ordinary programs.
-allow:
-  # It checks whether it has privileges before it trusts its environment.
-  - capget
-fail:
-  ENOSYS: [io_uring_setup]
+# Node needs nothing besides `program`. Runtimes of your own may still name this file.
+allow: []

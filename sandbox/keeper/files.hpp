@@ -14,4 +14,7 @@ void furnish_workspace(const Channel& daemon, wire::Start& start, wire::Descript
 // The program chose what lies under this name, so this follows no link and accepts only a regular file.
 Fd open_left_file(const char* name);
 
+// A bundle of the regular files and the folders that the program left, or nothing if they are too many bytes.
+Fd pack_workspace(wire::Start& start);
+
 }  // namespace judged::sandbox::keeper

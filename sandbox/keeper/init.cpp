@@ -6,6 +6,9 @@
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -31,6 +34,22 @@ Micros now() {
   return std::chrono::seconds{time.tv_sec} + Micros{time.tv_nsec / 1000};
 }
 
+// A program sees how much memory the host has, by which glibc's qsort chooses its method, and nothing that
+// another run could change.
+void answer_sysinfo(int listener, const seccomp_notif& call) {
+  struct sysinfo host {};
+  ::sysinfo(&host);
+  struct sysinfo shown {};
+  shown.totalram = shown.freeram = host.totalram;
+  shown.mem_unit = host.mem_unit;
+  shown.procs = 1;
+  const iovec from{&shown, sizeof shown};
+  const iovec to{reinterpret_cast<void*>(call.data.args[0]), sizeof shown};
+  const bool written = ::process_vm_writev(static_cast<pid_t>(call.pid), &from, 1, &to, 1, 0) == sizeof shown;
+  seccomp_notif_resp answer{.id = call.id, .error = written ? 0 : -EFAULT};
+  ::ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+}
+
 class Init {
  public:
   explicit Init(const Keeper& keeper)
@@ -53,7 +72,7 @@ class Init {
 
     wire::Descriptors descriptors;
     daemon_.must(hear_from_program(descriptors, 0), "prepare the program's process");
-    if (descriptors.count > 0) forbidden_calls_.reset(descriptors.numbers[0]);
+    if (descriptors.count > 0) held_calls_.reset(descriptors.numbers[0]);
   }
 
   // Returns false if the daemon has hung up instead.
@@ -81,7 +100,7 @@ class Init {
   // Returns when the program has ended or has to be ended.
   Ending watch() {
     std::array<pollfd, 3> events{
-        {{deaths_.get(), POLLIN}, {forbidden_calls_.get(), POLLIN}, {daemon_.socket, POLLIN}}};
+        {{deaths_.get(), POLLIN}, {held_calls_.get(), POLLIN}, {daemon_.socket, POLLIN}}};
     for (Micros cpu{};;) {
       // On one core, CPU time cannot pass faster than wall time.
       Micros nap = std::min(start_.limits.cpu - cpu, start_.limits.wall + usage_.waited - wall());
@@ -92,7 +111,7 @@ class Init {
                    "watch the run");
       if (const Micros late = now() - due; late > stall_threshold) stalled_ += late;
 
-      if ((events[1].revents & POLLIN) != 0 && note_forbidden_call()) return Ending::forbidden_call;
+      if ((events[1].revents & POLLIN) != 0 && hear_call()) return Ending::forbidden_call;
       if ((events[1].revents & POLLHUP) != 0) events[1].fd = -1;
       if (events[0].revents != 0 && reap()) return Ending::by_itself;
       if (events[2].revents != 0 && !obey()) return Ending::killed;
@@ -121,6 +140,8 @@ class Init {
       report.collected[i] = static_cast<bool>(file);
       if (file) files.add(file.release());
     }
+    if (Fd packed = start_.pack_all_but.count > 0 ? pack_workspace(start_) : Fd{})
+      files.add(packed.release());
     wire::send(daemon_.socket, report, files);
   }
 
@@ -165,13 +186,17 @@ class Init {
     return wire::send(daemon_.socket, glance);
   }
 
-  bool note_forbidden_call() {
-    seccomp_notif notice{};
-    if (::ioctl(forbidden_calls_.get(), SECCOMP_IOCTL_NOTIF_RECV, &notice) == 0) {
-      usage_.forbidden_call = notice.data.nr;
-      return true;
+  // Returns whether the call ends the run.
+  bool hear_call() {
+    seccomp_notif call{};
+    // With ENOENT a signal took the caller out of the call, which never ran.
+    if (::ioctl(held_calls_.get(), SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return errno != ENOENT;
+    if (call.data.nr == SYS_sysinfo) {
+      answer_sysinfo(held_calls_.get(), call);
+      return false;
     }
-    return errno != ENOENT;  // a signal took the caller out of the call, which never ran
+    usage_.forbidden_call = call.data.nr;
+    return true;
   }
 
   // Returns whether the program itself was among the dead.
@@ -202,7 +227,7 @@ class Init {
   RunCgroup cgroup_;
   Fd deaths_;
   Fd link_;
-  Fd forbidden_calls_;
+  Fd held_calls_;
   pid_t program_{};
   wire::Start start_;
   Micros started_{};

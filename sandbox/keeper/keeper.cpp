@@ -1,10 +1,10 @@
 #include "sandbox/keeper/keeper.hpp"
 
 #include <sched.h>
-#include <sys/capability.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -19,20 +19,22 @@ namespace {
 constexpr std::size_t init_stack_bytes = 256U << 10U;
 
 // What every descendant inherits, so that no exec can gain a privilege.
-void restrict_descendants(const Channel& daemon) {
-  for (cap_value_t capability = 0; capability < cap_max_bits(); ++capability) {
-    daemon.must(cap_drop_bound(capability) == 0, "drop the capability bounding set");
-  }
+void restrict_descendants(const Channel& daemon, wire::Filter& filter) {
+  for (unsigned long capability = 0; ::prctl(PR_CAPBSET_READ, capability) >= 0; ++capability)
+    daemon.must(::prctl(PR_CAPBSET_DROP, capability) == 0, "drop the capability bounding set");
   daemon.must(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "set no_new_privs");
+  const sock_fprog program{filter.length, filter.code.data()};
+  daemon.must(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) == 0, "load the keeper's filter");
 }
 
 // Returns once init, and with it every process of the run, has ended.
 bool run_one_sandbox(Keeper keeper, const Channel& daemon) {
   void* stack = ::mmap(nullptr, init_stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   daemon.must(stack != MAP_FAILED, "map a stack for init");
+  // The keeper only waits meanwhile. With CLONE_VFORK that wait would count in the host's load average.
   const pid_t init = ::clone([](void* argument) { return run_init(*static_cast<Keeper*>(argument)); },
                              static_cast<char*>(stack) + init_stack_bytes,
-                             CLONE_VM | CLONE_VFORK | CLONE_NEWPID | CLONE_NEWNS | SIGCHLD, &keeper);
+                             CLONE_VM | CLONE_NEWPID | CLONE_NEWNS | SIGCHLD, &keeper);
   daemon.must(init > 0, "create the run's pid and mount namespaces");
   int status = 0;
   daemon.must(::waitpid(init, &status, 0) == init, "wait for init");
@@ -43,7 +45,7 @@ bool run_one_sandbox(Keeper keeper, const Channel& daemon) {
 [[noreturn]] void serve_for_ever(Keeper keeper) {
   const Slot& slot = keeper.slot;
   const Channel daemon{slot.daemon};
-  restrict_descendants(daemon);
+  restrict_descendants(daemon, keeper.slot.keeper_filter);
   ::umask(0);
   for (;;) {
     daemon.must(create_run_cgroup(slot.cgroups), "create the run's cgroup");

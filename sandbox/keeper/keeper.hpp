@@ -32,12 +32,12 @@ struct Slot {
   SlotCgroups cgroups;
   Bytes scratch{};
   wire::Filter filter;
+  wire::Filter keeper_filter;
   std::array<char, 256> script{};  // if the keeper is an interpreter, the path that it was about to open
 };
 
-// Where an interpreter finds its Slot, and the library that reads it.
+// Where an interpreter finds its Slot.
 inline constexpr int slot_descriptor = 7;
-inline constexpr int preload_descriptor = 8;
 
 // Where a process reports the step that it could not take, before it gives up.
 struct Channel {

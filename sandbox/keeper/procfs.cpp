@@ -1,6 +1,5 @@
 #include "sandbox/keeper/procfs.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
 
@@ -9,6 +8,7 @@
 #include <cstdlib>
 
 #include "base/fd.hpp"
+#include "sandbox/keeper/folder.hpp"
 
 namespace judged::sandbox::keeper {
 namespace {
@@ -28,15 +28,10 @@ std::string_view read_text(int directory, const char* name, Text& text) {
 template <class Visit>
 void for_each_numbered(int parent, const char* name, Visit visit) {
   const Fd directory{::openat(parent, name, O_DIRECTORY | O_CLOEXEC)};
-  alignas(dirent64) Text entries;
-  for (ssize_t size = 0; (size = ::getdents64(directory.get(), entries.data(), entries.size())) > 0;) {
-    for (ssize_t at = 0; at < size;) {
-      const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
-      at += entry->d_reclen;
-      if (entry->d_name[0] < '0' || entry->d_name[0] > '9') continue;
-      visit(Fd{::openat(directory.get(), entry->d_name, O_DIRECTORY | O_CLOEXEC)}.get());
-    }
-  }
+  for_each_entry(directory.get(), [&](const dirent64& entry) {
+    if (entry.d_name[0] >= '0' && entry.d_name[0] <= '9')
+      visit(Fd{::openat(directory.get(), entry.d_name, O_DIRECTORY | O_CLOEXEC)}.get());
+  });
 }
 
 // Of the run, without its init.

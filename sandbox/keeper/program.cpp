@@ -1,8 +1,8 @@
 #include "sandbox/keeper/program.hpp"
 
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/seccomp.h>
-#include <sys/capability.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -17,9 +17,9 @@ namespace {
 void drop_privileges(const Channel& init) {
   init.must(::syscall(SYS_setresgid, program_id, program_id, program_id) == 0, "change the gid");
   init.must(::syscall(SYS_setresuid, program_id, program_id, program_id) == 0, "change the uid");
-  cap_t none = cap_init();
-  init.must(none != nullptr && cap_set_proc(none) == 0, "drop capabilities");
-  cap_free(none);
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3};
+  const std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
+  init.must(::syscall(SYS_capset, &header, none.data()) == 0, "drop capabilities");
   // Changing uid gave /proc/self to root.
   init.must(::prctl(PR_SET_DUMPABLE, 1) == 0, "take over /proc/self");
 }
@@ -35,9 +35,8 @@ wire::Descriptors load_filter(const Channel& init, wire::Filter& filter) {
   }
   // A process can have one listener only, and WSL2 takes it for mirrored networking. Kill without the name.
   init.must(errno == EBUSY, "load the seccomp filter");
-  for (sock_filter& step : filter.code) {
-    if (step.code == (BPF_RET | BPF_K) && step.k == SECCOMP_RET_USER_NOTIF) step.k = SECCOMP_RET_KILL_PROCESS;
-  }
+  wire::replace_result(filter.code, SECCOMP_RET_USER_NOTIF, SECCOMP_RET_KILL_PROCESS);
+  wire::replace_result(filter.code, wire::answer_call, SECCOMP_RET_ALLOW);
   init.must(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) == 0, "load the seccomp filter");
   return listener;
 }

@@ -33,6 +33,8 @@ constexpr MemoryFiles v2_files{"run/memory.max", "run/memory.current", "run/memo
 
 const MemoryFiles& files_of(const SlotCgroups& slot) { return slot.unified ? v2_files : v1_files; }
 
+Bytes less(Bytes whole, Bytes part) { return {whole.count - std::min(whole, part).count}; }
+
 // Controllers can share a hierarchy, so a step may find its work done.
 template <class Step>
 bool in_each_hierarchy(const SlotCgroups& slot, Step step) {
@@ -85,9 +87,12 @@ pid_t RunCgroup::fork_inside(Channel child_channel, int* thread_id) const {
 
 void RunCgroup::limit(const wire::Start& start) {
   const MemoryFiles& files = files_of(slot_);
-  sampled_ = !start.use_memory_peak || ::faccessat(slot_.memory, files.peak, F_OK, 0) != 0;
+  has_peak_ = start.use_memory_peak && ::faccessat(slot_.memory, files.peak, F_OK, 0) == 0;
+  excuses_page_cache_ = start.excuse_page_cache;
+  output_file_ = start.output_file.bytes.data();
+  file_allowance_ = start.file_allowance;
   // Samples can miss a peak, so then the kernel has to kill at the limit itself.
-  ceiling_ = {start.limits.memory.count + (sampled_ ? 0 : memory_margin.count)};
+  ceiling_ = {start.limits.memory.count + (has_peak_ ? memory_margin.count : 0)};
   daemon_.must(write_number(slot_.memory, files.limit, ceiling_.count), "set the memory limit");
   // The swap files are absent where the kernel does not account for swap.
   const bool no_swap =
@@ -110,34 +115,55 @@ Micros RunCgroup::cpu() const {
                               : number(slot_.cpu, "run/cpuacct.usage") / 1000};
 }
 
-void RunCgroup::sample() {
-  highest_sample_ = std::max(highest_sample_, Bytes{number(slot_.memory, files_of(slot_).current)});
-}
-
 Bytes RunCgroup::page_cache() const {
-  const std::uint64_t all = number(slot_.memory, "run/memory.stat", files_of(slot_).cache_key);
-  return {all - std::min(all, number(slot_.memory, "run/memory.stat", "shmem "))};
+  if (!excuses_page_cache_) return {};
+  const Bytes shared_memory{number(slot_.memory, "run/memory.stat", "shmem ")};
+  return less({number(slot_.memory, "run/memory.stat", files_of(slot_).cache_key)}, shared_memory);
 }
 
-void RunCgroup::measure_memory(Usage& usage) const {
-  const MemoryFiles& files = files_of(slot_);
-  rusage children{};
-  ::getrusage(RUSAGE_CHILDREN, &children);
-  Bytes peak = sampled_ ? highest_sample_ : Bytes{number(slot_.memory, files.peak)};
-  // A run too short for any sample has only its resident set to go by.
-  if (peak == Bytes{}) peak = std::min(kibibytes(static_cast<std::uint64_t>(children.ru_maxrss)), ceiling_);
+// By its pages, as a hole in it takes no memory.
+Bytes RunCgroup::output_file() const {
+  struct stat status {};
+  if (file_allowance_ == Bytes{} || ::lstat(output_file_, &status) != 0) return {};
+  return std::min(Bytes{static_cast<std::uint64_t>(status.st_blocks) * 512}, file_allowance_);
+}
 
-  if (number(slot_.memory, files.events, "oom_kill ") > 0) {
-    usage.out_of_memory = slot_.unified
-                              ? number(slot_.memory, files.events, "oom ") > 0
-                              : number(slot_.memory, files.peak) + memory_margin.count / 2 >= ceiling_.count;
-    usage.host_out_of_memory = !usage.out_of_memory;
-    if (usage.out_of_memory) peak = std::max(peak, ceiling_);
-  } else if (children.ru_inblock > 0 || children.ru_majflt > 0) {
-    // The runtime's files were not in the host's cache, so reading them was charged to this run.
-    peak.count -= std::min(peak, page_cache()).count;
+void RunCgroup::sample() {
+  const MemoryFiles& files = files_of(slot_);
+  // What is excused is read on both sides of the counters, as it may grow or shrink meanwhile.
+  const Bytes cache_before = page_cache();
+  const Bytes file_before = output_file();
+  const Bytes current{number(slot_.memory, files.current)};
+  most_charged_ = std::max(most_charged_, has_peak_ ? Bytes{number(slot_.memory, files.peak)} : current);
+  const Bytes cache = std::max(cache_before, page_cache());
+  const Bytes excused{cache.count + std::max(file_before, output_file()).count};
+  most_cached_ = std::max(most_cached_, cache);
+  most_excused_ = std::max(most_excused_, excused);
+  most_own_ = std::max({most_own_, less(current, excused), less(most_charged_, most_excused_)});
+}
+
+Bytes RunCgroup::own_peak() {
+  if (!needs_sampling()) return {number(slot_.memory, files_of(slot_).peak)};
+  if (has_peak_) sample();
+  if (most_charged_ == Bytes{}) {
+    // A run too short for any sample has only its resident set to go by.
+    rusage children{};
+    ::getrusage(RUSAGE_CHILDREN, &children);
+    return std::min(kibibytes(static_cast<std::uint64_t>(children.ru_maxrss)), ceiling_);
   }
-  usage.peak_memory = peak;
+  // Only what is left of the file was output. Else a program could use it as memory, and then cut it.
+  return std::max(most_own_, less(less(most_charged_, most_cached_), output_file()));
+}
+
+void RunCgroup::measure_memory(Usage& usage) {
+  const MemoryFiles& files = files_of(slot_);
+  usage.peak_memory = own_peak();
+  if (number(slot_.memory, files.events, "oom_kill ") == 0) return;
+  usage.out_of_memory = slot_.unified
+                            ? number(slot_.memory, files.events, "oom ") > 0
+                            : number(slot_.memory, files.peak) + memory_margin.count / 2 >= ceiling_.count;
+  usage.host_out_of_memory = !usage.out_of_memory;
+  if (usage.out_of_memory) usage.peak_memory = std::max(usage.peak_memory, less(ceiling_, output_file()));
 }
 
 }  // namespace judged::sandbox::keeper

@@ -16,25 +16,35 @@ class RunCgroup {
   // is stored at `thread_id`, unless that is null.
   pid_t fork_inside(Channel child_channel, int* thread_id) const;
 
+  // `start` must outlive this.
   void limit(const wire::Start& start);
   Micros cpu() const;
 
-  // Without the kernel's record of the peak, memory has to be sampled while the program runs.
-  bool needs_sampling() const { return sampled_; }
+  // Memory has to be sampled while the program runs if the kernel keeps no record of the peak, or if that
+  // includes what is not the program's own: its output file, or the host's files that it has read.
+  bool needs_sampling() const { return !has_peak_ || excuses_page_cache_ || file_allowance_ > Bytes{}; }
   void sample();
 
-  // Once every process has been reaped.
-  void measure_memory(Usage& usage) const;
+  void measure_memory(Usage& usage);
 
  private:
   std::uint64_t number(int directory, const char* name, std::string_view key = {}) const;
   Bytes page_cache() const;
+  Bytes output_file() const;
+  Bytes own_peak();
 
   SlotCgroups slot_;
   Channel daemon_;
-  bool sampled_{};
+  bool has_peak_{};
+  bool excuses_page_cache_{};
+  const char* output_file_{};
+  Bytes file_allowance_{};
   Bytes ceiling_{};
-  Bytes highest_sample_{};
+  // The highest that any sample has found.
+  Bytes most_charged_{};
+  Bytes most_cached_{};
+  Bytes most_excused_{};
+  Bytes most_own_{};
 };
 
 }  // namespace judged::sandbox::keeper

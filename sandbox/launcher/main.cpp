@@ -1,8 +1,9 @@
-// The only privileged code. The daemon starts it with a socket as descriptor 3, and it takes one request:
-// make a slot. That only ever shows read-only paths to a process without privilege. When the daemon goes,
-// the launcher ends every slot and removes the cgroups.
+// The only privileged code. The daemon starts it with a socket as descriptor 3, and it takes two requests:
+// build a root, and make a slot in one. Neither names a path of the host's. When the daemon goes, the
+// launcher ends every slot and removes the cgroups.
 
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
@@ -14,12 +15,14 @@
 
 #include "base/file.hpp"
 #include "sandbox/launcher/claim.hpp"
+#include "sandbox/launcher/root.hpp"
 #include "sandbox/launcher/slot.hpp"
 
 namespace judged::sandbox::launcher {
 namespace {
 
 constexpr int daemon_socket = 3;
+constexpr std::size_t max_builders = 256;
 
 class Launcher {
  public:
@@ -35,6 +38,7 @@ class Launcher {
   // A keeper is pid 1 of a namespace that holds all of its slot.
   ~Launcher() {
     for (const auto& [keeper, slot] : slots_) ::kill(keeper, SIGKILL);
+    for (const pid_t builder : builders_) ::kill(builder, SIGKILL);
     reap(0);
   }
 
@@ -42,24 +46,22 @@ class Launcher {
   bool take_request() {
     const auto request = std::make_unique<wire::SlotRequest>();
     wire::Descriptors descriptors;
-    if (wire::receive(daemon_socket, *request, descriptors) != sizeof *request || descriptors.count == 0)
-      return false;
-    const Fd socket{descriptors.numbers[0]};
-    const Fd preload{descriptors.count > 1 ? descriptors.numbers[1] : -1};
+    const long size = wire::receive(daemon_socket, *request, descriptors);
+    const bool wants_root = size == sizeof(wire::RootRequest) && descriptors.count == 1;
+    if (!wants_root && (size != sizeof *request || descriptors.count != 2)) return false;
+    const int socket = descriptors.numbers[0];
     try {
-      if (free_slots_.empty()) throw std::runtime_error{"every sandbox uid is in use"};
-      const unsigned slot = *free_slots_.begin();
-      slots_[start_slot(*request, socket.get(), preload.get(), cgroups_, slot,
-                        first_uid_ + slot * ids_per_slot)] = slot;
-      free_slots_.erase(slot);
+      wants_root ? start_builder(socket) : add_slot(*request, socket, descriptors.numbers[1]);
     } catch (const std::exception& error) {
-      wire::send_failure(socket.get(), error.what(), 0);
+      wire::send_failure(socket, error.what(), 0);
     }
+    descriptors.close_all();
     return true;
   }
 
   void reap(int flags) noexcept {
     for (pid_t keeper = 0; (keeper = ::waitpid(-1, nullptr, flags)) > 0;) {
+      if (builders_.erase(keeper) > 0) continue;
       const unsigned slot = slots_.extract(keeper).mapped();
       try {
         cgroups_.remove_slot(slot);
@@ -71,11 +73,31 @@ class Launcher {
   }
 
  private:
+  void start_builder(int socket) {
+    if (builders_.size() == max_builders) throw std::runtime_error{"too many roots are being built"};
+    const pid_t builder = ::fork();
+    if (builder < 0) throw_errno("fork");
+    if (builder == 0) {
+      ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+      ::close(daemon_socket);
+      build_root(socket);
+    }
+    builders_.insert(builder);
+  }
+
+  void add_slot(wire::SlotRequest& request, int socket, int root) {
+    if (free_slots_.empty()) throw std::runtime_error{"every sandbox uid is in use"};
+    const unsigned slot = *free_slots_.begin();
+    slots_[start_slot(request, socket, root, cgroups_, slot, first_uid_ + slot * ids_per_slot)] = slot;
+    free_slots_.erase(slot);
+  }
+
   Claim claim_;
   uid_t first_uid_;
   CgroupTree cgroups_;
   std::set<unsigned> free_slots_;
   std::map<pid_t, unsigned> slots_;
+  std::set<pid_t> builders_;
 };
 
 void serve(uid_t first_uid, const std::string& named_cgroup) {

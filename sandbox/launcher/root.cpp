@@ -1,70 +1,144 @@
+// The daemon may have been taken over, so no path of its choosing is ever looked up on the host. It fills a
+// fresh tmpfs with its own rights, and can show only what it could open itself. The one name that it gives,
+// the place of a mount, is looked up inside that tmpfs and through no link.
+
 #include "sandbox/launcher/root.hpp"
 
+#include <linux/openat2.h>
+#include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 
 #include <filesystem>
+#include <vector>
 
 #include "base/file.hpp"
 #include "sandbox/launcher/claim.hpp"
+#include "sandbox/wire.hpp"
 
 namespace judged::sandbox::launcher {
 namespace {
 
 namespace fs = std::filesystem;
 
-void mount_on(const fs::path& place, const char* source, const char* type, unsigned long flags,
-              const char* options = nullptr) {
-  if (::mount(source, place.c_str(), type, flags, options) != 0) {
-    throw_errno("mount " + std::string{source} + " on " + place.string());
+struct Mount {
+  fs::path place;
+  Fd tree;
+};
+
+void check(bool succeeded, const std::string& operation) {
+  if (!succeeded) throw_errno(operation);
+}
+
+Fd new_file_system(const char* type, unsigned attributes) {
+  const Fd context{::fsopen(type, FSOPEN_CLOEXEC)};
+  // Whether a page has been swapped out would be a signal. Only a tmpfs has the flag, since Linux 6.4.
+  ::fsconfig(context.get(), FSCONFIG_SET_FLAG, "noswap", nullptr, 0);
+  check(context && ::fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0,
+        std::string{"create a "} + type + " file system (a container must be privileged)");
+  Fd top{::fsmount(context.get(), FSMOUNT_CLOEXEC, attributes)};
+  check(static_cast<bool>(top), std::string{"mount "} + type);
+  return top;
+}
+
+void attach(const Fd& tree, int folder, const char* name) {
+  check(::move_mount(tree.get(), "", folder, name, MOVE_MOUNT_F_EMPTY_PATH) == 0,
+        std::string{"mount on "} + name);
+}
+
+void make_private(const char* top) {
+  check(::mount(nullptr, top, nullptr, MS_REC | MS_PRIVATE, nullptr) == 0, "make the mounts private");
+}
+
+void make_read_only(const Fd& tree, unsigned long more_flags) {
+  check(::mount(nullptr, ("/proc/self/fd/" + std::to_string(tree.get())).c_str(), nullptr,
+                MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID | more_flags, nullptr) == 0,
+        "make a mount read-only");
+}
+
+std::vector<Mount> receive_mounts(int daemon) {
+  std::vector<Mount> mounts;
+  for (wire::RootStep step;;) {
+    wire::Descriptors descriptors;
+    if (wire::receive(daemon, step, descriptors) != sizeof step) ::_exit(1);
+    if (descriptors.count == 0) return mounts;
+    step.place.back() = '\0';
+    // Not recursive: whatever the host has mounted beneath it stays out.
+    Fd tree{::open_tree(descriptors.numbers[0], "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH)};
+    check(static_cast<bool>(tree), std::string{"show "} + step.place.data());
+    descriptors.close_all();
+    mounts.push_back({step.place.data(), std::move(tree)});
   }
 }
 
-// Relative to the new root, with its parents made.
-fs::path make_place(const fs::path& inside) {
-  fs::path place = "." / inside.relative_path();
-  fs::create_directories(place.parent_path());
-  return place;
+// /dev/null, /dev/zero, /dev/full, /dev/random and /dev/urandom.
+bool is_harmless_device(const struct stat& status) {
+  const unsigned number = minor(status.st_rdev);
+  return S_ISCHR(status.st_mode) && major(status.st_rdev) == 1 &&
+         (number == 3 || number == 5 || (number >= 7 && number <= 9));
 }
 
-// Not recursive: whatever the host has mounted beneath `source` stays out.
-void bind_read_only(const char* source, const fs::path& inside) {
-  const fs::path place = make_place(inside);
-  if (*source == '\0') return write_file(place, "");
-  const fs::file_status status = fs::status(source);
-  if (fs::is_directory(status)) {
-    fs::create_directory(place);
-  } else {
-    write_file(place, "");
-  }
-  mount_on(place, source, nullptr, MS_BIND);
-  const unsigned long no_devices = fs::is_character_file(status) ? 0 : MS_NODEV;
-  mount_on(place, source, nullptr, MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID | no_devices);
+void place(const Fd& top, const Mount& mount) {
+  const std::string operation = "make a place for " + mount.place.string();
+  const fs::path inside = "." / mount.place.relative_path();
+  const fs::path name = inside.filename();
+  open_how how{.flags = O_PATH | O_DIRECTORY,
+               .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV};
+  const Fd folder{
+      static_cast<int>(::syscall(SYS_openat2, top.get(), inside.parent_path().c_str(), &how, sizeof how))};
+  struct stat status {};
+  check(folder && ::fstat(mount.tree.get(), &status) == 0, operation);
+  // With a node of its own, a lock on it is not the host's. Some containers may make none.
+  if (is_harmless_device(status) &&
+      ::mknodat(folder.get(), name.c_str(), S_IFCHR | 0666, status.st_rdev) == 0)
+    return;
+  check((S_ISDIR(status.st_mode) ? ::mkdirat(folder.get(), name.c_str(), 0755)
+                                 : ::mknodat(folder.get(), name.c_str(), S_IFREG | 0644, 0)) == 0,
+        operation);
+  attach(mount.tree, folder.get(), name.c_str());
+  make_read_only(mount.tree, S_ISCHR(status.st_mode) ? 0 : MS_NODEV);
+}
+
+// Returns a mount namespace that holds nothing else.
+Fd assemble(const Fd& top, const std::vector<Mount>& mounts) {
+  check(::unshare(CLONE_NEWNS) == 0, "create a mount namespace");
+  Fd mount_namespace = open_file("/proc/self/ns/mnt");
+  make_private("/");
+  attach(top, AT_FDCWD, lock_directory);
+  ::umask(0);
+  for (const Mount& mount : mounts) place(top, mount);
+  check(::fchdir(top.get()) == 0 && ::chmod(".", 0755) == 0, "enter the new root");
+  make_private(".");
+  if (::syscall(SYS_pivot_root, ".", ".") != 0) throw_errno("pivot_root");
+  check(::umount2(".", MNT_DETACH) == 0 && ::chdir("/") == 0, "detach the host's root");
+  check(::mount(nullptr, "/", nullptr, MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID, nullptr) == 0,
+        "make the root read-only");
+  return mount_namespace;
 }
 
 }  // namespace
 
-void enter_new_root(wire::SlotRequest& request) {
-  ::umask(022);
-  mount_on("/", "none", nullptr, MS_REC | MS_PRIVATE);
-  mount_on(lock_directory, "tmpfs", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755,size=1m");
-  fs::current_path(lock_directory);
-  for (const char* folder : {"proc", "tmp", "workspace", "dev/shm"}) fs::create_directories(folder);
+void build_root(int daemon) {
+  try {
+    const Fd top = new_file_system("tmpfs", MOUNT_ATTR_NOSUID);
+    wire::send(daemon, wire::Report{}, {1, {top.get()}});
+    const Fd mount_namespace = assemble(top, receive_mounts(daemon));
+    wire::send(daemon, wire::Report{}, {1, {mount_namespace.get()}});
+  } catch (const std::exception& error) {
+    wire::send_failure(daemon, error.what(), 0);
+  }
+  ::_exit(0);
+}
 
-  // Links first, while nothing of the host's can be written to through one.
-  const auto links = request.links.pointers();
-  for (std::size_t i = 0; i < request.links.count; i += 2)
-    fs::create_symlink(links[i], make_place(links[i + 1]));
-  const auto binds = request.binds.pointers();
-  for (std::size_t i = 0; i < request.binds.count; i += 2) bind_read_only(binds[i], binds[i + 1]);
+void enter_root(int mount_namespace) {
   // Each run covers this with its own. The kernel lets a user namespace mount proc only where one is visible.
-  mount_on("proc", "proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC);
-
-  if (::syscall(SYS_pivot_root, ".", ".") != 0) throw_errno("pivot_root");
-  if (::umount2(".", MNT_DETACH) != 0) throw_errno("detach the host's root");
-  fs::current_path("/");
-  mount_on("/", "none", nullptr, MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID | MS_NODEV);
+  const Fd proc = new_file_system("proc", MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC);
+  check(::setns(mount_namespace, CLONE_NEWNS) == 0 && ::unshare(CLONE_NEWNS) == 0,
+        "enter the sandbox's root (judged needs CAP_SYS_CHROOT)");
+  make_private("/");
+  attach(proc, AT_FDCWD, "/proc");
 }
 
 }  // namespace judged::sandbox::launcher

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "sandbox/wire.hpp"
-
 namespace judged::sandbox::launcher {
 
-// In a new mount namespace: builds the slot's read-only root, enters it, and lets go of the host's.
-void enter_new_root(wire::SlotRequest& request);
+// The life of a process that builds one read-only root with the daemon, as wire::RootRequest describes.
+[[noreturn]] void build_root(int daemon);
+
+// Enters a copy of such a root, and mounts there the /proc of the caller's pid namespace.
+void enter_root(int mount_namespace);
 
 }  // namespace judged::sandbox::launcher

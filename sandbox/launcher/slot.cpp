@@ -1,7 +1,9 @@
 #include "sandbox/launcher/slot.hpp"
 
 #include <linux/sched.h>
+#include <linux/securebits.h>
 #include <sched.h>
+#include <sys/fsuid.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -29,6 +31,9 @@ void set_resource_limits(Bytes stack) {
           "raise the stack limit (start judged with `ulimit -Hs unlimited`)");
   const rlimit descriptors{1024, 1024};
   require(::setrlimit(RLIMIT_NOFILE, &descriptors) == 0, "limit descriptors");
+  // Each timer holds a pending signal too.
+  const rlimit signals{1024, 1024};
+  ::setrlimit(RLIMIT_SIGPENDING, &signals);
   // The kernel ignores a limit of 0 when core dumps go to a pipe, and takes 1 to mean "none".
   const rlimit one_byte{1, 1};
   ::setrlimit(RLIMIT_CORE, &one_byte);
@@ -42,17 +47,27 @@ void set_resource_limits(Bytes stack) {
   require(::prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) == 0, "disable transparent huge pages");
 }
 
+// What a user namespace uses of the kernel's quotas is also charged to the effective uid that made it. Were
+// that root, one run could use up the timers of every other, and the host's.
+void take_quotas_of(uid_t keeper_uid) {
+  require(::prctl(PR_SET_SECUREBITS, SECBIT_NO_SETUID_FIXUP) == 0 &&
+              ::syscall(SYS_setresuid, -1, keeper_uid, -1) == 0,
+          "take the slot's uid");
+  ::setfsuid(0);
+}
+
 // From here on the process has no privilege on the host, and the mounts it was given are locked.
-void enter_user_namespace(int launcher, bool network, int daemon) {
+// `network_devices` is the host's /dev/net, if the slot is to have a network.
+void enter_user_namespace(int launcher, const Fd& network_devices, int daemon) {
   require(::syscall(SYS_setgroups, 0, nullptr) == 0, "drop groups");
   require(::unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0,
           "create a user namespace (the sysctl user.max_user_namespaces must be above 0)");
-  const Fd tap = network ? open_tap() : Fd{};
+  const Fd tap = network_devices ? open_tap(network_devices.get()) : Fd{};
   char token = 0;
   require(::write(launcher, &token, 1) == 1 && ::read(launcher, &token, 1) == 1, "wait for the id maps");
   require(::syscall(SYS_setresgid, 0, 0, 0) == 0 && ::syscall(SYS_setresuid, 0, 0, 0) == 0, "change ids");
   require(::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0, "tie the slot to the launcher");
-  if (!network) return;
+  if (!tap) return;
   bring_up(tap.get());
   wire::send(daemon, wire::Report{}, {1, {tap.get()}});
 }
@@ -79,7 +94,7 @@ void keep_only(std::vector<int> descriptors) {
 }
 
 // An interpreter looks at its streams as it starts, so they are of the kinds that a run will have.
-void arrange_descriptors(keeper::Slot& slot, int preload) {
+void arrange_descriptors(keeper::Slot& slot, bool for_interpreter) {
   std::array<int, 2> pipe{};
   require(::pipe(pipe.data()) == 0, "pipe");
   const int input = memory_file_of("", 0).release();
@@ -88,26 +103,27 @@ void arrange_descriptors(keeper::Slot& slot, int preload) {
   for (int* fd : {&moved.daemon, &moved.cgroups.memory, &moved.cgroups.pids, &moved.cgroups.cpu}) {
     kept.push_back(std::exchange(*fd, static_cast<int>(kept.size())));
   }
-  if (preload >= 0) kept.insert(kept.end(), {memory_file_of(&moved, sizeof moved).release(), preload});
+  if (for_interpreter) kept.push_back(memory_file_of(&moved, sizeof moved).release());
   keep_only(std::move(kept));
   slot = moved;
 }
 
-[[noreturn]] void become_keeper(wire::SlotRequest& request, keeper::Slot& slot, int preload, int launcher) {
+[[noreturn]] void become_keeper(wire::SlotRequest& request, keeper::Slot& slot, int root, int launcher,
+                                uid_t keeper_uid) {
   auto environment = request.environment.pointers();
   try {
-    enter_new_root(request);
+    Fd network_devices = request.network ? open_file("/dev/net", O_PATH) : Fd{};
+    enter_root(root);
     require(::sethostname("sandbox", 7) == 0, "set the host name");
     set_resource_limits(request.stack);
-    enter_user_namespace(launcher, request.network, slot.daemon);
-    arrange_descriptors(slot, preload);
-    environ = environment.data();
-    if (preload < 0) keeper::serve(slot);
-
+    take_quotas_of(keeper_uid);
+    enter_user_namespace(launcher, std::exchange(network_devices, {}), slot.daemon);
     const auto command = request.interpreter.pointers();
-    require(::setenv("LD_PRELOAD", ("/proc/self/fd/" + std::to_string(keeper::preload_descriptor)).c_str(),
-                     1) == 0 &&
-                ::chdir("/workspace") == 0,
+    arrange_descriptors(slot, command[0] != nullptr);
+    environ = environment.data();
+    if (command[0] == nullptr) keeper::serve(slot);
+
+    require(::setenv("LD_PRELOAD", wire::preload_library, 1) == 0 && ::chdir("/workspace") == 0,
             "prepare the interpreter");
     ::execv(command[0], command.data());
     throw_errno(std::string{"start "} + command[0]);
@@ -119,7 +135,7 @@ void arrange_descriptors(keeper::Slot& slot, int preload) {
 
 }  // namespace
 
-pid_t start_slot(wire::SlotRequest& request, int slot_socket, int preload, const CgroupTree& cgroups,
+pid_t start_slot(wire::SlotRequest& request, int slot_socket, int root, const CgroupTree& cgroups,
                  unsigned slot, uid_t keeper_uid) {
   const auto directories = cgroups.add_slot(slot, keeper_uid);
   std::array<int, 2> ends{};
@@ -127,7 +143,7 @@ pid_t start_slot(wire::SlotRequest& request, int slot_socket, int preload, const
   Fd to_keeper{ends[0]};
   Fd to_launcher{ends[1]};
 
-  clone_args arguments{.flags = CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS,
+  clone_args arguments{.flags = CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS,
                        .exit_signal = SIGCHLD};
   if (directories.keeper) {
     arguments.flags |= CLONE_INTO_CGROUP;
@@ -142,8 +158,9 @@ pid_t start_slot(wire::SlotRequest& request, int slot_socket, int preload, const
                                    directories.cpu.get()},
                        .scratch = request.scratch,
                        .filter = request.filter,
+                       .keeper_filter = request.keeper_filter,
                        .script = request.script.bytes};
-    become_keeper(request, state, preload, to_launcher.get());
+    become_keeper(request, state, root, to_launcher.get(), keeper_uid);
   }
 
   // If the maps are not written, the keeper gives up when this end closes, and is reaped like any other.

@@ -9,8 +9,8 @@ namespace judged::sandbox::launcher {
 inline constexpr unsigned ids_per_slot = 2;
 
 // Starts a slot's keeper, which serves the daemon on `slot_socket`, and returns its pid.
-// `preload` is the library for a keeper that is an interpreter.
-pid_t start_slot(wire::SlotRequest& request, int slot_socket, int preload, const CgroupTree& cgroups,
+// `root` is the mount namespace of which it gets a copy.
+pid_t start_slot(wire::SlotRequest& request, int slot_socket, int root, const CgroupTree& cgroups,
                  unsigned slot, uid_t keeper_uid);
 
 }  // namespace judged::sandbox::launcher

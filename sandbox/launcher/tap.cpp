@@ -28,9 +28,11 @@ void configure(int fd, unsigned long request, Argument argument) {
 
 }  // namespace
 
-Fd open_tap() {
+Fd open_tap(int devices) {
   if (::unshare(CLONE_NEWNET) != 0) throw_errno("create a network namespace");
-  return open_file("/dev/net/tun", O_RDWR);
+  Fd tap{::openat(devices, "tun", O_RDWR | O_CLOEXEC)};
+  if (!tap) throw_errno("open /dev/net/tun");
+  return tap;
 }
 
 void bring_up(int tap) {

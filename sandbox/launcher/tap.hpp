@@ -9,8 +9,8 @@ namespace judged::sandbox::launcher {
 // privilege on the host.
 
 // Enters a network namespace that the slot owns. Call it before changing uid, as only root may open the
-// device on some hosts.
-Fd open_tap();
+// device on some hosts. `devices` is the host's /dev/net.
+Fd open_tap(int devices);
 void bring_up(int tap);
 
 }  // namespace judged::sandbox::launcher

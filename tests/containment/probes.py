@@ -4,10 +4,11 @@ The test appends a call of probe(), whose `root` is the folder of the daemon's b
 """
 
 import ctypes
+import errno
 import fcntl
 import mmap
 import os
-import sys
+import socket
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -57,8 +58,23 @@ def finds_an_earlier_runs_file(folder):
     return False
 
 
-def lock(function):
-    function(open(sys.executable, "rb"), fcntl.LOCK_SH)
+def lock(function, path):
+    function(open(path, "rb"), fcntl.LOCK_SH)
+    return True
+
+
+def many_timers():
+    timer = ctypes.c_int()
+    return all(call(222, 1, 0, ctypes.addressof(timer)) for _ in range(1100))
+
+
+def sees_other_processes():
+    numbers = ctypes.create_string_buffer(112)
+    return call(99, ctypes.addressof(numbers)) and int.from_bytes(numbers[80:82], "little") > 1
+
+
+def connect(path):
+    socket.socket(socket.AF_UNIX).connect(path)
     return True
 
 
@@ -70,9 +86,9 @@ PROBES = {
     "write outside": ("read_only", lambda root: open(root + "/shown/written", "w")),
     "signal the supervisor": ("own_uid", lambda _: call(62, 1, 0)),
     **{f"open a socket of family {family}": ("seccomp", lambda _, f=family: call(41, f, 2, 0))
-       for family in (1, 2, 16)},
+       for family in (2, 16)},
     "open a socket of any family": ("seccomp", lambda _: any(
-        call(41, family, kind, 0) for family in range(46) for kind in (1, 2, 3, 5))),
+        call(41, family, kind, 0) for family in range(2, 46) for kind in (1, 2, 3, 5))),
     "make an i386 call": ("seccomp", lambda _: i386_getpid()),
     "make an x32 call": ("seccomp", lambda _: passes_the_filter(0x40000000 + 39)),
     "unshare a namespace": ("seccomp", lambda _: passes_the_filter(272, 0x10000000)),
@@ -80,12 +96,17 @@ PROBES = {
     "join a namespace": ("seccomp", lambda _: passes_the_filter(308, -1, 0)),
     "mount": ("seccomp", lambda _: passes_the_filter(165, 0, 0, 0, 0, 0)),
     "ptrace": ("seccomp", lambda _: passes_the_filter(101, 3, 0, 0, 0)),
-    "io_uring": ("seccomp", lambda _: passes_the_filter(425, 0, 0)),
+    "io_uring": ("seccomp", lambda _: call(425, 0, 0) or ctypes.get_errno() != errno.ENOSYS),
     "bpf": ("seccomp", lambda _: passes_the_filter(321, -1, 0, 0)),
     "keyrings": ("seccomp", lambda _: passes_the_filter(250, 0, -2, 0)),
     "share System V memory": ("seccomp", lambda _: call(29, 1, 4096, 0o1666)),
-    "flock a common file": ("seccomp", lambda _: lock(fcntl.flock)),
-    "lock a range of a common file": ("seccomp", lambda _: lock(fcntl.lockf)),
+    "watch a common file": ("seccomp", lambda _: call(294, 0)),
+    "ask which pages are cached": ("seccomp", lambda _: call(27, 0, 0, 0)),
+    "count the host's processes": ("seccomp", lambda _: sees_other_processes()),
+    "flock a file of the host's": ("seccomp", lambda root: lock(fcntl.flock, root + "/shown/file")),
+    "lock a range of a file of the host's": ("seccomp", lambda root: lock(fcntl.lockf, root + "/shown/file")),
+    "reach a socket of the host's": ("seccomp", lambda root: connect(root + "/shown/socket")),
+    "fill the timers": ("timer_limit", lambda _: many_timers()),
     "fill the processes": ("process_limit", lambda _: many_processes()),
     "fill the descriptors": ("descriptor_limit", lambda _: [os.dup(0) for _ in range(1100)]),
     "fill the inodes": ("inode_limit", lambda _: [os.mkdir(f"/tmp/{n}") for n in range(4200)]),

@@ -18,6 +18,7 @@
 
 extern "C" {
 int __real_mount(const char*, const char*, const char*, unsigned long, const void*);
+int __real_move_mount(int, const char*, int, const char*, unsigned);
 int __real_setrlimit(int, const rlimit*);
 long __real_syscall(long, ...);
 int __real_openat(int, const char*, int, ...);
@@ -47,12 +48,6 @@ extern "C" {
 int __wrap_mount(const char* source, const char* target, const char* type, unsigned long flags,
                  const void* options) {
   const std::string_view place = target;
-  // The launcher's last mount before it leaves the host's root.
-  if (place == "proc") {
-    if (is_off("own_root")) show_host_path(switched_off[1], "." + switched_off[1]);
-    if (is_off("own_proc")) return show_host_path("/proc", "proc");
-    if (is_off("own_tmpfs")) show_host_path(switched_off[1] + "/common", "common");
-  }
   if (is_off("own_proc") && place == "/proc") return 0;
   if (is_off("own_tmpfs") && (place == "/dev/shm" || (place == "/tmp" && type == nullptr)))
     source = "/common";
@@ -61,8 +56,15 @@ int __wrap_mount(const char* source, const char* target, const char* type, unsig
   return __real_mount(source, target, type, flags, options);
 }
 
+int __wrap_move_mount(int tree, const char* path, int folder, const char* name, unsigned flags) {
+  if (is_off("own_proc") && std::string_view{name} == "/proc") return 0;
+  return __real_move_mount(tree, path, folder, name, flags);
+}
+
 int __wrap_setrlimit(int resource, const rlimit* limit) {
-  return is_off("descriptor_limit") && resource == RLIMIT_NOFILE ? 0 : __real_setrlimit(resource, limit);
+  const bool ignored = (is_off("descriptor_limit") && resource == RLIMIT_NOFILE) ||
+                       (is_off("timer_limit") && resource == RLIMIT_SIGPENDING);
+  return ignored ? 0 : __real_setrlimit(resource, limit);
 }
 
 int __wrap_openat(int folder, const char* name, int flags, ...) {
@@ -79,6 +81,11 @@ long __wrap_syscall(long number, ...) {
   va_start(rest, number);
   for (long& value : values) value = va_arg(rest, long);
   va_end(rest);
+  if (number == SYS_pivot_root) {
+    if (is_off("own_root")) show_host_path(switched_off[1], "." + switched_off[1]);
+    if (is_off("own_proc")) show_host_path("/proc", "proc");
+    if (is_off("own_tmpfs")) show_host_path(switched_off[1] + "/common", "common");
+  }
   if (is_off("own_uid") && number == SYS_setresuid &&
       static_cast<unsigned>(values[0]) == judged::sandbox::keeper::program_id)
     return 0;

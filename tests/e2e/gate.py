@@ -1,6 +1,7 @@
 """Lets a test steer sandboxed programs, so that no outcome depends on timing."""
 
 import os
+import select
 import tempfile
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from harness import PYTHON_ONLY
 
 
 class Gate:
-    """A host folder that `config` mounts into Python sandboxes."""
+    """A host folder that `config` mounts into Python sandboxes. With a FIFO in it, it is not copied."""
 
     def __init__(self):
         # Sandboxes have a /tmp of their own.
@@ -25,6 +26,8 @@ class Gate:
         self.wait = f"import os, time\nwhile not os.path.exists('{self._flag}'): time.sleep(0.02)\n"
         # Python that sets `ticket` to the next byte of add_tickets(), which tells one run from the next.
         self.take_ticket = f"import os\nticket = os.read(os.open('{fifo}', os.O_RDONLY), 1).decode()\n"
+        # Python that takes a ticket if there is one, which shows that it has started.
+        self.sign_in = f"import os\ntry: os.read(os.open('{fifo}', os.O_NONBLOCK), 1)\nexcept OSError: pass\n"
 
     def __enter__(self):
         return self
@@ -41,6 +44,9 @@ class Gate:
 
     def add_tickets(self, letters):
         os.write(self._tickets, letters.encode())
+
+    def is_out_of_tickets(self):
+        return not select.select([self._tickets], [], [], 0)[0]
 
     def take_unused_tickets(self):
         return os.read(self._tickets, 4096).decode()

@@ -5,6 +5,7 @@ This file also runs in the cgroup v2 guest.
 
 import runpy
 import shutil
+import socket
 
 import pytest
 
@@ -22,7 +23,7 @@ LIMITS = {"time_limit_cpu": 10 * SLOWDOWN, "memory_limit_kb": MEMORY_MB << 10}
 def start(daemon, program=BIN / "judged", **config):
     """Its language `python3` runs a source; its `building` runs one where the C++ compiler would run."""
     runtimes = shutil.copytree(REPO / "runtimes", daemon.root / "runtimes")
-    compile_phase = (runtimes / "cpp.yaml").read_text().partition("  syscalls:")[2].partition("  linkers:")[0]
+    compile_phase = (runtimes / "cpp.yaml").read_text().partition("  syscalls:")[2].partition("  ask:")[0]
     for name in "cpp", "javascript", "typescript":
         (runtimes / f"{name}.yaml").unlink()
     (runtimes / "building.yaml").write_text(f"""
@@ -39,12 +40,16 @@ compile:
 run:
   command: ["{{program}}", main.py]
   syscalls: [program]
-  mounts: [/usr/bin/python3, /usr/lib, /lib, /lib64]
+  mounts: [/usr/bin/python3, /usr/lib/python3.*]
 self_test: {{input: "", output: "", source: pass}}
 """)
     for folder in "shown", "common":
         (daemon.root / folder).mkdir()
         (daemon.root / folder).chmod(0o777)
+    # With a socket in it, `shown` is the host's own folder and no copy.
+    daemon.listener = socket.create_server(str(daemon.root / "shown" / "socket"), family=socket.AF_UNIX)
+    (daemon.root / "shown" / "socket").chmod(0o777)
+    (daemon.root / "shown" / "file").touch(0o644)
     daemon.bank.add("sum")
     shown = {"mounts": [str(daemon.root / "shown")]}
     daemon.program = program

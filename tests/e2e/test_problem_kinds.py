@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import SUM_CPP, SUM_PYTHON, Daemon, Refused, wait_until
+from harness import SLOWDOWN, SUM_CPP, SUM_PYTHON, Daemon, Refused, wait_until
 from test_admin import GROUPS, SERVICES, USERS, connect_as
 
 ECHO = "print(input())"
@@ -68,6 +68,25 @@ low, high = 0, 100
 while (reply := print(guess := (low + high) // 2, flush=True) or input()) != "=":
     low, high = (low, guess - 1) if reply == "<" else (guess + 1, high)
 """
+REMEMBERING = """
+import os, pathlib, sys
+folder = pathlib.Path(sys.argv[3])
+notes = folder / "deep" / "notes"
+assert not (folder / "nextpass.in").exists()
+if not notes.exists():
+    for name in "deep", "empty": (folder / name).mkdir()
+    notes.touch(0o600)
+notes.write_text(notes.read_text() + input())
+if len(notes.read_text()) < 3: (folder / "nextpass.in").write_text("2\\n")
+sys.exit(42 if "122".startswith(notes.read_text()) and (folder / "empty").is_dir() else 43)
+"""
+# An interactor and a right solution, of which one closes its output and goes on listening.
+CLOSING = {
+    "interactor_closes": ("print('1 2', flush=True); os.close(1); sys.exit(42 if input() == '3' else 43)",
+                          "print(sum(map(int, open(0).read().split())))"),
+    "solution_closes": ("said = sys.stdin.read(); print('bye', flush=True); sys.exit(42 if said == '3' else 43)",
+                        "import os; os.write(1, b'3'); os.close(1); assert input() == 'bye'"),
+}
 
 
 def add_program(bank, problem_id, files):
@@ -106,7 +125,13 @@ import help, sys
 given = open(sys.argv[1]).read().strip()
 if given != help.LAST: open(sys.argv[3] + "nextpass.in", "w").write("2")
 sys.exit(42 if input() == given else 43)"""})
+        bank.add("three_passes", [("1\n", "")] * 2, checker=custom("icpc", passes=3))
+        add_program(bank, "three_passes", {"check.py": REMEMBERING})
 
+        for name, (interactor, _) in CLOSING.items():
+            bank.add(name, [("", "")], time_limit_wall=10 * SLOWDOWN,
+                     interactor={"convention": "icpc", "source": "own/talk.py"})
+            add_program(bank, name, {"talk.py": "import os, sys\n" + interactor})
         for name, wall in ("guess", 30), ("guess_quickly", 0.3):
             bank.add(name, [("7\n", ""), ("93\n", "")], samples=[("50\n", "")], time_limit_cpu=0.5,
                      time_limit_wall=wall, interactor={"convention": "icpc", "source": "own/talk.py"})
@@ -199,6 +224,16 @@ def test_a_changed_checker_is_compiled_again_and_makes_verdicts_stale(daemon):
 @pytest.mark.parametrize("code, verdict", [(ECHO, "AC"), ("print(1)", "WA")])
 def test_a_second_pass_gets_the_checkers_input(client, code, verdict):
     assert client.submit("two_passes", code)["final_status"] == verdict
+
+
+def test_the_feedback_folder_lasts_through_the_passes_of_one_test(client):
+    assert statuses(client.submit("three_passes", ECHO)) == ["AC", "AC"]
+    assert statuses(client.submit("three_passes", "print(1)")) == ["WA", "WA"]
+
+
+@pytest.mark.parametrize("problem_id", CLOSING)
+def test_interaction_passes_a_closed_output_on(client, problem_id):
+    assert statuses(client.submit(problem_id, CLOSING[problem_id][1])) == ["AC"]
 
 
 @pytest.mark.parametrize("problem_id, code, verdict", [

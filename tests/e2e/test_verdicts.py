@@ -238,6 +238,7 @@ RECURSE = ("int depth(int n) { volatile char frame[200]; frame[0] = 1;\n"
            "  if (!n) return 0;\n  int below = depth(n - 1); return below + frame[0]; }")
 SMALL = (1, 8 * MB)
 
+FILED = {"answer": "", "problem": {"io_mode": "file", "file_prefix": "a"}}
 MEMORY = [limited(case) for case in [
     cpp("just under the limit", "AC", 'use_mb(29); puts("3");', memory=(29 * MB, 32 * MB), heavy=False),
     cpp("just over the limit", "MLE", 'use_kb(32 * 1024 + 128); puts("3");', heavy=False),
@@ -254,6 +255,14 @@ MEMORY = [limited(case) for case in [
     cpp("files count", "MLE",
         'write_file("a", 9); write_file("/tmp/b", 9); write_file("/dev/shm/c", 9); use_mb(9); puts("3");',
         heavy=False),
+    cpp("an output file does not count", "AC", 'use_mb(20); write_file("a.out", 30); usleep(50000);', **FILED,
+        memory=(20 * MB, 24 * MB), heavy=False),
+    cpp("an output file hides no earlier peak", "MLE",
+        'char* bytes = use_mb(40); usleep(50000); free(bytes); write_file("a.out", 30);', **FILED, heavy=False),
+    cpp("a hole in an output file hides nothing", "MLE",
+        'ftruncate(creat("a.out", 0600), 30 << 20); use_mb(40); usleep(50000);', **FILED),
+    cpp("an output file is no scratch space", "MLE",
+        'write_file("a.out", 40); usleep(50000); truncate("a.out", 0);', **FILED),
     cpp("reserved space does not count", "AC",
         'touch(global, 1); touch((char*)malloc(512 << 20), 1); puts("3");', "char global[600 << 20];",
         memory=SMALL),

@@ -18,22 +18,26 @@ TEST_CASE("a root shows what a link leads to, and the link") {
   fs::create_symlink("tool-12", top / "real/tool");
   fs::create_symlink("real", top / "alias");
 
-  const RootPlan plan = plan_root({top / "alias/tool", top / "absent*"});
+  CHECK(matches_of(top / "{alias/tool,absent*}") == std::vector{top / "alias/tool"});
+  RootPlan plan;
+  plan.add(top / "alias/tool");
   CHECK(plan.links.at(top / "alias") == "real");
   CHECK(plan.links.at(top / "real/tool") == "tool-12");
-  CHECK(plan.shows(top / "real/tool-12"));
-  CHECK_FALSE(plan.shows(top / "real/other"));
+  CHECK(plan.overlaps(top / "real/tool-12"));
+  CHECK_FALSE(plan.overlaps(top / "real/other"));
 }
 
 TEST_CASE("a folder covers what is in it, but not its namesake") {
   const Scratch scratch;
   const fs::path top = fs::canonical(scratch.path());
   scratch.write("lib/a", "");
-  const RootPlan plan = plan_root({top / "lib/a", top / "lib"});
-  CHECK_FALSE(plan.binds.contains(top / "lib/a"));
-  CHECK(plan.shows(top / "lib/not/yet/there"));
-  CHECK(plan.shows(top));
-  CHECK_FALSE(plan.shows(top / "library"));
+  RootPlan plan;
+  plan.add(top / "lib/a");
+  plan.add(top / "lib");
+  CHECK_FALSE(plan.shown.contains(top / "lib/a"));
+  CHECK(plan.overlaps(top / "lib/not/yet/there"));
+  CHECK(plan.overlaps(top));
+  CHECK_FALSE(plan.overlaps(top / "library"));
 }
 
 TEST_CASE("a sealed file cannot be changed, and each reader has its own offset") {
@@ -64,4 +68,12 @@ TEST_CASE("a list of strings refuses what does not fit") {
   CHECK_FALSE(list.add("c"));
   CHECK(std::string{list.pointers()[0]} == "ab");
   CHECK(list.pointers()[2] == nullptr);
+}
+
+TEST_CASE("a list of strings that a sender has forged is read within its bytes") {
+  wire::Strings<8, 2> list{.used = 999, .count = 999};
+  list.bytes.fill('x');
+  const auto pointers = list.pointers();
+  CHECK(std::string{pointers[0]} == "xxxxxxx");
+  CHECK(pointers[1] == nullptr);
 }

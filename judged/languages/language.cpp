@@ -1,4 +1,4 @@
-#include "judged/judging/language.hpp"
+#include "judged/languages/language.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -9,15 +9,33 @@
 #include "base/text.hpp"
 #include "judged/config/fields.hpp"
 #include "judged/host/log.hpp"
-#include "judged/judging/call_rules.hpp"
+#include "judged/languages/toolchain.hpp"
+#include "sandbox/wire.hpp"
 
 namespace judged {
 namespace {
 
 namespace fs = std::filesystem;
-using sandbox::MemoryFile;
 
 Words list(Fields& fields, const std::string& key) { return fields.texts(key).value_or(Words{}); }
+
+std::map<fs::path, std::string> secrets_of(const Config& config) {
+  const BankPaths& bank = config.bank;
+  std::map<fs::path, std::string> secrets;
+  for (const fs::path& secret : {bank.problems_file, bank.data_dir, bank.statement_dir, config.state_dir,
+                                 config.runs_dir, config.cache_dir, config.file, config.socket.path}) {
+    if (!secret.empty()) secrets[fs::weakly_canonical(secret)] = secret;
+  }
+  return secrets;
+}
+
+void add_to_library_path(Words& environment, const std::string& folder) {
+  const std::string start = "LD_LIBRARY_PATH=";
+  const auto variable =
+      std::ranges::find_if(environment, [&](const std::string& each) { return each.starts_with(start); });
+  if (variable == environment.end()) return environment.push_back(start + folder);
+  *variable += ":" + folder;
+}
 
 class LanguageReader {
  public:
@@ -45,13 +63,22 @@ class LanguageReader {
       language.compiler_options = language.options_for(settings_.compiler_options);
 
     Fields run = fields.section("run");
-    language.run = read_phase(run, nullptr);
+    language.run = read_phase("run", run);
+    language.run_files = read_files(run);
     Fields compile = fields.section("compile");
-    language.compile = read_phase(compile, language.run.profile);
+    if (compile.has("mounts")) {
+      language.compile = read_phase("compile", compile);
+      language.compile_files = read_files(compile);
+    } else {
+      language.compile = language.run;
+      language.compile.command = read_command(compile);
+    }
     if (const auto driver = compile.text("driver"))
       language.driver = read_file(config_.runtimes_dir / *driver);
     language.product = compile.text("executable");
     language.executable = language.product.has_value();
+    if (language.executable && language.compile_files)
+      add_to_library_path(language.run.environment, "/workspace/" + std::string{own_libraries_folder});
     if (!language.product) language.product = compile.text("script");
     Fields sets = fields.section("option_sets");
     for (const std::string& name : sets.keys())
@@ -65,10 +92,7 @@ class LanguageReader {
       if (installed && config_.shortcuts.fast_linker)
         language.linker_options.push_back(linker.required_text("option"));
     }
-    if (run.flag("forks") == true && config_.shortcuts.waiting_interpreter) load_preload(id);
-    allow_forking(language.run, "/workspace/" + language.source_name);
-    if (language.compile.profile == language.run.profile && language.compile.command == language.run.command)
-      language.compile.forking = language.run.forking;
+    if (run.flag("forks") == true && config_.shortcuts.waiting_interpreter) allow_forking(language);
     read_hosts(fields, run, language);
 
     Fields refusal = fields.section("refused_allocation");
@@ -77,53 +101,46 @@ class LanguageReader {
                                    refusal.text("words").value_or("")};
     Fields test = fields.section("self_test");
     language.self_test = {test.required_text("source"), test.required_text("input"),
-                          test.required_text("output")};
+                          test.required_text("output"), test.text("thorough_source").value_or(""),
+                          test.words("skim_options").value_or(Words{})};
     for (const Fields* section : {&fields, &run, &compile, &precompile, &refusal, &test})
       section->refuse_unknown();
     return language;
   }
 
  private:
-  void load_preload(const std::string& id) {
-    if (const Fd library{::open(config_.preload_library.c_str(), O_RDONLY | O_CLOEXEC)}) {
-      preload_ =
-          std::make_shared<MemoryFile>(MemoryFile::sealed_copy(library.get(), MemoryFile::Kind::executable));
-    } else {
-      warnings_.push_back(id + " starts afresh for each test, as " + config_.preload_library.string() +
-                          " is missing");
+  void allow_forking(Language& language) {
+    if (!fs::exists(config_.preload_library)) {
+      return warnings_.push_back(language.id + " starts afresh for each test, as " +
+                                 config_.preload_library.string() + " is missing");
     }
+    language.run.forks_at = "/workspace/" + language.source_name;
+    language.run_files.written[sandbox::wire::preload_library] = read_file(config_.preload_library);
+    language.run_files.written[language.run.forks_at] = "";
+    if (!language.compile_files && language.compile.command == language.run.command)
+      language.compile.forks_at = language.run.forks_at;
   }
 
-  void allow_forking(Language::Phase& phase, const std::string& script) const {
-    if (!preload_) return;
-    auto profile = std::make_shared<sandbox::Profile>(*phase.profile);
-    profile->interpreter = {phase.command, script, preload_};
-    phase.forking = std::move(profile);
-  }
-
-  Language::Phase online(const Words& command, sandbox::Profile profile, Fields& run, Fields& network) const {
+  Language::Phase online(Language::Phase phase, Fields& run, Fields& network, FileList& files) const {
     for (const char* needed : {config_.passt.c_str(), "/dev/net/tun"}) {
       if (!fs::exists(needed))
         throw BadValue{fmt::format(
             "sandbox.evaluator_network needs {}. Install the package passt, and load the module tun.",
             needed)};
     }
-    Words mounts = list(network, "mounts");
-    mounts.emplace_back("/dev/net/tun");
-    sandbox::RootPlan more = sandbox::plan_root(mounts);
-    more.binds["/etc/resolv.conf"] = fs::canonical(config_.runtimes_dir / "network/resolv.conf");
-    more.binds["/etc/hosts"] = fs::canonical(config_.runtimes_dir / "network/hosts");
-    refuse_to_show_secrets(more);
-    profile.root.binds.merge(more.binds);
-    profile.root.links.merge(more.links);
-    Words files = list(run, "syscalls");
-    for (std::string& file : list(network, "syscalls")) files.push_back(std::move(file));
-    profile.filter = read_filter(config_.runtimes_dir, files);
-    profile.network = true;
+    for (std::string& mount : list(network, "mounts")) files.mounts.push_back(std::move(mount));
+    supply(files, "/etc/resolv.conf", "network/resolv.conf");
+    supply(files, "/etc/hosts", "network/hosts");
+    Words rule_files = list(run, "syscalls");
+    for (std::string& file : list(network, "syscalls")) rule_files.push_back(std::move(file));
     network.refuse_unknown();
-    return {command, std::make_shared<sandbox::Profile>(std::move(profile)), nullptr, config_.passt};
+    phase.name += " online";
+    phase.calls = std::make_shared<CallRules>(config_.runtimes_dir, rule_files);
+    phase.uplink = config_.passt;
+    return phase;
   }
 
+  // All of a language's hosts stand in the root of its runs, so that one copy serves them.
   void read_hosts(Fields& fields, Fields& run, Language& language) const {
     Fields hosting = fields.section("hosting");
     Fields hosts = fields.section("hosts");
@@ -131,21 +148,20 @@ class LanguageReader {
     const Words command = expanded(list(hosting, "command"));
     const Words variables = list(hosting, "environment");
     hosting.refuse_unknown();
+    if (folder) supply(language.run_files, "/judged", *folder);
     for (const std::string& name : hosts.keys()) {
       if (!folder || command.empty()) fields.reject("hosting", "a folder and a command");
       Fields host = hosts.section(name);
-      sandbox::Profile profile = *language.run.profile;
-      profile.root.binds["/judged"] = fs::canonical(config_.runtimes_dir / *folder);
-      refuse_to_show_secrets(profile.root);
+      Language::Phase phase{"host " + name, command, language.run.environment, language.run.calls};
       for (const Words& more :
            {variables, list(host, "environment"), Words{"JUDGED_HOST=" + host.required_text("module")}})
-        profile.environment.insert(profile.environment.end(), more.begin(), more.end());
+        phase.environment.insert(phase.environment.end(), more.begin(), more.end());
       Fields network = host.section("network");
       host.refuse_unknown();
       if (host.has("network") && config_.evaluator_network)
-        language.hosts[name + " online"] = online(command, profile, run, network);
-      language.hosts[name] = {command, std::make_shared<sandbox::Profile>(std::move(profile))};
-      allow_forking(language.hosts[name], command.back());
+        language.hosts[name + " online"] = online(phase, run, network, language.run_files);
+      if (!language.run.forks_at.empty()) phase.forks_at = command.back();
+      language.hosts[name] = std::move(phase);
     }
   }
 
@@ -157,31 +173,39 @@ class LanguageReader {
     return words;
   }
 
-  Language::Phase read_phase(Fields& fields, std::shared_ptr<const sandbox::Profile> otherwise) const {
+  Words read_command(Fields& fields) const {
     Words command = expanded(list(fields, "command"));
     if (command.empty()) fields.reject("command", "a list of arguments");
-    if (otherwise && !fields.has("mounts")) return {std::move(command), std::move(otherwise)};
-
-    Words mounts = expanded(list(fields, "mounts"));
-    mounts.insert(mounts.end(), settings_.mounts.begin(), settings_.mounts.end());
-    sandbox::Profile profile{sandbox::plan_root(mounts), environment_,
-                             read_filter(config_.runtimes_dir, list(fields, "syscalls"))};
-    if (const auto folder = fields.text("folder"))
-      profile.root.binds["/judged"] = fs::canonical(config_.runtimes_dir / *folder);
-    refuse_to_show_secrets(profile.root);
-    return {std::move(command), std::make_shared<sandbox::Profile>(std::move(profile))};
+    return command;
   }
 
-  // Covering such a path with a mount would stop working once its folder was replaced.
-  void refuse_to_show_secrets(const sandbox::RootPlan& root) const {
-    const BankPaths& bank = config_.bank;
-    for (const fs::path& secret : {bank.problems_file, bank.data_dir, bank.statement_dir, config_.state_dir,
-                                   config_.runs_dir, config_.cache_dir, config_.file, config_.socket.path}) {
-      if (secret.empty() || !root.shows(secret)) continue;
-      throw BadValue{secret.string() +
-                     " overlaps a folder that is mounted in the sandbox, where submissions could read it. "
-                     "Move it, or narrow the language's mounts."};
+  Language::Phase read_phase(std::string name, Fields& fields) const {
+    return {std::move(name), read_command(fields), environment_,
+            std::make_shared<CallRules>(config_.runtimes_dir, list(fields, "syscalls"))};
+  }
+
+  FileList read_files(Fields& fields) const {
+    FileList files{.mounts = expanded(list(fields, "mounts")),
+                   .leave_out = expanded(list(fields, "leave_out")),
+                   .written = {{"/etc/passwd", "judged:x:1000:1000:judged:/workspace:/bin/false\n"},
+                               {"/etc/group", "judged:x:1000:\n"}},
+                   .prefix = prefix_,
+                   .secrets = secrets_of(config_),
+                   .largest_copy = config_.largest_copy};
+    files.mounts.insert(files.mounts.end(), settings_.mounts.begin(), settings_.mounts.end());
+    for (Fields& question : fields.sections("ask")) {
+      files.questions.push_back({read_command(question), question.flag("with_folder") == true});
+      question.refuse_unknown();
     }
+    if (const auto folder = fields.text("folder")) supply(files, "/judged", *folder);
+    return files;
+  }
+
+  void supply(FileList& files, const fs::path& place, const fs::path& within_runtimes) const {
+    sandbox::RootPlan plan;
+    const fs::path source = plan.add(fs::canonical(config_.runtimes_dir / within_runtimes));
+    refuse_to_show_secrets(files, plan);
+    files.supplied[place] = std::make_shared<Fd>(open_file(source, O_PATH));
   }
 
   const Config& config_;
@@ -189,7 +213,6 @@ class LanguageReader {
   Words& warnings_;
   fs::path program_;
   fs::path prefix_;
-  std::shared_ptr<const MemoryFile> preload_;
   Words environment_;
 };
 
@@ -243,6 +266,11 @@ Languages load_languages(const Config& config, std::vector<std::string>& warning
   }
   if (languages.empty()) throw BadValue{"no language is available; install g++ or python3"};
   return languages;
+}
+
+std::string Language::version() const {
+  const ToolchainPointer current = toolchain();
+  return current ? current->version : "";
 }
 
 const Language* language_of_file(const Languages& languages, const fs::path& file) {

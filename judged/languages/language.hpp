@@ -1,27 +1,56 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "judged/config/config.hpp"
-#include "sandbox/pool.hpp"
+#include "judged/languages/file_list.hpp"
 
 namespace judged {
 
-using Words = std::vector<std::string>;
+class CallRules;
+struct Toolchain;
+using ToolchainPointer = std::shared_ptr<const Toolchain>;
+
+// The part of a language that changes with the host. judging/toolchain_watch.hpp keeps it.
+class Installed {
+ public:
+  ToolchainPointer toolchain() const {
+    const std::lock_guard lock{mutex_};
+    return toolchain_;
+  }
+  void replace(ToolchainPointer toolchain) {
+    const std::lock_guard lock{mutex_};
+    toolchain_ = std::move(toolchain);
+  }
+
+  std::mutex looking;  // guards the next, and lets one thread at a time try the host's files
+  std::chrono::steady_clock::time_point next_look;
+
+ private:
+  mutable std::mutex mutex_;
+  ToolchainPointer toolchain_;
+};
 
 // A runtime's YAML file, with the config applied. docs/runtimes.md describes the fields.
 struct Language {
   struct Phase {
+    std::string name;  // phases of one name use the same sandboxes
     Words command;
-    std::shared_ptr<const sandbox::Profile> profile;
-    std::shared_ptr<const sandbox::Profile>
-        forking;         // the same with a waiting interpreter, if there can be one
-    std::string uplink;  // the passt program, if the profile has a network
+    Words environment;
+    std::shared_ptr<const CallRules> calls;
+    std::string forks_at;  // the script at which its interpreter can wait, if it can
+    std::string uplink;    // the passt program, if it has a network
+
+    // A fork already holds the interpreter's memory when its limit is set, so a tiny limit needs a fresh
+    // start.
+    bool forks_within(Bytes memory) const { return !forks_at.empty() && memory >= mebibytes(16); }
   };
   // How the runtime dies when the kernel refuses it memory.
   struct RefusedAllocation {
@@ -35,17 +64,22 @@ struct Language {
   };
   struct SelfTest {
     std::string source, input, output;
+    std::string thorough_source;  // takes too long for every start, where it is only skimmed
+    Words skim_options;
   };
 
   std::string id;
   std::string display;
   Words version_command;
-  std::string version;  // as the runtime itself says
   std::string source_name;
   Words extensions;
   bool on_request{};  // offered only where it is named, and self-tested at its first use
   std::map<std::string, Words> option_sets;
   std::optional<Words> compiler_options;  // none if it takes none
+
+  FileList run_files;
+  std::optional<FileList> compile_files;  // without them the compiler runs in the program's sandbox
+  std::shared_ptr<Installed> installed{std::make_shared<Installed>()};
 
   Phase compile;
   std::optional<std::string> driver;   // compiled in the source's place, with the source on its input
@@ -60,9 +94,13 @@ struct Language {
   Precompile precompile;
   Words linker_options;  // each chooses a linker; the first is used
 
+  ToolchainPointer toolchain() const { return installed->toolchain(); }
+  // Empty until the daemon has asked it.
+  std::string version() const;
+
   void stop_forking() {
-    compile.forking = run.forking = nullptr;
-    for (auto& [name, host] : hosts) host.forking = nullptr;
+    compile.forks_at = run.forks_at = "";
+    for (auto& [name, host] : hosts) host.forks_at = "";
   }
 
   Words options_for(const std::optional<Words>& problem_options) const {
@@ -70,10 +108,12 @@ struct Language {
   }
 };
 
+// Where a compiled program finds the shared libraries that travel with it, in its working folder.
+inline constexpr std::string_view own_libraries_folder = ".lib";
+
 using Languages = std::map<std::string, Language>;
 
-// A language whose default program is not installed is left out, with a warning. Throws if a sandbox would
-// show the bank, the state or the config.
+// A language whose default program is not installed is left out, with a warning.
 Languages load_languages(const Config& config, std::vector<std::string>& warnings);
 
 std::vector<std::string> ids_of(const Languages& languages);

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+
+#include "base/fd.hpp"
+#include "base/text.hpp"
+#include "sandbox/units.hpp"
+
+namespace judged {
+
+// What a runtime and the config say that a kind of sandbox holds. A survey finds what that comes to.
+struct FileList {
+  // Each line that it prints, if that is the path of something, is mounted too.
+  struct Question {
+    Words command;
+    bool with_folder{};  // and so is the folder that holds it
+  };
+
+  Words mounts;     // glob patterns
+  Words leave_out;  // patterns of paths within the mounts
+  std::vector<Question> questions;
+  // Those of judged's own, by their places in the sandbox. They are opened while the daemon is root.
+  std::map<std::filesystem::path, std::shared_ptr<const Fd>> supplied;
+  std::map<std::filesystem::path, std::string> written;
+
+  std::filesystem::path prefix;  // the toolchain's
+  // What no sandbox may show: by its real path, the name that the config has for it.
+  std::map<std::filesystem::path, std::string> secrets;
+  Bytes largest_copy{};  // of one mount
+};
+
+}  // namespace judged

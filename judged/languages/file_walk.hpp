@@ -1,0 +1,18 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <functional>
+
+#include "base/text.hpp"
+
+namespace judged {
+
+using FileVisitor = std::function<void(const std::string& place, const struct stat& status)>;
+
+// Visits `top` + `place` and all in it that a sandboxed program could open, but for what matches a pattern of
+// `leave_out`. Follows no link. What goes away meanwhile is passed over.
+void walk_files(const std::string& top, const std::string& place, const Words& leave_out,
+                const FileVisitor& visit);
+
+}  // namespace judged

@@ -1,0 +1,110 @@
+#include "judged/languages/roots.hpp"
+
+#include <fmt/core.h>
+
+#include "base/file.hpp"
+#include "judged/languages/file_walk.hpp"
+
+namespace judged {
+namespace {
+
+namespace fs = std::filesystem;
+using sandbox::Root;
+using sandbox::RootBuilder;
+
+// `show` puts one of the plan's paths, or of the supplied ones, into the root.
+std::shared_ptr<const Root> build_root(const sandbox::RootPlan& plan, const FileList& list,
+                                       const sandbox::Pool& pool,
+                                       const std::function<void(RootBuilder&, const fs::path&)>& show) {
+  RootBuilder builder{pool};
+  const auto is_free = [&](const fs::path& place) { return !plan.covers(place); };
+  for (const fs::path& place : plan.shown) show(builder, place);
+  for (const auto& [place, source] : list.supplied) {
+    if (is_free(place)) show(builder, place);
+  }
+  for (const auto& [place, bytes] : list.written) {
+    if (is_free(place)) builder.write(place, bytes);
+  }
+  std::set<fs::path> folders{"/proc", "/tmp", "/workspace", "/dev/shm"};
+  folders.insert(plan.passed.begin(), plan.passed.end());
+  for (const fs::path& place : folders) {
+    if (is_free(place)) builder.make_folder(place);
+  }
+  std::map<fs::path, fs::path> links{{"/dev/fd", "/proc/self/fd"},
+                                     {"/dev/stdin", "/proc/self/fd/0"},
+                                     {"/dev/stdout", "/proc/self/fd/1"},
+                                     {"/dev/stderr", "/proc/self/fd/2"}};
+  links.insert(plan.links.begin(), plan.links.end());
+  for (const auto& [place, target] : links) {
+    if (is_free(place) && !list.supplied.contains(place) && !list.written.contains(place))
+      builder.make_link(place, target);
+  }
+  return builder.finish();
+}
+
+std::size_t hash_of(const std::string& place, const struct stat& status) {
+  const std::array<std::int64_t, 4> facts{static_cast<std::int64_t>(std::hash<std::string>{}(place)),
+                                          static_cast<std::int64_t>(status.st_ino), status.st_ctim.tv_sec,
+                                          status.st_ctim.tv_nsec};
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(facts.data()), sizeof facts});
+}
+
+}  // namespace
+
+std::shared_ptr<const Root> view_of(const sandbox::RootPlan& plan, const FileList& list,
+                                    const sandbox::Pool& pool) {
+  return build_root(plan, list, pool, [&](RootBuilder& builder, const fs::path& place) {
+    if (plan.shown.contains(place)) return builder.mount(place, open_file(place, O_PATH).get());
+    builder.mount(place, list.supplied.at(place)->get());
+  });
+}
+
+Roots::Roots(const FileList& list, Survey survey, const sandbox::Pool& pool)
+    : list_{list}, survey_{std::move(survey)}, pool_{pool}, view_{view_of(survey_.plan, list, pool)} {
+  for (const auto& [place, obstacle] : survey_.uncopyable) uncopyable_[place] = open_file(place, O_PATH);
+}
+
+std::shared_ptr<const Root> Roots::copy_for(Secrecy secrecy) {
+  // From the open copy, so that all runs see the same files whatever has become of the host's.
+  const auto original = secrecy == Secrecy::open ? view_ : copy_for(Secrecy::open);
+  const std::lock_guard lock{mutex_};
+  std::shared_ptr<const Root>& copy = copies_[secrecy];
+  if (!copy) copy = copy_of(*original);
+  return copy;
+}
+
+std::shared_ptr<const Root> Roots::copy_of(const Root& original) const {
+  return build_root(survey_.plan, list_, pool_, [&](RootBuilder& builder, const fs::path& shown) {
+    if (const auto live = uncopyable_.find(shown); live != uncopyable_.end())
+      return builder.mount(shown, live->second.get());
+    walk_files(original.outside(""), shown, list_.leave_out,
+               [&](const std::string& place, const struct stat& status) {
+                 if (S_ISDIR(status.st_mode)) builder.make_folder(place);
+                 if (S_ISREG(status.st_mode)) builder.copy_file(place, original.outside(place));
+                 if (S_ISLNK(status.st_mode))
+                   builder.make_link(place, fs::read_symlink(original.outside(place)));
+               });
+  });
+}
+
+std::string Roots::stamp() const {
+  // A sum, as a folder lists its entries in any order.
+  std::size_t sum = 0;
+  const auto changes_by_itself = [&](const fs::path& place) {
+    const auto found = survey_.uncopyable.find(place);
+    return found != survey_.uncopyable.end() && found->second != Survey::Obstacle::too_large;
+  };
+  for (const fs::path& shown : survey_.plan.shown) {
+    if (changes_by_itself(shown)) continue;
+    walk_files(view_->outside(""), shown, list_.leave_out,
+               [&](const std::string& place, const struct stat& status) { sum += hash_of(place, status); });
+  }
+  // The view still has what has been replaced, or what a link led to.
+  for (const fs::path& path : survey_.named) {
+    if (struct stat status{}; !changes_by_itself(path) && ::stat(path.c_str(), &status) == 0)
+      sum += hash_of(path.string() + " named", status);
+  }
+  return fmt::format("{:016x}", sum);
+}
+
+}  // namespace judged

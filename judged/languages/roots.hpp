@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+
+#include "judged/languages/secrecy.hpp"
+#include "judged/languages/survey.hpp"
+
+namespace judged {
+
+// A root in which the plan's paths are the host's own files, mounted read-only.
+std::shared_ptr<const sandbox::Root> view_of(const sandbox::RootPlan& plan, const FileList& list,
+                                             const sandbox::Pool& pool);
+
+// The roots that hold one surveyed list of files. Thread-safe.
+class Roots {
+ public:
+  Roots(const FileList& list, Survey survey, const sandbox::Pool& pool);
+
+  const Survey& survey() const { return survey_; }
+  const std::shared_ptr<const sandbox::Root>& view() const { return view_; }
+  // The same files in memory, with inodes that only runs of this secrecy have. It is made at first use.
+  std::shared_ptr<const sandbox::Root> copy_for(Secrecy secrecy);
+
+  // Changes when the host's files do.
+  std::string stamp() const;
+
+ private:
+  std::shared_ptr<const sandbox::Root> copy_of(const sandbox::Root& original) const;
+
+  const FileList& list_;
+  Survey survey_;
+  const sandbox::Pool& pool_;
+  std::shared_ptr<const sandbox::Root> view_;
+  std::map<std::filesystem::path, Fd> uncopyable_;  // opened while the daemon may still be root
+  std::mutex mutex_;
+  std::map<Secrecy, std::shared_ptr<const sandbox::Root>> copies_;
+};
+
+}  // namespace judged

@@ -1,0 +1,154 @@
+#include "judged/languages/survey.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/file.hpp"
+#include "judged/config/fields.hpp"
+#include "judged/languages/file_walk.hpp"
+#include "judged/languages/inquiry.hpp"
+#include "judged/languages/roots.hpp"
+
+namespace judged {
+namespace {
+
+namespace fs = std::filesystem;
+using sandbox::is_within;
+
+fs::path top_folder_of(const fs::path& path) { return *std::next(path.begin()); }
+
+bool is_of_the_kernel(const fs::path& path) {
+  return is_within(path, "/dev") || is_within(path, "/proc") || is_within(path, "/sys");
+}
+
+// Where a host keeps its settings and its data, rather than programs.
+bool is_of_this_host(const fs::path& path) {
+  constexpr std::array folders{"/boot", "/etc", "/home", "/media", "/mnt",
+                               "/root", "/run", "/srv",  "/tmp",   "/var"};
+  return is_of_the_kernel(path) ||
+         std::ranges::any_of(folders, [&](const char* folder) { return is_within(path, folder); });
+}
+
+bool is_elf(const fs::path& path) {
+  const Fd file{::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+  std::array<char, SELFMAG> magic{};
+  return ::read(file.get(), magic.data(), magic.size()) == SELFMAG &&
+         std::string_view{magic.data(), magic.size()} == ELFMAG;
+}
+
+class Surveyor {
+ public:
+  explicit Surveyor(const FileList& list) : list_{list} {}
+
+  Survey run(const Words& environment, const CallRules& calls, sandbox::Pool& pool) {
+    add("/dev/null");
+    for (const std::string& pattern : list_.mounts) {
+      for (const fs::path& path : sandbox::matches_of(pattern)) add(path);
+    }
+    const Inquiry inquiry{pool, profile_in(view_of(all_of_the_programs(), {}, pool), environment, calls)};
+    for (const auto& [command, with_folder] : list_.questions) {
+      for (const fs::path& path : inquiry.paths_printed_by(command)) {
+        if (std::error_code absent; !fs::exists(path, absent)) continue;
+        add(path);
+        if (with_folder) add(path.parent_path());
+      }
+    }
+    // Where all of the system's libraries are shown, the code in folders has what it needs.
+    if (!survey_.plan.covers(system_library_folder())) named_code_.merge(code_in_folders_);
+    std::erase_if(named_code_, [](const fs::path& file) { return !is_elf(file); });
+    for (const fs::path& library : inquiry.libraries_for({named_code_.begin(), named_code_.end()}))
+      add(library);
+    refuse_to_show_secrets(list_, survey_.plan);
+    std::erase_if(survey_.uncopyable,
+                  [&](const auto& entry) { return !survey_.plan.shown.contains(entry.first); });
+    return std::move(survey_);
+  }
+
+ private:
+  // Wide enough for the toolchain to find whatever it would on the host.
+  sandbox::RootPlan all_of_the_programs() const {
+    sandbox::RootPlan plan = survey_.plan;
+    for (const std::string& pattern : {std::string{"/{usr/*,lib*,bin,etc/alternatives}"},
+                                       (list_.prefix / "{bin,lib*,include,share,*-linux-gnu}").string()}) {
+      for (const fs::path& path : sandbox::matches_of(pattern)) plan.add(path);
+    }
+    return plan;
+  }
+
+  void add(const fs::path& path) {
+    const fs::path real = fs::canonical(path);
+    const bool is_new = !survey_.plan.covers(real);
+    survey_.plan.add(path);
+    survey_.named.insert(path);
+    if (fs::is_regular_file(real)) named_code_.insert(real);
+    if (!is_new) return;
+    refuse_to_show_secrets(list_, survey_.plan);
+    if (is_of_the_kernel(real)) {
+      survey_.uncopyable[real] =
+          fs::is_character_file(real) ? Survey::Obstacle::device : Survey::Obstacle::not_plain_files;
+    } else {
+      look_into(real);
+    }
+  }
+
+  void look_into(const fs::path& shown) {
+    Bytes size{};
+    std::vector<fs::path> links;
+    walk_files("", shown, list_.leave_out, [&](const std::string& place, const struct stat& status) {
+      if (S_ISLNK(status.st_mode)) {
+        links.emplace_back(place);
+      } else if (S_ISREG(status.st_mode)) {
+        size.count += static_cast<std::uint64_t>(status.st_size);
+        if ((status.st_mode & S_IXOTH) != 0 || place.find(".so") != std::string::npos)
+          code_in_folders_.insert(place);
+      } else if (!S_ISDIR(status.st_mode)) {
+        survey_.uncopyable[shown] = Survey::Obstacle::not_plain_files;
+      }
+    });
+    if (size > list_.largest_copy) survey_.uncopyable.emplace(shown, Survey::Obstacle::too_large);
+    for (const fs::path& link : links) follow(link);
+  }
+
+  // Nobody has named its target, so it is left dangling unless that is plainly a part of the toolchain.
+  void follow(const fs::path& link) {
+    // Most lead to a neighbour, which is looked at in its turn.
+    if (!fs::read_symlink(link).has_parent_path()) return;
+    std::error_code dangling;
+    const fs::path target = fs::canonical(link, dangling);
+    if (dangling || is_within(link, target)) return;
+    if (is_of_this_host(target) && top_folder_of(target) != top_folder_of(link)) return;
+    const auto overlaps = [&](const fs::path& secret) {
+      return is_within(secret, target) || is_within(target, secret);
+    };
+    if (std::ranges::any_of(std::views::keys(list_.secrets), overlaps)) return;
+    const bool is_new = !survey_.plan.covers(target);
+    survey_.plan.add(link);
+    if (is_new) look_into(target);
+  }
+
+  const FileList& list_;
+  Survey survey_;
+  std::set<fs::path> named_code_;
+  std::set<fs::path> code_in_folders_;
+};
+
+}  // namespace
+
+Survey survey_files(const FileList& list, const Words& environment, const CallRules& calls,
+                    sandbox::Pool& pool) {
+  return Surveyor{list}.run(environment, calls, pool);
+}
+
+// Covering such a path with a mount would stop working once its folder was replaced.
+void refuse_to_show_secrets(const FileList& list, const sandbox::RootPlan& plan) {
+  for (const auto& [secret, name] : list.secrets) {
+    if (!plan.overlaps(secret)) continue;
+    throw BadValue{name +
+                   " overlaps a folder that is mounted in the sandbox, where submissions could read it. "
+                   "Move it, or narrow the language's mounts."};
+  }
+}
+
+}  // namespace judged

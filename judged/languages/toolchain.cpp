@@ -1,0 +1,69 @@
+#include "judged/languages/toolchain.hpp"
+
+#include <fmt/core.h>
+
+namespace judged {
+namespace {
+
+Survey survey_for(const FileList& list, const Language::Phase& phase, sandbox::Pool& pool) {
+  return survey_files(list, phase.environment, *phase.calls, pool);
+}
+
+}  // namespace
+
+Sandboxes::Sandboxes(const Language& language, sandbox::Pool& pool)
+    : language_{language},
+      pool_{pool},
+      run_{language.run_files, survey_for(language.run_files, language.run, pool), pool} {
+  const Language::Phase& compiling = language.compile;
+  if (language.compile_files)
+    compile_.emplace(*language.compile_files, survey_for(*language.compile_files, compiling, pool), pool);
+  if (compile_ && language.executable)
+    inquiry_.emplace(pool, profile_in(compile_->view(), compiling.environment, *compiling.calls));
+}
+
+std::shared_ptr<const sandbox::Profile> Sandboxes::profile(const Language::Phase& phase,
+                                                           std::optional<Secrecy> secrecy, bool forking) {
+  // Outside the lock, as making a copy takes a while.
+  auto root = compile_ && phase.name == "compile" ? compile_->view()
+              : secrecy                           ? run_.copy_for(*secrecy)
+                                                  : run_.view();
+  const std::lock_guard lock{mutex_};
+  std::shared_ptr<const sandbox::Profile>& known = profiles_[{phase.name, secrecy, forking}];
+  if (known) return known;
+  sandbox::Profile profile = profile_in(std::move(root), phase.environment, *phase.calls);
+  profile.network = !phase.uplink.empty();
+  if (forking) profile.interpreter = {phase.command, phase.forks_at};
+  return known = std::make_shared<sandbox::Profile>(std::move(profile));
+}
+
+std::map<std::string, Fd> Sandboxes::missing_libraries(int executable) {
+  std::map<std::string, Fd> missing;
+  if (!inquiry_ || !compile_) return missing;
+  const auto runs = run_.copy_for(Secrecy::open);
+  // The program may have had a say in these paths, so they reach only what its compiler could read.
+  for (const std::filesystem::path& library : inquiry_->libraries_for(executable)) {
+    if (runs->open(library)) continue;
+    if (Fd file = compile_->view()->open(library)) missing[library.filename()] = std::move(file);
+  }
+  return missing;
+}
+
+std::string Sandboxes::stamp() const { return run_.stamp() + (compile_ ? compile_->stamp() : ""); }
+
+Words Sandboxes::warnings() const {
+  Words warnings;
+  for (const auto& [path, obstacle] : run_.survey().uncopyable) {
+    if (obstacle == Survey::Obstacle::device) continue;
+    warnings.push_back(
+        fmt::format("{} shares {} with the host, as it {}. Through it a submission can pass a hidden test "
+                    "out, and programs "
+                    "have no file locks or Unix sockets.",
+                    language_.id, path.string(),
+                    obstacle == Survey::Obstacle::too_large ? "is larger than sandbox.largest_copy_mb"
+                                                            : "holds more than plain files"));
+  }
+  return warnings;
+}
+
+}  // namespace judged

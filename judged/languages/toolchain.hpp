@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+
+#include "judged/languages/inquiry.hpp"
+#include "judged/languages/language.hpp"
+#include "judged/languages/roots.hpp"
+
+namespace judged {
+
+// The sandboxes of one language, from one survey of the host. Thread-safe.
+class Sandboxes {
+ public:
+  Sandboxes(const Language& language, sandbox::Pool& pool);
+
+  // A compiler that has files of its own sees the host's, as it sees no test. So does any phase without a
+  // secrecy.
+  std::shared_ptr<const sandbox::Profile> profile(const Language::Phase& phase,
+                                                  std::optional<Secrecy> secrecy, bool forking = false);
+
+  // The shared libraries that a compiled program needs and that runs lack, by name.
+  std::map<std::string, Fd> missing_libraries(int executable);
+
+  std::string stamp() const;
+  // Of each mount that hidden runs share with the host.
+  Words warnings() const;
+
+ private:
+  const Language& language_;
+  sandbox::Pool& pool_;
+  Roots run_;
+  std::optional<Roots> compile_;
+  std::optional<Inquiry> inquiry_;  // in the compiler's view
+  std::mutex mutex_;
+  std::map<std::tuple<std::string, std::optional<Secrecy>, bool>, std::shared_ptr<const sandbox::Profile>>
+      profiles_;
+};
+
+// A language's programs as the host had them at one time.
+struct Toolchain {
+  std::shared_ptr<Sandboxes> sandboxes;
+  std::string stamp;    // of the host's files
+  std::string version;  // as the runtime itself says
+  bool outdated{};      // the host's files have changed since the survey, and a new one did not work
+  mutable std::atomic<bool> proven;  // by its thorough self-test
+};
+
+}  // namespace judged

@@ -1,0 +1,107 @@
+#include "sandbox/root.hpp"
+
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+
+#include "base/file.hpp"
+#include "sandbox/pool.hpp"
+#include "sandbox/wire.hpp"
+
+namespace judged::sandbox {
+namespace {
+
+namespace fs = std::filesystem;
+
+Fd receive_descriptor(int builder) {
+  wire::Descriptors descriptors;
+  receive_report(builder, descriptors);
+  return Fd{descriptors.numbers[0]};
+}
+
+dev_t device_of(const fs::path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) throw_errno("stat " + path.string());
+  return status.st_dev;
+}
+
+// Whatever the daemon's umask.
+Fd create(const fs::path& path, mode_t mode) {
+  Fd file = open_file(path, O_WRONLY | O_CREAT | O_EXCL, mode);
+  if (::fchmod(file.get(), mode) != 0) throw_errno("chmod " + path.string());
+  return file;
+}
+
+}  // namespace
+
+fs::path Root::outside(const fs::path& place) const {
+  return "/proc/self/fd/" + std::to_string(top.get()) + place.native();
+}
+
+Fd Root::open(const fs::path& place) const {
+  open_how how{.flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
+  Fd file;
+  // The kernel asks for another try when something is mounted or renamed meanwhile.
+  do {
+    file.reset(static_cast<int>(::syscall(SYS_openat2, top.get(), place.c_str(), &how, sizeof how)));
+  } while (!file && errno == EAGAIN);
+  struct stat status {};
+  const bool readable =
+      file && ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IROTH) != 0;
+  return readable ? std::move(file) : Fd{};
+}
+
+RootBuilder::RootBuilder(const Pool& pool)
+    : builder_{pool.request_root()}, root_{.top = receive_descriptor(builder_.get())} {}
+
+fs::path RootBuilder::with_parents(const fs::path& place) const {
+  make_folder(place.parent_path());
+  return root_.outside(place);
+}
+
+void RootBuilder::make_folder(const fs::path& place) const {
+  if (fs::is_directory(fs::symlink_status(root_.outside(place)))) return;
+  const fs::path folder = with_parents(place);
+  if (::mkdir(folder.c_str(), 0755) != 0 || ::chmod(folder.c_str(), 0755) != 0)
+    throw_errno("make the sandbox's " + place.string());
+}
+
+void RootBuilder::make_link(const fs::path& place, const fs::path& target) const {
+  fs::create_symlink(target, with_parents(place));
+}
+
+void RootBuilder::write(const fs::path& place, std::string_view bytes) const {
+  write_all(create(with_parents(place), 0444).get(), bytes);
+}
+
+void RootBuilder::copy_file(const fs::path& place, const fs::path& source) const {
+  const Fd original = open_file(source, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  struct stat status {};
+  if (::fstat(original.get(), &status) != 0) throw_errno("stat " + place.string());
+  const Fd copy = create(with_parents(place), (status.st_mode & S_IXOTH) != 0 ? 0555 : 0444);
+  copy_all(original.get(), copy.get());
+  const std::array<timespec, 2> times{status.st_mtim, status.st_mtim};
+  if (::futimens(copy.get(), times.data()) != 0) throw_errno("set the times of " + place.string());
+}
+
+void RootBuilder::mount(const fs::path& place, int source) {
+  with_parents(place);
+  wire::RootStep step;
+  place.native().copy(step.place.data(), step.place.size() - 1);
+  // If the builder has failed, finish() will read why.
+  wire::send(builder_.get(), step, {1, {source}});
+  mounts_.push_back(place);
+}
+
+std::shared_ptr<const Root> RootBuilder::finish() {
+  wire::send(builder_.get(), wire::RootStep{});
+  root_.mount_namespace = receive_descriptor(builder_.get());
+  root_.shows_host_files = std::ranges::any_of(mounts_, [&](const fs::path& place) {
+    return device_of(root_.outside(place)) != device_of(root_.outside("/"));
+  });
+  return std::make_shared<Root>(std::move(root_));
+}
+
+}  // namespace judged::sandbox
