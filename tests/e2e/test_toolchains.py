@@ -108,7 +108,7 @@ def test_a_removed_python_goes_on_from_its_copy(judge):
     assert client.submit("sum", code)["score"] == 100
     checks = judge.socket_client().call("doctor")["checks"]
     assert [check["level"] for check in checks if check["name"] == "runtime python3"] == ["warning"]
-    assert client.submit("sum", code)["score"] == 100
+    assert client.submit("sum", code + "# again")["score"] == 100
 
 
 def test_a_mounted_module_gets_the_libraries_that_it_needs(judge):

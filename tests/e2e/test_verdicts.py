@@ -238,7 +238,7 @@ RECURSE = ("int depth(int n) { volatile char frame[200]; frame[0] = 1;\n"
            "  if (!n) return 0;\n  int below = depth(n - 1); return below + frame[0]; }")
 SMALL = (1, 8 * MB)
 
-FILED = {"answer": "", "problem": {"io_mode": "file", "file_prefix": "a"}}
+FILED = {"answer": "", "problem": {"io_mode": "file", "output_file": "a.out"}}
 MEMORY = [limited(case) for case in [
     cpp("just under the limit", "AC", 'use_mb(29); puts("3");', memory=(29 * MB, 32 * MB), heavy=False),
     cpp("just over the limit", "MLE", 'use_kb(32 * 1024 + 128); puts("3");', heavy=False),
