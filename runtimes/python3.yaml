@@ -12,6 +12,7 @@ environment:
   - PYTHONHASHSEED=0
   - PYTHONINTMAXSTRDIGITS=0
   - PYTHONNOUSERSITE=1
+  - PYTHONPATH=/judged  # for sitecustomize.py
   - PYTHONUTF8=1
 
 # With no mounts of its own, this runs in the same kind of sandbox as the program.
@@ -23,6 +24,7 @@ run:
   command: ["{program}", main.py]
   syscalls: [program]
   forks: true
+  folder: python3/lib
   mounts:
     - "{program}"
     - "{prefix}/lib/python3.*"
@@ -41,7 +43,6 @@ run:
 hosting:
   folder: python3/lib
   command: ["{program}", /judged/run_host.py]
-  environment: [PYTHONPATH=/judged]
 
 # With JUDGED_SHARE_PAGES a fork copies only the pages that it writes. It suits harnesses alone: see test_run.cpp.
 hosts:
