@@ -330,7 +330,8 @@ class Daemon:
                  "--workers", str(workers)]
         config = dict(config or {})
         if SLOWDOWN > 1:
-            config["judge"] = {"compile_cpu_seconds": int(10 * SLOWDOWN), **config.get("judge", {})}
+            config["judge"] = {"compile_cpu_seconds": int(10 * SLOWDOWN),
+                               "batch_timeout_seconds": int(45 * SLOWDOWN), **config.get("judge", {})}
         if config:
             (self.root / "config.json").write_text(json.dumps(config))
             flags += ["--config", self.root / "config.json"]

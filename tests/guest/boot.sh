@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Runs pytest in a guest.
 #
-#   JUDGED_GUEST_TIMEOUT  seconds before the guest is stopped (default: 1200)
+#   JUDGED_GUEST_TIMEOUT  seconds before the guest is stopped (default: 1800)
 
 # shellcheck source=deploy/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../deploy/common.sh"
@@ -29,7 +29,7 @@ boot() {
   # QEMU reuses translated code only at the same address. It also emulates a newer processor's string
   # instructions byte by byte.
   kernel_options+=(norandmaps init_on_alloc=0 cryptomgr.notests)
-  exec timeout --foreground "${JUDGED_GUEST_TIMEOUT:-1200}" qemu-system-x86_64 -accel tcg -cpu qemu64,+rdrand \
+  exec timeout --foreground "${JUDGED_GUEST_TIMEOUT:-1800}" qemu-system-x86_64 -accel tcg -cpu qemu64,+rdrand \
     -smp 2 -m 3G -nodefaults -display none -no-reboot -kernel "$image/kernel" -initrd "$image/initrd" \
     -append "${kernel_options[*]}" -drive "file=$image/disk,format=raw,if=virtio,snapshot=on" \
     -drive "file=$folder/payload.tar,format=raw,if=virtio,readonly=on" \
