@@ -2,12 +2,28 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "base/file.hpp"
 #include "packages/package.hpp"
 
 namespace judged::packages {
+namespace {
+
+bool would_be_refused_as_text(std::string_view start) {
+  return is_marked_as_utf16(start) ||
+         (start.find('\n') == std::string_view::npos && trim(start).find('\r') != std::string_view::npos);
+}
+
+// Almost any pairs of bytes are valid UTF-16, but a test has some digit, Latin letter or line's end.
+bool is_real_text(std::string_view text) {
+  const auto is_control = [](unsigned char byte) { return byte < ' ' && (byte < '\t' || byte > '\r'); };
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  return text.empty() || (std::ranges::none_of(text, is_control) && std::ranges::any_of(text, is_ascii));
+}
+
+}  // namespace
 
 std::optional<std::string> as_utf8(std::string bytes, const char* encoding) {
   iconv_t converter = ::iconv_open("UTF-8", encoding);
@@ -40,23 +56,26 @@ std::string start_of(const std::filesystem::path& file) {
   return start;
 }
 
-bool needs_converting(std::string_view start) {
-  return is_marked_as_utf16(start) ||
-         (start.find('\n') == std::string_view::npos && trim(start).find('\r') != std::string_view::npos);
+std::optional<std::string> converted_test(const std::filesystem::path& file) {
+  const std::string start = start_of(file);
+  if (!would_be_refused_as_text(start)) return std::nullopt;
+  auto text = as_utf8(read_file(file), is_marked_as_utf16(start) ? "UTF-16" : "UTF-8");
+  if (!text || !is_real_text(*text)) return std::nullopt;
+  return plain_text(std::move(*text), file.filename());
 }
 
 void convert_tests(Draft& draft) {
   Words converted;
-  Words with_zeros;
+  Words binary;
   const auto convert = [&](Content& content, const std::string& name) {
     const auto* file = std::get_if<std::filesystem::path>(&content);
     if (file == nullptr) return;
-    const std::string start = start_of(*file);
-    if (needs_converting(start)) {
+    if (auto text = converted_test(*file)) {
       converted.push_back(name);
-      content = plain_text(read_file(*file), "The file of " + name);
-    } else if (start.find('\0') != std::string::npos) {
-      with_zeros.push_back(name);
+      content = std::move(*text);
+    } else if (const std::string start = start_of(*file);
+               would_be_refused_as_text(start) || start.find('\0') != std::string::npos) {
+      binary.push_back(name);
     }
   };
   for (const auto& [kind, tests] : {std::pair{"test ", &draft.tests}, {"sample ", &draft.samples}}) {
@@ -68,9 +87,9 @@ void convert_tests(Draft& draft) {
   }
   if (!converted.empty())
     draft.notes.push_back("UTF-16, or CR as a line's end, became plain UTF-8 in " + some_of(converted) + ".");
-  if (!with_zeros.empty()) {
-    draft.notes.push_back("There are zero bytes in " + some_of(with_zeros) +
-                          ". If that is UTF-16, save it as UTF-8; if it is no text, set `binary`.");
+  if (!binary.empty()) {
+    draft.notes.push_back("Binary data was copied unchanged in " + some_of(binary) +
+                          ". If that is meant as text, save it as UTF-8; if not, set `binary`.");
   }
 }
 

@@ -16,12 +16,13 @@ bool is_marked_as_utf16(std::string_view bytes);
 // As UTF-8 without a byte order mark, and with LF to end its lines. Refuses what is no text, by its `name`.
 std::string plain_text(std::string bytes, const std::string& name);
 
-// The start of a file, enough to tell whether it needs_converting().
+// Its first kilobyte.
 std::string start_of(const std::filesystem::path& file);
-// Whether a bank would refuse a test that starts so: it is UTF-16, or its lines end in CR alone.
-bool needs_converting(std::string_view start);
 
-// Converts such tests and samples to plain text, with a note.
+// A test as plain text, if it is text in UTF-16 or with CR alone to end its lines, which a bank would refuse.
+std::optional<std::string> converted_test(const std::filesystem::path& file);
+
+// Converts such tests and samples to plain text, with a note. Another note names those that are no text.
 void convert_tests(Draft& draft);
 
 }  // namespace judged::packages

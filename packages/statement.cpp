@@ -18,8 +18,8 @@ std::string shown_sample(const Content& content) {
   constexpr std::size_t max_bytes = 2000;
   std::string text;
   const auto* path = std::get_if<fs::path>(&content);
-  if (path != nullptr && needs_converting(start_of(*path))) {
-    text = plain_text(read_file(*path), path->filename());
+  if (auto converted = path == nullptr ? std::nullopt : converted_test(*path)) {
+    text = std::move(*converted);
   } else if (path != nullptr) {
     text.resize(2 * max_bytes + 4);
     text.resize(read_some(open_file(*path).get(), text));

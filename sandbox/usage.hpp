@@ -27,7 +27,7 @@ struct Usage {
   int forbidden_call{-1};  // its number, where the host can tell
   Micros cpu{};
   Micros wall{};
-  Micros waited{};  // for a core, or through a stall of the host; measured only when a limit is reached
+  Micros waited{};  // for a core, or through a stall of the host; a few milliseconds may be missed
   Bytes peak_memory{};
   bool out_of_memory{};       // the run's own limit caused an OOM kill
   bool host_out_of_memory{};  // something else did

@@ -86,7 +86,8 @@ Execution Executor::run(const Program& program, Launch launch) const {
   return start(program, std::move(launch)).finish();
 }
 
-void Process::resume(int core) {
+void Process::resume(int core, Micros wall_limit) {
+  launch_.limits.wall = wall_limit;
   stalls_ = {};
   pipes_.run().resume(with_headroom(launch_.limits), core);
 }

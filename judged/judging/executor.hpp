@@ -92,7 +92,7 @@ class Process {
   // Waits for the end.
   Execution finish();
   // Begins another turn after a pause. finish() then judges that turn.
-  void resume(int core);
+  void resume(int core, Micros wall_limit);
 
  private:
   friend class Executor;

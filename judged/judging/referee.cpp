@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -120,24 +121,55 @@ Ruling ruling_of_word(const Referee& referee, double worth, const TestlibWord& w
                     : Ruling{word.status, word.status == Status::AC ? worth : 0, message};
 }
 
+// What no line of its own code holds, a referee can say only by quoting the submission.
+template <class Predicate>
+bool has_line_of_code(const Referee& referee, Predicate is_wanted) {
+  static const Words extensions = split(".h .hh .hpp .py");
+  const AuthorProgram& program = referee.program;
+  return std::ranges::any_of(program.files, [&](const std::filesystem::path& file) {
+    const bool is_code = std::ranges::count(program.sources, file.native()) > 0 ||
+                         std::ranges::count(extensions, file.extension().native()) > 0;
+    return is_code && file.filename() != "testlib.h" &&
+           std::ranges::any_of(split(read_file(program.folder / file), "\n"), is_wanted);
+  });
+}
+
+bool may_say_partly_correct(const Referee& referee) {
+  return has_line_of_code(referee, [](const std::string& line) {
+    return line.find("_pc") != std::string::npos || line.find("partially") != std::string::npos;
+  });
+}
+
+// Before the first quotation mark of its line, it is a function's name.
+bool may_give_order(const Referee& referee, std::string_view order) {
+  return has_line_of_code(referee, [&](const std::string& line) {
+    return line.find(order, line.find_first_of("\"'")) != std::string::npos;
+  });
+}
+
 Ruling testlib_ruling(const Referee& referee, double worth, const Execution& ran,
                       const std::string& message) {
   const int code = ran.outcome.usage.exit_code;
   const sandbox::Excerpt& error = ran.outcome.error;
   const std::string said = error.whole() ? error.head : error.head + "\n" + error.tail;
   const bool on_hydro = referee.points == Points::hydro;
-  const TestlibWord word = on_hydro ? hydro_word(said, code) : testlib_word(said, code);
+  const bool relative = referee.points == Points::relative;
+  TestlibWord word = on_hydro ? hydro_word(said, code) : testlib_word(said, code, relative);
+  if (word.partly_correct && is_exit_code_of_rejection(code) && !may_say_partly_correct(referee))
+    word = testlib_word("", code, relative);
   if (word.status == Status::IE) return failure(fmt::format("Exit code {}. {}", code, message));
   Ruling ruling = ruling_of_word(referee, worth, word, message);
   if (!on_hydro || ruling.status == Status::IE) return ruling;
   if (word.partly_correct) ruling.status = Status::WA;
   const HydroOrders orders = hydro_orders(word.comment);
-  if (orders.score) {
+  if (orders.score && may_give_order(referee, "score(")) {
     Ruling ordered = award(*orders.score, one_point, worth, ruling.status, message);
     if (ordered.status == Status::IE) return ordered;
     ruling.score = ordered.score;
   }
-  ruling.status = orders.status.value_or(ruling.status);
+  // No order undoes a rejection, since even a checker that gives orders may quote one.
+  if (orders.status && orders.status != Status::AC && may_give_order(referee, "status("))
+    ruling.status = *orders.status;
   return ruling;
 }
 

@@ -1,7 +1,9 @@
 #include "judged/judging/testlib_words.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 #include "base/text.hpp"
@@ -11,6 +13,7 @@ namespace {
 
 constexpr std::string_view partly_word = "partially correct (";
 constexpr std::string_view points_word = "points ";
+constexpr int failure_exit_code = 3;
 constexpr int points_exit_code = 7;
 
 struct PlainWord {
@@ -22,7 +25,7 @@ struct PlainWord {
 constexpr std::array<PlainWord, 6> plain_words{{{"ok ", 0, Status::AC},
                                                 {"wrong answer ", 1, Status::WA},
                                                 {"wrong output format ", 2, Status::PE},
-                                                {"FAIL ", 3, Status::IE},
+                                                {"FAIL ", failure_exit_code, Status::IE},
                                                 {"wrong output format ", 4, Status::PE},
                                                 {"unexpected eof ", 8, Status::PE}}};
 
@@ -62,51 +65,58 @@ bool fits_exit_code(const TestlibWord& word, int exit_code) {
 
 // Of the words that give a score and fit the exit code. The lowest counts, so that a submission gains
 // nothing if its output is quoted.
-std::optional<TestlibWord> lowest_scoring_word(std::string_view said, int exit_code, bool within_lines) {
+std::optional<TestlibWord> lowest_scoring_word(std::string_view said, int exit_code, bool relative) {
+  const auto rank = [&](const TestlibWord& word) {
+    const double number = number_in(word);
+    if (std::isnan(number)) return std::numeric_limits<double>::infinity();
+    return relative && number <= 1 ? 100 * number : number;
+  };
+  // Debugging need not end its line.
+  const bool has_debugging = !scoring_word(said) && !said.starts_with("ok ");
   std::optional<TestlibWord> lowest;
   for (std::size_t start = 0; start < said.size(); ++start) {
-    if (!within_lines && start > 0 && said[start - 1] != '\n') continue;
+    if (!has_debugging && start > 0 && said[start - 1] != '\n') continue;
     const auto word = scoring_word(said.substr(start));
     if (!word || !(fits_exit_code(*word, exit_code) || (start == 0 && word->partly_correct))) continue;
-    if (!lowest || number_in(*word) < number_in(*lowest)) lowest = word;
+    if (!lowest || rank(*word) < rank(*lowest)) lowest = word;
   }
   return lowest;
 }
 
+Status status_of_exit_code(int exit_code) {
+  const auto* plain = std::ranges::find(plain_words, exit_code, &PlainWord::exit_code);
+  return plain == plain_words.end() ? Status::IE : plain->status;
+}
+
 }  // namespace
 
-TestlibWord testlib_word(std::string_view said, int exit_code) {
-  said = trim(said);
-  TestlibWord by_exit_code{.status = Status::IE, .comment = said};
-  bool is_spoken = false;
-  for (const PlainWord& plain : plain_words) {
-    if (plain.exit_code != exit_code) continue;
-    by_exit_code.status = plain.status;
-    // The last space is gone if no message follows.
-    const std::string lines = "\n" + replace_all(std::string{said}, "\n", " \n") + " ";
-    is_spoken = lines.find("\n" + std::string{plain.word}) != std::string::npos;
-  }
-  // In doubt the output is not accepted, so that quoting a word gains nothing.
-  if (is_spoken && exit_code != 0) return by_exit_code;
-  if (const auto word = lowest_scoring_word(said, exit_code, false)) return *word;
-  const bool rejects = by_exit_code.status == Status::WA || by_exit_code.status == Status::PE;
-  if (is_spoken || rejects) return by_exit_code;
-  // Debugging need not end its line.
-  return lowest_scoring_word(said, exit_code, true).value_or(by_exit_code);
+bool is_exit_code_of_rejection(int exit_code) {
+  const Status status = status_of_exit_code(exit_code);
+  return status == Status::WA || status == Status::PE;
+}
+
+TestlibWord testlib_word(std::string_view said, int exit_code, bool relative) {
+  const TestlibWord by_exit_code{.status = status_of_exit_code(exit_code), .comment = trim(said)};
+  if (!is_exit_code_of_rejection(exit_code) && exit_code != failure_exit_code)
+    return lowest_scoring_word(trim(said), exit_code, relative).value_or(by_exit_code);
+  // These codes have a meaning without a word, so one that comes later may be a quotation.
+  const auto word = scoring_word(said);
+  return word && word->partly_correct ? *word : by_exit_code;
 }
 
 TestlibWord hydro_word(std::string_view said, int exit_code) {
-  if (auto word = scoring_word(said)) {
+  const bool rejects = is_exit_code_of_rejection(exit_code);
+  if (auto word = scoring_word(said); word && (word->partly_correct || !rejects)) {
     if (!word->partly_correct && (number_in(*word) == 1 || number_in(*word) == 100))
       word->comment = after_first(word->score.value_or(""), ' ');
     return *word;
   }
   for (const PlainWord& plain : plain_words) {
     // Hydro leaves "ok" in the comment, so an order on that line is none.
-    if (said.starts_with(plain.word))
+    if (said.starts_with(plain.word) && (plain.status != Status::AC || !rejects))
       return {.status = plain.status, .comment = said.substr(plain.exit_code == 0 ? 0 : plain.word.size())};
   }
-  return testlib_word(said, exit_code);
+  return testlib_word(said, exit_code, true);
 }
 
 HydroOrders hydro_orders(std::string_view comment) {

@@ -15,10 +15,14 @@ struct TestlibWord {
   std::string_view comment;               // for hydro_orders()
 };
 
-// Debugging may come before the word, and the message after it may quote the submission's output.
-TestlibWord testlib_word(std::string_view said, int exit_code);
+// Whether it is that of WA or PE. _pc(N) exits with N, so it may also be that of a score.
+bool is_exit_code_of_rejection(int exit_code);
 
-// The same, but on Hydro a word at the very start counts whatever the exit code.
+// Debugging may come before the word, and that or the message after it may quote the submission's output.
+// If scores are `relative`, one of at most 1 is a part of the whole and a greater one is a percentage.
+TestlibWord testlib_word(std::string_view said, int exit_code, bool relative);
+
+// The same, but on Hydro a word at the very start outranks the exit code, unless it would undo a rejection.
 TestlibWord hydro_word(std::string_view said, int exit_code);
 
 struct HydroOrders {

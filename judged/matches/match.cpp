@@ -29,7 +29,7 @@ struct Participant {
   Turn turn;
   std::size_t said{};
   Outgoing::Handle call;
-  TurnClock clock;
+  TurnClock clock{seat.url.empty() ? seat.limits.cpu : seat.webhook_timeout};
 };
 
 Turn turn_of_webhook(const Outgoing::Answer& answer) {
@@ -132,13 +132,12 @@ class Match : public std::enable_shared_from_this<Match> {
 
   void play(Participant& participant, int core) {
     std::unique_lock lock{mutex_};
-    // A turn that lasts longer than it is allowed to was held up by the judge.
-    participant.clock.start(std::min(participant.seat.limits.wall, time_left()));
+    const Micros left = time_left();
     lock.unlock();
     std::exchange(participant.turn, {});  // its last output may be large
-    participant.turn = participant.player.value().play(participant.prompt, core);
+    participant.turn = participant.player.value().play(participant.prompt, core, left);
     lock.lock();
-    participant.clock.stop();
+    participant.clock.record(std::min(participant.turn.took, left));
   }
 
   void call_webhook(Participant& bot) {
@@ -176,13 +175,14 @@ class Match : public std::enable_shared_from_this<Match> {
     ask_judger();
   }
 
-  // The match's time is that of each step's longest turn, so waiting for a worker uses none of it.
+  // The match's time is that of each step's longest turn, so waiting for a worker or a core uses none of it.
+  // The sandbox ends a program's turn when that time is up. This ends a webhook's.
   void watch_the_clock() {
     const std::lock_guard lock{mutex_};
     if (over_) return;
     const Moment now = TurnClock::Clock::now();
     const auto lacks_gateway = [&](const Participant& bot) {
-      const Micros waited = bot.seat.url.empty() ? Micros{} : bot.clock.running_for(now);
+      const Micros waited = bot.clock.running_for(now);
       return waited > bot.seat.webhook_timeout + gateway_grace ||
              (waited > Micros{} && !judge_.outgoing().served(request_.channel));
     };
@@ -202,29 +202,34 @@ class Match : public std::enable_shared_from_this<Match> {
 
   // Beside a judger that is slower still, a bot is to blame only for turns past its stated limit.
   bool has_stalled(const Participant& bot, Moment now) {
-    const Micros limit = bot.seat.url.empty() ? bot.seat.limits.cpu : bot.seat.webhook_timeout;
+    const Micros limit = bot.clock.turn_limit();
     const bool outlasts_judger = bot.clock.total(now) > judger().clock.total(now);
     return bot.clock.mean(now) >=
            (outlasts_judger ? std::min(prompt_turn, limit) : std::max(prompt_turn, limit));
   }
 
-  // A losing bot must gain nothing by stalling, so the slowest forfeits.
+  // A losing bot must gain nothing by stalling. The one that went furthest past its limit forfeits, or else
+  // the slowest.
   void run_out_of_time(Moment now) {
-    const auto used = [&](const Participant& each) { return each.clock.total(now); };
-    if (bots().empty() || !has_stalled(*std::ranges::max_element(bots(), {}, used), now))
+    const bool overran = std::ranges::any_of(
+        bots(), [&](const Participant& bot) { return bot.clock.overrun(now) >= prompt_turn; });
+    const auto blame = [&](const Participant& bot) {
+      return overran ? bot.clock.overrun(now) : bot.clock.total(now);
+    };
+    const auto worst = std::ranges::max_element(bots(), {}, blame);
+    if (bots().empty() || (!overran && !has_stalled(*worst, now)))
       return fail(fmt::format("The match passed its time limit. The judger took {:.1f} s of it.",
-                              to_seconds(used(judger()))));
-    const Participant& slowest = *std::ranges::max_element(bots(), {}, used);
+                              to_seconds(judger().clock.total(now))));
     // Noise must not choose between bots that were as slow as each other.
     std::vector<const Participant*> losers;
     for (const Participant& bot : bots()) {
-      if (10 * used(bot) >= 9 * used(slowest)) losers.push_back(&bot);
+      if (10 * blame(bot) >= 9 * blame(*worst)) losers.push_back(&bot);
     }
-    finish_.update(
-        {{"verdict", "forfeit"},
-         {"forfeitedBot", slowest.seat.id},
-         {"reason", fmt::format("TLE: The match passed its time limit of {} s, and its turns took {:.1f} s.",
-                                to_seconds(request_.playing_time), to_seconds(used(slowest)))}});
+    const std::string reason =
+        fmt::format("TLE: The match passed its time limit of {} s, and its turns took {:.1f} s{}.",
+                    to_seconds(request_.playing_time), to_seconds(blame(*worst)),
+                    overran ? " more than their limit" : "");
+    finish_.update({{"verdict", "forfeit"}, {"forfeitedBot", worst->seat.id}, {"reason", reason}});
     finish_without(losers);
   }
 

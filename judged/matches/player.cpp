@@ -16,22 +16,34 @@ void keep_output(std::string& output, std::string_view more) {
   output.append(more);
 }
 
-Turn turn_of(const Execution& ran, std::string output) {
+Micros own_time(const sandbox::Usage& usage, const sandbox::Limits& limits) {
+  if (usage.ending == sandbox::Ending::wall_limit) return limits.wall;
+  return std::min(std::max(usage.wall - usage.waited, usage.cpu), limits.wall);
+}
+
+Turn turn_of(const Execution& ran, std::string output, const sandbox::Limits& limits) {
   std::string detail = ran.detail;
   if (ran.status == Status::RE) detail.append(" ").append(tail(trim(ran.outcome.error.tail), 500));
-  return {ran.status, std::move(output), std::move(detail), ran.outcome.usage.cpu,
-          ran.outcome.usage.peak_memory};
+  return {ran.status,
+          std::move(output),
+          std::move(detail),
+          ran.outcome.usage.cpu,
+          ran.outcome.usage.peak_memory,
+          own_time(ran.outcome.usage, limits)};
 }
 
 }  // namespace
 
-Turn Player::play(const Prompt& prompt, int core) {
+Turn Player::play(const Prompt& prompt, int core, Micros time_left) {
+  limits_.wall = std::min(turn_wall_, time_left);
   if (end_ == AnswerEnd::exit) return run_to_its_end(prompt.whole, core);
+  Micros before_exit{};
   if (process_) {
-    process_->resume(core);
+    process_->resume(core, limits_.wall);
     // One that was about to exit when it was paused has not had its turn yet.
-    if (Turn turn = converse(prompt.latest); turn.status != Status::OK || !trim(turn.output).empty())
-      return turn;
+    Turn turn = converse(prompt.latest);
+    if (turn.status != Status::OK || !trim(turn.output).empty()) return turn;
+    before_exit = turn.took;
   }
   sandbox::Pipe pipe{0444};
   process_.emplace(executor_.start(*program_, {.limits = limits_,
@@ -42,7 +54,9 @@ Turn Player::play(const Prompt& prompt, int core) {
   input_ = std::move(pipe.write_end);
   pipe.read_end.reset();
   if (::fcntl(input_.get(), F_SETFL, O_NONBLOCK) != 0) throw_errno("make a pipe non-blocking");
-  return converse(prompt.whole);
+  Turn turn = converse(prompt.whole);
+  turn.took += before_exit;
+  return turn;
 }
 
 Turn Player::run_to_its_end(const std::string& input, int core) const {
@@ -62,7 +76,7 @@ Turn Player::run_to_its_end(const std::string& input, int core) const {
     }
     return Ran{process.finish(), std::move(output)};
   });
-  return turn_of(ran, std::move(ran.output));
+  return turn_of(ran, std::move(ran.output), limits_);
 }
 
 // Only what starts at `fresh_from` is new, so a slow trickle is not searched again and again.
@@ -97,18 +111,19 @@ Turn Player::converse(std::string_view input) {
       return turn;
     }
     if (output.size() > max_turn_output.count) {
+      const Micros took = pause("").took;
       process_.reset();
-      return {Status::OLE, "", "Output passed its limit."};
+      return {.status = Status::OLE, .detail = "Output passed its limit.", .took = took};
     }
   }
   input_.reset();
-  return turn_of(std::exchange(process_, std::nullopt)->finish(), std::move(output));
+  return turn_of(std::exchange(process_, std::nullopt)->finish(), std::move(output), limits_);
 }
 
 Turn Player::pause(std::string answer) {
   const auto glance = process_->pipes().run().pause();
   if (!glance) {
-    Turn turn = turn_of(std::exchange(process_, std::nullopt)->finish(), std::move(answer));
+    Turn turn = turn_of(std::exchange(process_, std::nullopt)->finish(), std::move(answer), limits_);
     if (turn.status == Status::RE) turn.status = Status::OK;  // as it would be, had the pause come first
     return turn;
   }
@@ -116,8 +131,12 @@ Turn Player::pause(std::string answer) {
   const Status status = classify(limits_, evidence);
   if (status == Status::IE) throw std::runtime_error{explain(status, limits_, evidence)};
   if (status != Status::OK) process_.reset();
-  return {status, std::move(answer), explain(status, limits_, evidence), glance->usage.cpu,
-          glance->usage.peak_memory};
+  return {status,
+          std::move(answer),
+          explain(status, limits_, evidence),
+          glance->usage.cpu,
+          glance->usage.peak_memory,
+          own_time(glance->usage, limits_)};
 }
 
 }  // namespace judged

@@ -10,10 +10,14 @@ class Player {
  public:
   Player(const Executor& executor, std::shared_ptr<const Program> program, sandbox::Limits limits,
          AnswerEnd end)
-      : executor_{executor}, program_{std::move(program)}, limits_{limits}, end_{end} {}
+      : executor_{executor},
+        program_{std::move(program)},
+        limits_{limits},
+        turn_wall_{limits.wall},
+        end_{end} {}
 
-  // Throws if the judge fails.
-  Turn play(const Prompt& prompt, int core);
+  // The turn is cut short once it has taken `time_left`. Throws if the judge fails.
+  Turn play(const Prompt& prompt, int core, Micros time_left);
 
  private:
   Turn run_to_its_end(const std::string& input, int core) const;
@@ -23,7 +27,8 @@ class Player {
 
   const Executor& executor_;
   std::shared_ptr<const Program> program_;
-  sandbox::Limits limits_;
+  sandbox::Limits limits_;  // of this turn
+  Micros turn_wall_;        // while the match has time enough
   AnswerEnd end_;
   std::optional<Process> process_;
   Fd input_;

@@ -33,6 +33,7 @@ struct Turn {
   std::string detail;
   Micros cpu{};
   Bytes memory{};
+  Micros took{};  // running or sleeping, but not waiting for a core
 };
 
 }  // namespace judged

@@ -14,6 +14,14 @@ class TurnClock {
  public:
   using Clock = std::chrono::steady_clock;
 
+  explicit TurnClock(Micros turn_limit) : turn_limit_{turn_limit} {}
+
+  // For a turn that was timed elsewhere.
+  void record(Micros taken) {
+    ended_ = taken;
+    ++turns_;
+  }
+
   // No more than `counted` of this turn counts.
   void start(Micros counted) {
     counted_ = counted;
@@ -30,6 +38,7 @@ class TurnClock {
   Micros close_turn() {
     const Micros taken = std::exchange(ended_, std::nullopt).value_or(Micros{});
     earlier_ += taken;
+    earlier_overrun_ += overrun_of(taken);
     return taken;
   }
 
@@ -41,12 +50,23 @@ class TurnClock {
   Micros latest(Clock::time_point now) const { return ended_.value_or(std::min(counted_, running_for(now))); }
   Micros total(Clock::time_point now) const { return earlier_ + latest(now); }
   Micros mean(Clock::time_point now) const { return total(now) / std::max(turns_, 1); }
+  // The time that turns took beyond their limit.
+  Micros overrun(Clock::time_point now) const { return earlier_overrun_ + overrun_of(latest(now)); }
+  Micros turn_limit() const { return turn_limit_; }
 
  private:
+  // A turn that uses its whole limit is measured as a little longer.
+  Micros overrun_of(Micros taken) const {
+    const Micros noise = std::max<Micros>(turn_limit_ / 20, std::chrono::milliseconds{30});
+    return taken > turn_limit_ + noise ? taken - turn_limit_ : Micros{};
+  }
+
+  Micros turn_limit_;
   std::optional<Clock::time_point> started_;
   std::optional<Micros> ended_;
   Micros counted_{};
   Micros earlier_{};
+  Micros earlier_overrun_{};
   int turns_{};
 };
 

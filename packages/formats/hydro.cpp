@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "packages/encoding.hpp"
 #include "packages/formats/format.hpp"
 #include "packages/formats/groups.hpp"
 #include "packages/formats/hydro_tests.hpp"
@@ -15,16 +16,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Other programs also name their settings config.ini.
+bool is_hydro_ini(const fs::path& file) {
+  const std::string start = fs::is_regular_file(file) ? start_of(file) : "";
+  return start.find('|') < start.find_first_of("=[");
+}
+
 bool is_hydro_folder(const fs::path& path) {
   const Package folder{path};
   if (folder.has("data/secret")) return false;
   if (folder.has("testdata") &&
-      folder.first_of({"problem.yaml", "testdata/config.yaml", "testdata/config.yml", "testdata/config.ini",
-                       "config.yaml"}))
+      (folder.first_of({"problem.yaml", "testdata/config.yaml", "testdata/config.yml", "config.yaml"}) ||
+       is_hydro_ini(path / "testdata/config.ini")))
     return true;
-  return folder.first_of({"config.yaml", "config.yml", "config.ini"}) &&
+  return (folder.first_of({"config.yaml", "config.yml"}) || is_hydro_ini(path / "config.ini")) &&
          std::ranges::any_of(entries_of(path), [](const fs::path& file) {
-           return looks_like_test_file(file) || lower_case(file.filename().native()).starts_with("input");
+           const std::string name = lower_case(file.filename().native());
+           return name.starts_with("input") ||
+                  (looks_like_test_file(file) && name.find(".in") != std::string::npos);
          });
 }
 
@@ -190,6 +199,7 @@ class HydroReader {
     const auto file =
         package_.first_of({data_ / "config.yaml", data_ / "config.yml", "config.yaml", data_ / "config.ini"});
     if (!file || file->extension() != ".ini") return files_.yaml(file.value_or("config.yaml"));
+    if (!is_hydro_ini(*file)) return {};
     return files_.add(package_.shown(*file), hydro_ini_as_config(package_, *file));
   }
 
@@ -210,19 +220,26 @@ class HydroReader {
   std::string file_named_by(const std::string& key) const {
     const auto name = config_.has_section(key) ? config_.section(key).text("file") : config_.text(key);
     if (!name) config_.reject(key, "the name of a source file");
-    if (config_.has_section(key)) {
-      // The file's extension tells the language.
-      const std::string language = config_.section(key).text("lang").value_or("auto");
-      const bool is_python = extension_of(*name).starts_with(".py");
-      const bool agrees = is_python
-                              ? language.starts_with("py") && !language.ends_with('2')
-                              : language == "c" || language.starts_with("c.") || language.starts_with("cc");
-      if (language != "auto" && !agrees) unsupported(*name + " in the language " + in_quotes(language));
-    }
     return *name;
   }
 
+  // The file's extension tells the language, since each server has its own ids for them.
+  void check_language(const std::string& role) {
+    if (!config_.has_section(role)) return;
+    const std::string name = file_named_by(role);
+    const std::string language = lower_case(config_.section(role).text("lang").value_or("auto"));
+    const auto has = [&](const char* part) { return language.find(part) != std::string::npos; };
+    if (has("py2") || has("python2")) unsupported(name + " in the language " + in_quotes(language));
+    const std::string family = language.substr(0, language.find_first_of(".0123456789"));
+    const Words usual =
+        split(extension_of(name).starts_with(".py") ? "auto py python pypy" : "auto c cc cpp c++");
+    if (std::ranges::count(usual, family) == 0)
+      draft_.notes.push_back("The language " + in_quotes(language) + " is not applied; the extension of " +
+                             name + " decides.");
+  }
+
   Json program(const std::string& role, const std::string& convention) {
+    check_language(role);
     const auto file = package_.first_of({data_ / file_named_by(role), file_named_by(role)});
     Json fields = add_program(package_, file.value_or(data_ / file_named_by(role)), role, convention, draft_);
     fields["points"] = "hydro";
@@ -286,9 +303,17 @@ class HydroReader {
     std::map<double, std::vector<HydroTest>> by_id;
     for (HydroTest& test : hydro_tests_by_name(package_, data_, !interactive_))
       by_id[test.subtask.value_or(1)].push_back(std::move(test));
+    const bool ids_agree = std::ranges::all_of(stated, [&](const Settings& subtask) {
+      const auto id = subtask.number("id");
+      return !id || by_id.contains(*id);
+    });
+    const bool pairs_in_order = !ids_agree && stated.size() == by_id.size();
+    if (pairs_in_order)
+      draft_.notes.emplace_back(
+          "The subtasks' ids are not those in the tests' names, so they are paired in order.");
     std::vector<Settings> subtasks(by_id.size());
     for (std::size_t index = 0; index < stated.size(); ++index) {
-      const auto id = stated[index].number("id");
+      const auto id = pairs_in_order ? std::nullopt : stated[index].number("id");
       const auto place = id ? static_cast<std::size_t>(std::distance(by_id.begin(), by_id.find(*id))) : index;
       if (place >= subtasks.size() || !subtasks[place].keys().empty())
         config_.reject("subtasks", "each subtask its cases");
@@ -341,8 +366,9 @@ class HydroReader {
       bad_package("It has no tests. List them in config.yaml, or name them like 1.in and 1.out.");
     set_groups(draft_, std::move(groups));
     set_overrides(draft_, overrides_);
-    auto files = hydro_data_files(package_, data_);
-    std::erase_if(files, std::not_fn(looks_like_test_file));
+    auto files = test_like_files(data_);
+    if (const fs::path ini = data_ / "config.ini"; package_.has(ini) && !is_hydro_ini(ini))
+      files.push_back(ini);
     name_unused_files(package_, files, draft_);
   }
 

@@ -64,8 +64,7 @@ std::optional<InputName> as_input_name(const std::string& name) {
   return input.number || input.surely_input ? std::optional{input} : std::nullopt;
 }
 
-}  // namespace
-
+// The files of a folder of test data, with those in its folders `input` and `output`.
 std::vector<fs::path> hydro_data_files(const Package& package, const fs::path& folder) {
   std::vector<fs::path> files;
   for (const fs::path& entry : package.list(folder)) {
@@ -80,15 +79,7 @@ std::vector<fs::path> hydro_data_files(const Package& package, const fs::path& f
   return files;
 }
 
-bool looks_like_test_file(const fs::path& file) {
-  std::string name = lower_case(file.filename().native());
-  if (name.ends_with(".txt")) {
-    if (name.starts_with("input") || name.starts_with("output")) return true;
-    name.resize(name.size() - 4);
-  }
-  take_last_digits(name);
-  return name.ends_with(".in") || name.ends_with(".ou") || name.ends_with(".out") || name.ends_with(".ans");
-}
+}  // namespace
 
 std::vector<HydroTest> hydro_tests_by_name(const Package& package, const fs::path& folder,
                                            bool need_answers) {

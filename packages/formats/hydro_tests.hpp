@@ -12,12 +12,6 @@ struct HydroTest {
   double number{};
 };
 
-// The files of a folder of test data, with those in its folders `input` and `output`.
-std::vector<std::filesystem::path> hydro_data_files(const Package& package,
-                                                    const std::filesystem::path& folder);
-
-bool looks_like_test_file(const std::filesystem::path& file);
-
 // In the order of judging. Letters' case does not matter.
 std::vector<HydroTest> hydro_tests_by_name(const Package& package, const std::filesystem::path& folder,
                                            bool need_answers);

@@ -38,7 +38,9 @@ class IcpcReader {
     }
     read_description();
     set_icpc_statement(draft_, package_);
-    add_icpc_solutions(draft_, package_, files_.yaml("submissions/submissions.yaml"), data, legacy_);
+    add_icpc_solutions(draft_, package_,
+                       files_.yaml("submissions/submissions.yaml", SettingsFiles::Bearing::no_verdict), data,
+                       legacy_);
     fill_in_constants();
     files_.name_unread(draft_.notes);
     return std::move(draft_);

@@ -1,6 +1,7 @@
 // The tests of an ICPC/Kattis package, and how their output is compared.
 #include "base/text.hpp"
 #include "packages/formats/icpc.hpp"
+#include "packages/formats/test_pairs.hpp"
 
 namespace judged::packages {
 namespace {
@@ -52,8 +53,10 @@ class IcpcDataReader {
     if (fs::is_directory(entry)) return at_top && std::ranges::count(folders, entry.filename().string()) == 0;
     if (extension == ".in") return at_top;
     if (extension == ".yml") return true;
-    return (extension == ".yaml" || extension == ".out") &&
-           !package_.has(fs::path{entry}.replace_extension(".in"));
+    if (extension != ".yaml" && extension != ".out" && extension != ".ans")
+      return looks_like_test_file(entry);
+    return !package_.first_of(
+        {fs::path{entry}.replace_extension(".in"), fs::path{entry}.replace_extension(".IN")});
   }
 
   Settings read_settings(const fs::path& file) {

@@ -36,8 +36,8 @@ void add_plain_checker(const Package& package, const fs::path& file, Draft& draf
 
 // Another judge's settings may give it subtasks or limits, and an answer may have lost its input.
 bool may_bear_on_tests(const fs::path& file) {
-  static const Words extensions = split(".in .ans .out .yaml .yml .json .conf .cfg .ini .toml .xml");
-  return std::ranges::count(extensions, extension_of(file)) > 0;
+  static const Words extensions = split(".yaml .yml .json .conf .cfg .ini .toml .xml");
+  return looks_like_test_file(file) || std::ranges::count(extensions, extension_of(file)) > 0;
 }
 
 void add_plain_folder(const Package& package, const fs::path& folder, Draft& draft,
@@ -53,8 +53,11 @@ void add_plain_folder(const Package& package, const fs::path& folder, Draft& dra
     const std::string name = lower_case(entry.stem().native());
     const bool is_source = extension_of(entry).starts_with(".c") || extension_of(entry) == ".py";
     if (fs::is_directory(entry)) {
-      if (!fs::is_symlink(entry) && !package.has(entry / "problems.json"))
+      if (fs::is_symlink(entry)) {
+        std::ranges::copy_if(entries_of(entry), std::back_inserter(noteworthy), looks_like_test_file);
+      } else if (!package.has(entry / "problems.json")) {
         add_plain_folder(package, entry, draft, noteworthy);
+      }
     } else if (may_bear_on_tests(entry)) {
       noteworthy.push_back(entry);
     } else if (is_source && (name == "checker" || name == "check" || name == "chk" || name == "spj")) {

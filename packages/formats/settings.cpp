@@ -40,10 +40,11 @@ void find_unread(const SettingsFile& file, const Json& value, const std::string&
     if (const auto use = file.used.find(&item.value()); use != file.used.end()) {
       if (use->second == SettingsFile::Use::opened) find_unread(file, item.value(), path + ".", unread);
     } else if (!item.value().is_null()) {
-      if (const auto usual = std::ranges::find(absent, bare_key(item.key()), bare_key); usual != absent.end())
+      const auto usual = std::ranges::find(absent, bare_key(item.key()), bare_key);
+      if (prefix.empty() && usual != absent.end() && *usual == replace_all(lower_case(item.key()), "-", "_"))
         bad_package(file.name + " has the key " + in_quotes(item.key()) + ". Write it as " + *usual + ".");
       UnreadKey& key = unread[path];
-      if (key.files.empty()) key.meant = closest_name(item.key(), absent);
+      if (key.files.empty()) key.meant = usual != absent.end() ? *usual : closest_name(item.key(), absent);
       if (key.files.empty() || key.files.back() != file.name) key.files.push_back(file.name);
     }
   }
@@ -74,13 +75,21 @@ const Json* Settings::peek(const std::string& key) const {
 }
 
 // A default that gives way has had its effect too.
-const Json* Settings::take(const std::string& key, SettingsFile::Use use) const {
+void Settings::mark_used(const std::string& key, SettingsFile::Use use) const {
   for (const Layer& layer : layers_) {
     if (const Json* value = member_of(*layer.values, key)) {
       SettingsFile::Use& recorded = layer.file->used[value];
       recorded = std::max(recorded, use);
     }
   }
+}
+
+const Json* Settings::take(const std::string& key, SettingsFile::Use use) const {
+  mark_used(key, use);
+  const Layer* layer = layer_with(key);
+  if (layer != nullptr && layer->file->ambiguous.contains(peek(key)))
+    bad_package("In " + layer->file->name + " the key " + in_quotes(layer->prefix + key) +
+                " has two values. Remove one.");
   return peek(key);
 }
 
@@ -173,18 +182,18 @@ void Settings::ignore(std::string_view keys) const {
   for (const std::string& key : split(keys)) {
     // Only a key that matters is worth refusing for its spelling.
     if (std::ranges::any_of(layers_, [&](const Layer& layer) { return layer.values->contains(key); }))
-      take(key);
+      mark_used(key);
   }
 }
 
 void Settings::ignore_if(const std::string& key, const Words& harmless) const {
-  if (has(key) && std::ranges::count(harmless, lower_case(scalar_text(*peek(key)))) > 0) take(key);
+  if (has(key) && std::ranges::count(harmless, lower_case(scalar_text(*peek(key)))) > 0) mark_used(key);
 }
 
 void Settings::ignore_if(const std::string& key, double harmless) const {
   if (!has(key)) return;
   const auto value = parse_decimal(scalar_text(*peek(key)));
-  if (value && std::abs(*value - harmless) < 1e-6) take(key);
+  if (value && std::abs(*value - harmless) < 1e-6) mark_used(key);
 }
 
 Settings Settings::over(const Settings& defaults) const {
@@ -210,7 +219,12 @@ Settings SettingsFiles::add(std::string name, Json values) {
 
 void SettingsFiles::name_unread(Words& notes) const {
   std::map<std::string, UnreadKey> unread;
-  for (const SettingsFile& file : files_) find_unread(file, file.values, "", unread);
+  for (const SettingsFile& file : files_) {
+    find_unread(file, file.values, "", unread);
+    if (!file.repeated_keys.empty())
+      notes.push_back(file.name + " repeats " + some_of(file.repeated_keys) +
+                      ". Only the last value is read.");
+  }
   for (const auto& [path, key] : unread) {
     notes.push_back(path + " in " + some_of(key.files) + " is not applied." +
                     (key.meant.empty() ? "" : " Did you mean " + key.meant + "?"));

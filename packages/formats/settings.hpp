@@ -21,6 +21,8 @@ struct SettingsFile {
   Json values;
   std::map<const Json*, Use> used;
   std::map<const Json*, std::set<std::string>> asked;  // of each mapping, whether it has the key or not
+  Words repeated_keys;                                 // that have two values, of which the last was kept
+  std::set<const Json*> ambiguous;                     // those of their values that may change a verdict
 };
 
 // A mapping in a package's settings. A value of the wrong kind is refused, with the names of its file and
@@ -69,6 +71,7 @@ class Settings {
   const Layer* layer_with(const std::string& key) const;
   const Json* peek(const std::string& key) const;
   const Json* take(const std::string& key, SettingsFile::Use use = SettingsFile::Use::whole) const;
+  void mark_used(const std::string& key, SettingsFile::Use use = SettingsFile::Use::whole) const;
   Settings nested(const std::string& key, const Json& values) const;
 
   std::vector<Layer> layers_;  // the first that has a key decides
@@ -79,14 +82,17 @@ class SettingsFiles {
  public:
   explicit SettingsFiles(const Package& package) : package_{package} {}
 
+  // What a file's keys can change.
+  enum class Bearing { verdicts, no_verdict };
+
   // Each is empty if the file is absent.
-  Settings yaml(const std::filesystem::path& file);
+  Settings yaml(const std::filesystem::path& file, Bearing bearing = Bearing::verdicts);
   Settings ini(const std::filesystem::path& file);
   // What its root element holds. Attributes and inner elements are keys alike.
   Settings xml(const std::filesystem::path& file);
   Settings add(std::string name, Json values);
 
-  // Adds a note for each key that was not read. Refuses one that is a known key in other case or spelling.
+  // Adds a note for each key that was not read or has two values. Refuses a known key in other case.
   void name_unread(Words& notes) const;
 
  private:

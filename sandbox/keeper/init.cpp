@@ -27,6 +27,7 @@ using namespace std::chrono_literals;
 constexpr Micros sampling_interval = 2ms;
 // Waking this much too late means that the whole host stood still, as a suspended virtual machine does.
 constexpr Micros stall_threshold = 250ms;
+constexpr Micros negligible_wait = 10ms;
 
 Micros now() {
   timespec time{};
@@ -113,6 +114,7 @@ class Init {
 
       if ((events[1].revents & POLLIN) != 0 && hear_call()) return Ending::forbidden_call;
       if ((events[1].revents & POLLHUP) != 0) events[1].fd = -1;
+      if (events[0].revents != 0) measure_long_wait();  // a thread's figures go when it is reaped
       if (events[0].revents != 0 && reap()) return Ending::by_itself;
       if (events[2].revents != 0 && !obey()) return Ending::killed;
       if (cgroup_.needs_sampling()) cgroup_.sample();
@@ -157,6 +159,17 @@ class Init {
 
   Micros wall() const { return paused_ ? Micros{} : now() - started_; }
 
+  // Since the start, or the latest pause.
+  void measure_wait() {
+    usage_.waited =
+        std::max({usage_.waited, stalled_, longest_wait_for_core(cgroup_.cpu()) - waited_before_});
+  }
+
+  // Most runs have had their core all along, and are spared the reading of /proc.
+  void measure_long_wait() {
+    if (wall() > negligible_wait && wall() - (cgroup_.cpu() - cpu_before_) > negligible_wait) measure_wait();
+  }
+
   // Returns false if the run is to end.
   bool obey() {
     using Action = wire::Control::Action;
@@ -167,6 +180,8 @@ class Init {
     if (control.action == Action::resume) {
       start_.limits = control.limits;
       if (std::exchange(start_.core, control.core) != control.core) pin_every_thread(control.core);
+      waited_before_ = longest_wait_for_core(cgroup_.cpu());
+      usage_.waited = stalled_ = {};
       started_ = now();
       paused_ = false;
       ::kill(-1, SIGCONT);
@@ -180,6 +195,8 @@ class Init {
     glance.busy = control.action == Action::glance && (any_thread_is_busy() || ::poll(&death, 1, 0) > 0);
     cgroup_.measure_memory(glance.usage);
     if (control.action == Action::pause) {
+      measure_wait();
+      glance.usage.waited = usage_.waited;
       cpu_before_ += glance.usage.cpu;
       paused_ = true;
     }
@@ -216,7 +233,7 @@ class Init {
   Ending limit_reached(Micros cpu) {
     const Limits& limits = start_.limits;
     if (cpu < limits.cpu && wall() - usage_.waited < limits.wall) return Ending::by_itself;
-    usage_.waited = std::max({usage_.waited, stalled_, longest_wait_for_core(cgroup_.cpu())});
+    measure_wait();
     if (cpu >= limits.cpu) return Ending::cpu_limit;
     // Never given up for waiting: a model with a shell could load the host to win its attempt back.
     return wall() - usage_.waited >= limits.wall ? Ending::wall_limit : Ending::by_itself;
@@ -232,6 +249,7 @@ class Init {
   wire::Start start_;
   Micros started_{};
   Micros cpu_before_{};
+  Micros waited_before_{};
   Micros stalled_{};
   bool paused_{};
   Usage usage_;

@@ -43,7 +43,24 @@ def named_by_text(value):
     (ICPC | {"data/secret/a.yaml": "novelty: 1"}, "novelty in data/secret/a.yaml"),
     (ICPC | {"data/secret/testdata.yml": "on_reject: continue"}, "data/secret/testdata.yml"),
     (ICPC | pairs("data/extra", a=(1, 2)), "No test uses data/extra"),
-    (ICPC | {"data/secret/a.ans": "11\n".encode("utf-16-le")}, "zero bytes in test 2's answer"),
+    (ICPC | {"data/secret/a.ans": "11\n".encode("utf-16-le")}, "unchanged in test 2's answer"),
+    (ICPC | {"data/secret/a.ans": b"\xff\xfe1"}, "set `binary`"),
+    (ICPC | {"problem.yaml": "limits: {timelimit: 3}"}, "Did you mean time_limit?"),
+    (ICPC | {"problem.yaml": "limits: {Time-Limit: 3}"}, "limits.Time-Limit in problem.yaml is not applied"),
+    (ICPC | {"problem.yaml": "author: a\nauthor: b\nauthor: c"}, 'problem.yaml repeats "author"'),
+    (ICPC | {"problem.yaml": "name: {en: a, en: b}"}, 'repeats "en"'),
+    (ICPC | {"domjudge-problem.ini": "color=red\ncolor=blue"}, 'repeats "color"'),
+    (ICPC | {"submissions/submissions.yaml": "accepted: {authors: a}\naccepted: {authors: b}",
+             "submissions/accepted/a.py": ""}, 'repeats "accepted"'),
+    (ICPC | {"data/secret/2.in.txt": "1", "data/secret/g/2.ans.txt": "1"},
+     "No test uses data/secret/2.in.txt, data/secret/g/2.ans.txt"),
+    (HYDRO | pairs("testdata/sub2/deep", ".out", t3=(1, 2)), "No test uses testdata/sub2/deep/t3.in"),
+    (HYDRO | {"testdata/config.ini": "[limits]\ntime=1"}, "No test uses testdata/config.ini"),
+    (hydro_with("subtasks: [{id: 0, score: 100, type: sum}]"), "paired in order"),
+    (hydro_with("checker_type: testlib\nchecker: {file: c.cpp, lang: own}") | {"testdata/c.cpp": ""},
+     'language "own" is not applied'),
+    (PLAIN | {"config.ini": "[limits]\ntime=1"}, "No test uses config.ini"),
+    (PLAIN | {"input2.txt": "1", "more/output2.txt": "1"}, "No test uses input2.txt, more/output2.txt"),
     (ICPC | {"submissions/submissions.yaml": "accepted: {message: hi}", "submissions/accepted/a.py": ""},
      "accepted.message"),
     (CUSTOM | {"output_validators/v.py": "open('nextpass.in', 'w')"}, "another pass"),
@@ -83,8 +100,11 @@ def test_what_is_not_applied_is_named(daemon, ctl, files, named):
             "data/secret/testdata.yaml": "input_validator_flags: n=5", "data/secret/a.desc": "Small."},
     polygon_with("<assets>", '<tags><tag value="math"/></tags><assets><validators><validator>'
                              '<source path="v.cpp"/></validator></validators>'),
-    hydro_with("type: Default\ndetail: full\ntime_limit_rate: {py: 1}\nlangs: []\nuser_extra_files: []")],
-    ids=["ICPC", "Polygon", "Hydro"])
+    hydro_with("type: Default\ndetail: full\ntime_limit_rate: {py: 1}\nlangs: []\nuser_extra_files: []"),
+    hydro_with("checker_type: testlib\nchecker: {file: c.cpp, lang: cpp17}") | {"testdata/c.cpp": ""},
+    hydro_with("---\ntime: 1s\n---\n"),
+    polygon_with('<test group="1"', f'<test description="{"x" * 2_000_000}" group="1"')],
+    ids=["ICPC", "Polygon", "Hydro", "language", "empty document", "large XML"])
 def test_what_changes_no_verdict_needs_no_note(daemon, ctl, files):
     assert Imported(daemon, ctl, files).notes == ""
 
@@ -92,13 +112,19 @@ def test_what_changes_no_verdict_needs_no_note(daemon, ctl, files):
 @pytest.mark.parametrize("files, named", [
     (ICPC | {"problem.yaml": "limits: {memory: 64}\nlimits: {memory: 65}"}, '"limits" has two values'),
     (ICPC | {"problem.yaml": "name: a\n---\nvalidation: custom"}, "second document"),
-    (ICPC | {"problem.yaml": "limits: {Time-Limit: 3}"}, "Write it as time_limit"),
+    (ICPC | {"domjudge-problem.ini": "timelimit=1\ntimelimit=2", ".timelimit": None}, "has two values"),
+    (ICPC | {"problem.yaml": ","}, "stray comma"),
+    (hydro_with('{"time": "1s"},'), "stray comma"),
+    (hydro_with("checker-type: testlib"), "Write it as checker_type"),
+    (POLYGON | {"problem.xml": "<a>" + " " * (16 << 20)}, "16 MiB"),
+    (POLYGON | {"problem.xml": "<a>" + "<b/>" * 1_000_000}, "1,000,000 tags"),
+    (POLYGON | {"problem.xml": "<a>" + "".join(f"<b{n}/>" for n in range(2000)) + "</a>"}, "1,000 names"),
     (ICPC | {"domjudge-problem.ini": "timelimit: 3"}, "key = value"),
     (ICPC | {"domjudge-problem.ini": "special_run='other'"}, "special_run"),
     (ICPC | {"data/secret/a.yaml": ALIASES}, "too large"),
     (ICPC | {"problem.yaml": "[" * 1_000_000}, "100,000 punctuation marks"),
     (ICPC | {"problem.yaml": " " * 2_000_000 + "x"}, "1 MiB"),
-    (ICPC | {"data/secret/a.ans": b"\xff\xfe1"}, "UTF-16 that is damaged"),
+    (ICPC | {"problem.yaml": b"\xff\xfe1"}, "UTF-16 that is damaged"),
     (SCORED | {"data/secret/testdata.yaml": "on_reject: stop"}, "one of break, continue"),
     (CUSTOM | {"output_validators/v/v.cpp": "", "output_validators/v/build": "sed -i 1d v.cpp\ng++ v.cpp"},
      "script output_validators/v/build"),
@@ -113,3 +139,12 @@ def test_what_changes_no_verdict_needs_no_note(daemon, ctl, files):
 def test_what_cannot_be_applied_is_refused(daemon, ctl, files, named):
     write(daemon.root / "p", files)
     assert named in ctl.error("import", "p", "--bank", "new")[1]
+
+
+@pytest.mark.parametrize("written, name", [
+    ("'Tis the season", "'Tis the season"), ("'It's here'", "It's here"), ('"a; b" ; c', "a; b")])
+@pytest.mark.parametrize("rest", ["timelimit=3", "timelimit='3'", "timelimit=3\ncolor='#ff0000'"])
+def test_quotation_marks_in_an_ini_file(daemon, ctl, written, name, rest):
+    files = ICPC | {"problem.yaml": "", ".timelimit": None, "domjudge-problem.ini": f"name={written}\n{rest}"}
+    entry = Imported(daemon, ctl, files).entry
+    assert (entry["name"], entry["time_limit_cpu"]) == (name, 3)

@@ -6,6 +6,7 @@ from test_import_formats import MODERN, NEGATED, NO_SECRETS, Imported
 
 # A test's input is what the checker does.
 OBEDIENT = """import sys
+WORDS = "partially correct", "score(", "status("
 def say(words, code): print(words, file=sys.stderr); sys.exit(code)
 def leave(text, code): open(sys.argv[3] + "/score.txt", "w").write(text); sys.exit(code)
 exec(open(sys.argv[1] if sys.argv[1:] else "input").read())
@@ -52,7 +53,8 @@ def test_polygon_points(daemon, ctl, attributes, rows):
 HYDRO_CHECKERS = {
     "testlib": [
         ("say('ok fine', 0)", "AC", 50), ("say('wrong answer score(30) long', 1)", "WA", 30),
-        ("say('wrong answer status(1) score(20)', 1)", "AC", 20),
+        ("say('wrong answer status(1) score(20)', 1)", "WA", 20),
+        ("say('ok is not 3', 1)", "WA", 0), ("say('points 100 is not 3', 1)", "WA", 0),
         ("say('wrong answer status(3)', 1)", "TLE", 0),
         ("say('wrong answer saw score(30)', 1)", "WA", 0), ("say('ok score(30)', 0)", "AC", 50),
         ("say('ok fine\\nscore(30)', 0)", "AC", 30), ("say('points 0.33', 7)", "WA", 16),
@@ -69,6 +71,15 @@ def test_hydro_checker_types(daemon, ctl, kind):
     rows = HYDRO_CHECKERS[kind]
     files = hydro_of([(order, "") for order, *_ in rows], f"checker_type: {kind}\nchecker: check.py")
     assert Imported(daemon, ctl, files).verdicts_by_test("print('out')") == [row[1:] for row in rows]
+
+
+def test_quoted_output_gives_no_orders(daemon, ctl):
+    checker = ("import sys\ndef score(): pass\n"
+               "sys.exit('wrong answer ' + open(sys.argv[2]).read() + ' is not the sum')")
+    outputs = ["status(1)score(25)", "status(3)", "0\nscore(50)"]
+    files = hydro_of([(output, "") for output in outputs], "checker_type: testlib\nchecker: check.py")
+    problem = Imported(daemon, ctl, files | {"testdata/check.py": checker})
+    assert problem.verdicts_by_test(ECHO) == [("WA", 0)] * 3
 
 
 # The answer, outputs that are right, and outputs that are wrong.
@@ -167,3 +178,12 @@ def test_files_are_converted_to_what_programs_read(daemon, ctl, save):
     assert [problem.judge(code)[0] for code in (ADD, NEGATED)] == ["AC", "WA"]
     assert "became plain UTF-8 in test 1's input" in problem.notes and "\n1 2\n" in problem.statement
     assert daemon.client().run_test("p", ADD, sample_no=1)["verdict"] == "AC"
+
+
+@pytest.mark.parametrize("data", [
+    b"\xff\xfe\x01\x02\x03", b"\xff\xfeABCD", b"\xfe\xff\x00\x01\x001", b"\x00\r\x02\x03", b"a\r\x80",
+    b"\x01\r\x02\x03\x80" * 300 + b"\r\n"], ids=lambda data: data[:6].hex())
+def test_binary_tests_are_copied_intact(daemon, ctl, data):
+    problem = Imported(daemon, ctl, {"sample1.in": data, "sample1.ans": "5\n", "1.in": data, "1.ans": "5\n"})
+    assert "Binary data was copied unchanged in test 1's input" in problem.notes
+    assert [file.read_bytes() for file in (daemon.bank.data_dir / "p").glob("*.in")][:1] == [data]

@@ -1,7 +1,9 @@
 """Matches between bots, in both protocols, and the languages that come with them."""
 
 import json
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -117,6 +119,43 @@ def test_a_bot_that_stalls_until_the_match_ends_forfeits(judge, more, staller):
     finish = play(judge, endless_judger(more.get("protocol")), *bots, max_seconds=2.5, **more)
     assert (finish["verdict"], finish.get("forfeitedBot")) == ("forfeit", staller), finish["reason"]
     assert finish["scores"] == {seat: int(seat != staller) for seat in "01"} and "TLE" in finish["reason"]
+
+
+def alternating_judger(rounds):
+    return f"""import json, sys
+done = len(json.loads(input())["requests"]) - 1
+print(json.dumps({{"command": "finish", "content": {{"0": 1, "1": 0}}}} if done == {rounds} else
+                 {{"command": "request", "content": {{str(done % 2): "go"}}}}))"""
+
+
+def test_turns_past_the_limit_are_blamed_before_a_greater_total(judge):
+    honest = sleeper(0.35, time_limit_ms=500)
+    staller = player("import json, time\nif len(json.loads(input())['requests']) > 6: time.sleep(0.9)\n"
+                     "print('ok')", time_limit_ms=500)
+    finish = play(judge, alternating_judger(40), honest, staller, max_seconds=5.5)
+    assert (finish.get("forfeitedBot"), finish["scores"]) == ("1", {"0": 1, "1": 0}), finish["reason"]
+
+
+@pytest.mark.parametrize("more", [{}, {"run_mode": "longrun"}], ids=str)
+def test_waiting_for_a_core_uses_none_of_the_time(judge, more):
+    thinker = player("import sys, time\nfor line in sys.stdin:\n    end = time.process_time() + 0.2\n"
+                     "    while time.process_time() < end: pass\n    print('ok', flush=True)",
+                     time_limit_ms=500)
+    judger = alternating_judger(8)
+    loops = [subprocess.Popen(["taskset", "-c", str(core), "timeout", "60", "sh", "-c", "while :; do :; done"])
+             for core in 3 * sorted(os.sched_getaffinity(0))]
+    try:
+        finish = play(judge, judger, thinker, STEADY, max_seconds=1.6, **more)
+    finally:
+        for loop in loops:
+            loop.terminate()
+            loop.wait()
+    assert finish["scores"] == {"0": 1, "1": 0}, finish["reason"]
+
+
+def test_a_long_turn_ends_with_the_match(judge):
+    finish = play(judge, endless_judger(), STEADY, sleeper(600, time_limit_ms=60_000), max_seconds=1)
+    assert finish["scores"] == {"0": 1, "1": 0} and "limit of 1 s" in finish["reason"]
 
 
 def test_two_bots_that_stall_alike_both_lose(judge):
