@@ -142,7 +142,8 @@ def test_waiting_for_a_core_uses_none_of_the_time(judge, more):
                      "    while time.process_time() < end: pass\n    print('ok', flush=True)",
                      time_limit_ms=500)
     judger = alternating_judger(8)
-    loops = [subprocess.Popen(["taskset", "-c", str(core), "timeout", "60", "sh", "-c", "while :; do :; done"])
+    spin = ["timeout", "60", "sh", "-c", "while :; do :; done"]
+    loops = [subprocess.Popen(["taskset", "-c", str(core), *spin])
              for core in 3 * sorted(os.sched_getaffinity(0))]
     try:
         finish = play(judge, judger, thinker, STEADY, max_seconds=1.6, **more)
