@@ -92,7 +92,8 @@ sys.exit(42 if "122".startswith(notes.read_text()) and (folder / "empty").is_dir
 CLOSING = {
     "interactor_closes": ("print('1 2', flush=True); os.close(1); sys.exit(42 if input() == '3' else 43)",
                           "print(sum(map(int, open(0).read().split())))"),
-    "solution_closes": ("said = sys.stdin.read(); print('bye', flush=True); sys.exit(42 if said == '3' else 43)",
+    "solution_closes": ("said = sys.stdin.read(); print('bye', flush=True); "
+                        "sys.exit(42 if said == '3' else 43)",
                         "import os; os.write(1, b'3'); os.close(1); assert input() == 'bye'"),
 }
 
