@@ -28,8 +28,9 @@ run:
   mounts:
     - "{program}"
     - "{prefix}/lib/python3.*"
-    # No module is linked with these, but threads and ctypes load them by name.
-    - /lib/*-linux-gnu/lib{gcc_s,dl,pthread,rt}.so.[0-9]
+    # No module is linked with these, but threads, ctypes and OpenSSL load them by name.
+    - /lib/*-linux-gnu/lib{anl,dl,gcc_s,gmp,pthread,resolv,rt,stdc++,util}.so.{?,??}
+    - /usr/lib/*-linux-gnu/ossl-modules
     - /usr/lib/locale/C.utf8
     - /usr/share/zoneinfo
     - /dev/zero
@@ -76,3 +77,11 @@ self_test:
     _thread.start_new_thread(done.release, ())
     done.acquire()
     print(int(math.fsum(map(int, input().split()))))
+  # Tells a whole Python from one that is half installed or half removed.
+  thorough_source: |
+    import array, asyncio, bisect, collections, copy, dataclasses, datetime, decimal, fractions, functools, hashlib
+    import heapq, itertools, json, multiprocessing, queue, random, re, statistics, string, threading, typing
+    import unicodedata, zlib
+    worker = threading.Thread(target=print, args=[sum(map(decimal.Decimal, input().split()))])
+    worker.start()
+    worker.join()

@@ -63,9 +63,12 @@ std::vector<sock_filter> compile(const std::vector<CallRule>& rules, std::uint32
     const int number = seccomp_syscall_resolve_name(rule.call.c_str());
     const std::uint32_t action = action_for(rule.decision);
     if (number < 0 || action == otherwise) continue;
-    for (const scmp_arg_cmp& comparison : comparisons_for(rule.only_if.value_or(ArgumentTest{}))) {
-      check(seccomp_rule_add_array(context.get(), action, number, rule.only_if ? 1 : 0, &comparison),
-            "add a rule for " + rule.call);
+    const unsigned count = rule.only_if ? (rule.and_if ? 2 : 1) : 0;
+    for (const scmp_arg_cmp& first : comparisons_for(rule.only_if.value_or(ArgumentTest{}))) {
+      for (const scmp_arg_cmp& second : comparisons_for(rule.and_if.value_or(ArgumentTest{}))) {
+        check(seccomp_rule_add_array(context.get(), action, number, count, std::array{first, second}.data()),
+              "add a rule for " + rule.call);
+      }
     }
   }
   const MemoryFile exported;

@@ -31,6 +31,7 @@ struct CallRule {
   std::string call;
   Decision decision;
   std::optional<ArgumentTest> only_if;
+  std::optional<ArgumentTest> and_if;  // of another argument
 };
 
 // Calls that this architecture or libseccomp does not know are left out, and so decided by `otherwise`.

@@ -73,14 +73,14 @@ void RootBuilder::make_link(const fs::path& place, const fs::path& target) const
 }
 
 void RootBuilder::write(const fs::path& place, std::string_view bytes) const {
-  write_all(create(with_parents(place), 0444).get(), bytes);
+  write_all(create(with_parents(place), 0644).get(), bytes);
 }
 
 void RootBuilder::copy_file(const fs::path& place, const fs::path& source) const {
   const Fd original = open_file(source, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   struct stat status {};
   if (::fstat(original.get(), &status) != 0) throw_errno("stat " + place.string());
-  const Fd copy = create(with_parents(place), (status.st_mode & S_IXOTH) != 0 ? 0555 : 0444);
+  const Fd copy = create(with_parents(place), (status.st_mode & S_IXOTH) != 0 ? 0755 : 0644);
   copy_all(original.get(), copy.get());
   const std::array<timespec, 2> times{status.st_mtim, status.st_mtim};
   if (::futimens(copy.get(), times.data()) != 0) throw_errno("set the times of " + place.string());

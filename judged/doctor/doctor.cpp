@@ -79,8 +79,8 @@ void examine_runtimes(const Languages& languages, const Executor& executor, Find
       const std::string version = executor.version_of(language, *toolchain->sandboxes);
       thorough_self_test(executor, language, toolchain);
       for (const std::string& warning : toolchain->sandboxes->warnings())
-        findings.push_back(
-            {Level::warning, name, warning, "Narrow the mount, or raise sandbox.largest_copy_mb."});
+        findings.push_back({Level::warning, name, warning,
+                            "Edit the runtime or the config; the manual's page on runtimes says how."});
       if (toolchain->outdated) {
         findings.push_back(
             {Level::warning, name,

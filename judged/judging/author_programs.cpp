@@ -21,8 +21,6 @@ std::shared_ptr<const Program> AuthorPrograms::get(const AuthorProgram& author, 
   std::optional<Compilation> known = compiled_.find(key);
   if (!known) {
     known = build(author, toolchain, core);
-    if (!known->program && author.language->compile_files)
-      clear_of_blame(executor_, *author.language, toolchain);
     if (!known->timed_out) compiled_.put(key, *known, known->size());
   }
   if (known->program) return known->program;
@@ -53,13 +51,15 @@ Compilation AuthorPrograms::build(const AuthorProgram& author, const ToolchainPo
     for (const std::string& source : in_c) options.insert(options.end(), {"-x", "c", "./" + source});
   }
   const std::string source = main.empty() ? "" : read_file(author.folder / main);
-  return executor_.compile({.language = &language,
-                            .source = source,
-                            .options = options,
-                            .core = core,
-                            .bundle = bundle,
-                            .toolchain = toolchain,
-                            .run_memory = author.limits.memory});
+  const Build build{.language = &language,
+                    .source = source,
+                    .options = options,
+                    .core = core,
+                    .bundle = bundle,
+                    .toolchain = toolchain,
+                    .run_memory = author.limits.memory};
+  return compile_without_blame(executor_, build,
+                               [this](const Build& each) { return executor_.compile(each); });
 }
 
 }  // namespace judged

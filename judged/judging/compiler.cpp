@@ -41,12 +41,9 @@ Compilation Compiler::compile(const Build& build) {
                                 join(build.options, "\n"), sha256(build.source)},
                                "\n");
   if (auto cached = programs_.find(key)) return std::move(*cached);
-  Compilation compiled = compile_anew(build);
-  if (compiled.program) {
-    programs_.put(key, compiled, compiled.size());
-  } else if (language.compile_files) {
-    clear_of_blame(executor_, language, build.toolchain);
-  }
+  Compilation compiled =
+      compile_without_blame(executor_, build, [this](const Build& each) { return compile_anew(each); });
+  if (compiled.program) programs_.put(key, compiled, compiled.size());
   return compiled;
 }
 

@@ -41,6 +41,7 @@ ToolchainPointer fresh_toolchain(const Executor& executor, const Language& langu
 // Call it with the lock for looking.
 void take_up_change(const Executor& executor, const Language& language, std::string stamp) {
   try {
+    language.toolchain()->sandboxes->require_reachable();
     language.installed->replace(fresh_toolchain(executor, language));
     log::info(fmt::format("the files of {} have changed on the host; it is now {}", language.id,
                           language.version()));
@@ -54,15 +55,36 @@ void take_up_change(const Executor& executor, const Language& language, std::str
 }
 
 // Call it with the same lock.
-void require_proof(const Executor& executor, const Language& language, const ToolchainPointer& toolchain) {
+void require_proof(const Executor& executor, const Language& language, const ToolchainPointer& toolchain,
+                   bool anew = false) {
   try {
-    if (!toolchain->proven) thorough_self_test(executor, language, toolchain);
+    if (anew || !toolchain->proven) thorough_self_test(executor, language, toolchain);
     toolchain->proven = true;
   } catch (const FailedSelfTest& error) {
     // Not as FailedSelfTest, which is remembered: the host may be repaired at any moment.
     language.installed->next_look = {};
-    throw std::runtime_error{std::string{error.what()} + " Repair the toolchain; judged need not restart."};
+    throw std::runtime_error{std::string{error.what()} + " Repair the toolchain."};
   }
+}
+
+// Returns false, having taken up the change, if the toolchain has changed. Throws if it does not work.
+bool is_unchanged_and_sound(const Executor& executor, const Language& language,
+                            const ToolchainPointer& toolchain) {
+  std::string stamp = toolchain->sandboxes->stamp();
+  const bool unchanged = stamp == toolchain->stamp;
+  const std::lock_guard lock{language.installed->looking};
+  if (unchanged) {
+    require_proof(executor, language, toolchain);
+  } else if (toolchain == language.toolchain()) {
+    take_up_change(executor, language, std::move(stamp));
+  }
+  return unchanged;
+}
+
+// The linker sees the host's libraries at once, and what it links must run with copies of the same.
+bool links_with_other_libraries(const Language& language) {
+  const ToolchainPointer known = language.toolchain();
+  return language.executable && !known->stamp.starts_with(known->sandboxes->quick_stamp());
 }
 
 }  // namespace
@@ -89,9 +111,11 @@ void start_languages(Languages& languages, const Executor& executor) {
 
 ToolchainPointer working_toolchain(const Executor& executor, const Language& language, bool look_now) {
   Installed& installed = *language.installed;
-  // While one worker looks, the others go on with what there is.
-  if (const std::unique_lock lock{installed.looking, std::try_to_lock};
-      lock && (look_now || std::chrono::steady_clock::now() >= installed.next_look)) {
+  const bool urgent = look_now || links_with_other_libraries(language);
+  // Unless it is urgent, the others go on with what there is while one worker looks.
+  if (const auto lock = urgent ? std::unique_lock{installed.looking}
+                               : std::unique_lock{installed.looking, std::try_to_lock};
+      lock && (urgent || std::chrono::steady_clock::now() >= installed.next_look)) {
     const ToolchainPointer known = language.toolchain();
     std::string stamp = known->sandboxes->stamp();
     if (stamp != known->stamp || (known->outdated && !known->proven))
@@ -107,11 +131,26 @@ ToolchainPointer working_toolchain(const Executor& executor, const Language& lan
 }
 
 void clear_of_blame(const Executor& executor, const Language& language, const ToolchainPointer& toolchain) {
-  std::string stamp = toolchain->sandboxes->stamp();
-  const std::lock_guard lock{language.installed->looking};
-  if (stamp == toolchain->stamp) return require_proof(executor, language, toolchain);
-  if (toolchain == language.toolchain()) take_up_change(executor, language, std::move(stamp));
-  throw std::runtime_error{"the files of " + language.id + " changed on the host"};
+  if (!is_unchanged_and_sound(executor, language, toolchain))
+    throw std::runtime_error{"the files of " + language.id + " changed on the host"};
+}
+
+Compilation compile_without_blame(const Executor& executor, Build build,
+                                  const std::function<Compilation(const Build&)>& compile) {
+  const Language& language = *build.language;
+  Compilation compiled = compile(build);
+  // Without files of its own, the compiler has run from a copy.
+  if (compiled.program || !language.compile_files ||
+      is_unchanged_and_sound(executor, language, build.toolchain))
+    return compiled;
+  build.toolchain = working_toolchain(executor, language);
+  compiled = compile(build);
+  // A mount may never stop changing, so this time it is enough that the self-test still passes.
+  if (!compiled.program) {
+    const std::lock_guard lock{language.installed->looking};
+    require_proof(executor, language, build.toolchain, true);
+  }
+  return compiled;
 }
 
 }  // namespace judged

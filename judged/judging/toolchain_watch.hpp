@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "judged/judging/executor.hpp"
 
 // The host's toolchains can be upgraded or removed under a running daemon. That is never a program's fault.
@@ -19,5 +21,10 @@ ToolchainPointer working_toolchain(const Executor& executor, const Language& lan
 // Call it before a failure is blamed on a source or its options. Throws unless the toolchain is unchanged and
 // passes the thorough self-test; another try then gets what the host has now.
 void clear_of_blame(const Executor& executor, const Language& language, const ToolchainPointer& toolchain);
+
+// Calls `compile`, and a second time with the host's new files if it fails and they have changed. Throws if
+// the failure may be the toolchain's.
+Compilation compile_without_blame(const Executor& executor, Build build,
+                                  const std::function<Compilation(const Build&)>& compile);
 
 }  // namespace judged

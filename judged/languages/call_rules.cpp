@@ -51,14 +51,10 @@ void CallRules::read(const std::filesystem::path& file) {
   Fields fields = Fields::from_file(file);
   for (const std::string& call : words_under(fields, "replaces"))
     std::erase_if(rules_, [&](const Rule& rule) { return rule.usual.call == call; });
-  for (const auto& [key, kind] :
-       {std::pair{"allow", Decision::Kind::allow}, std::pair{"attack", Decision::Kind::end_run},
-        std::pair{"answer", Decision::Kind::answer}}) {
-    for (const std::string& call : words_under(fields, key)) {
-      if (kind == Decision::Kind::answer && call != "sysinfo") fields.reject("answer", "sysinfo, or nothing");
-      rules_.push_back({{call, {kind}}});
-    }
-  }
+  for (const std::string& call : words_under(fields, "allow"))
+    rules_.push_back({{call, {call == "sysinfo" ? Decision::Kind::answer : Decision::Kind::allow}}});
+  for (const std::string& call : words_under(fields, "attack"))
+    rules_.push_back({{call, {Decision::Kind::end_run}}});
   Fields failures = fields.section("fail");
   for (const std::string& error : failures.keys()) {
     for (const std::string& call : words_under(failures, error))
@@ -67,9 +63,15 @@ void CallRules::read(const std::filesystem::path& file) {
   for (Fields& rule : fields.sections("by_argument")) {
     const Decision decision = rule.flag("attack") == true ? Decision{Decision::Kind::end_run}
                                                           : failure_under(rule, "fail").value_or(Decision{});
-    for (const ArgumentTest& test : tests_of(rule))
+    Fields also = rule.section("and");
+    const std::vector<ArgumentTest> further = tests_of(also);
+    if (rule.has("and") && further.size() != 1) rule.reject("and", "one test of another argument");
+    for (const ArgumentTest& test : tests_of(rule)) {
       rules_.push_back(
           {{rule.required_text("call"), decision, test}, failure_under(rule, "with_host_files")});
+      if (!further.empty()) rules_.back().usual.and_if = further[0];
+    }
+    also.refuse_unknown();
     rule.refuse_unknown();
   }
   otherwise_ = failure_under(fields, "otherwise").value_or(otherwise_);

@@ -23,6 +23,8 @@ class CallRules {
   // In a root that shows the host's own files, some calls would reach the host through them.
   const Filters& filters(bool with_host_files) const;
 
+  bool unknown_calls_end_the_run() const { return otherwise_.kind == sandbox::Decision::Kind::end_run; }
+
  private:
   struct Rule {
     sandbox::CallRule usual;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "base/fd.hpp"
 #include "base/text.hpp"
@@ -18,17 +19,24 @@ struct FileList {
     bool with_folder{};  // and so is the folder that holds it
   };
 
+  // In these two, "{prefix}" stands for what it is at the time of a survey.
   Words mounts;     // glob patterns
   Words leave_out;  // patterns of paths within the mounts
+  Words required;   // paths, which the config names
   std::vector<Question> questions;
   // Those of judged's own, by their places in the sandbox. They are opened while the daemon is root.
   std::map<std::filesystem::path, std::shared_ptr<const Fd>> supplied;
   std::map<std::filesystem::path, std::string> written;
 
-  std::filesystem::path prefix;  // the toolchain's
+  std::filesystem::path program;
   // What no sandbox may show: by its real path, the name that the config has for it.
   std::map<std::filesystem::path, std::string> secrets;
-  Bytes largest_copy{};  // of one mount
+  std::optional<Bytes> largest_copy;  // of one mount; none if these files are never copied
 };
+
+// The folder above the program's `bin`.
+inline std::filesystem::path prefix_of(const std::filesystem::path& program) {
+  return std::filesystem::canonical(program).parent_path().parent_path();
+}
 
 }  // namespace judged

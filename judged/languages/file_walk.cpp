@@ -20,7 +20,7 @@ void require_gone(const std::string& place) {
 }
 
 void walk_from(int parent, const char* name, const std::string& place, const Words& leave_out,
-               const FileVisitor& visit) {
+               const FileVisitor& visit, Walk walk) {
   const auto matches = [&](const std::string& pattern) {
     return ::fnmatch(pattern.c_str(), place.c_str(), FNM_PATHNAME) == 0;
   };
@@ -37,16 +37,17 @@ void walk_from(int parent, const char* name, const std::string& place, const Wor
   const std::unique_ptr<DIR, FolderCloser> entries{::fdopendir(folder)};
   if (!entries) throw_errno("read " + place);
   while (const dirent* entry = ::readdir(entries.get())) {
+    if (walk == Walk::no_regular_files && entry->d_type == DT_REG) continue;
     if (const std::string_view child = entry->d_name; child != "." && child != "..")
-      walk_from(folder, entry->d_name, place + "/" + entry->d_name, leave_out, visit);
+      walk_from(folder, entry->d_name, place + "/" + entry->d_name, leave_out, visit, walk);
   }
 }
 
 }  // namespace
 
 void walk_files(const std::string& top, const std::string& place, const Words& leave_out,
-                const FileVisitor& visit) {
-  walk_from(AT_FDCWD, (top + place).c_str(), place, leave_out, visit);
+                const FileVisitor& visit, Walk walk) {
+  walk_from(AT_FDCWD, (top + place).c_str(), place, leave_out, visit, walk);
 }
 
 }  // namespace judged

@@ -10,9 +10,11 @@ namespace judged {
 
 using FileVisitor = std::function<void(const std::string& place, const struct stat& status)>;
 
+enum class Walk { all, no_regular_files };
+
 // Visits `top` + `place` and all in it that a sandboxed program could open, but for what matches a pattern of
 // `leave_out`. Follows no link. What goes away meanwhile is passed over.
 void walk_files(const std::string& top, const std::string& place, const Words& leave_out,
-                const FileVisitor& visit);
+                const FileVisitor& visit, Walk walk = Walk::all);
 
 }  // namespace judged

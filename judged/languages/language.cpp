@@ -45,7 +45,7 @@ class LanguageReader {
         settings_{settings},
         warnings_{warnings},
         program_{program},
-        prefix_{fs::canonical(program).parent_path().parent_path()} {}
+        prefix_{prefix_of(program)} {}
 
   Language read(const std::string& id, Fields& fields) {
     environment_ = {"PATH=" + program_.parent_path().string() + ":/usr/bin", "HOME=/workspace", "USER=judged",
@@ -69,6 +69,7 @@ class LanguageReader {
     if (compile.has("mounts")) {
       language.compile = read_phase("compile", compile);
       language.compile_files = read_files(compile);
+      language.compile_files->largest_copy.reset();
     } else {
       language.compile = language.run;
       language.compile.command = read_command(compile);
@@ -165,12 +166,14 @@ class LanguageReader {
     }
   }
 
-  Words expanded(Words words) const {
-    for (std::string& word : words) {
-      word = replace_all(replace_all(std::move(word), "{program}", program_.string()), "{prefix}",
-                         prefix_.string());
-    }
+  Words with_program(Words words) const {
+    for (std::string& word : words) word = replace_all(std::move(word), "{program}", program_.string());
     return words;
+  }
+
+  Words expanded(Words words) const {
+    for (std::string& word : words) word = replace_all(std::move(word), "{prefix}", prefix_.string());
+    return with_program(std::move(words));
   }
 
   Words read_command(Fields& fields) const {
@@ -185,14 +188,14 @@ class LanguageReader {
   }
 
   FileList read_files(Fields& fields) const {
-    FileList files{.mounts = expanded(list(fields, "mounts")),
-                   .leave_out = expanded(list(fields, "leave_out")),
+    FileList files{.mounts = with_program(list(fields, "mounts")),
+                   .leave_out = with_program(list(fields, "leave_out")),
+                   .required = settings_.mounts,
                    .written = {{"/etc/passwd", "judged:x:1000:1000:judged:/workspace:/bin/false\n"},
                                {"/etc/group", "judged:x:1000:\n"}},
-                   .prefix = prefix_,
+                   .program = program_,
                    .secrets = secrets_of(config_),
                    .largest_copy = config_.largest_copy};
-    files.mounts.insert(files.mounts.end(), settings_.mounts.begin(), settings_.mounts.end());
     for (Fields& question : fields.sections("ask")) {
       files.questions.push_back({read_command(question), question.flag("with_folder") == true});
       question.refuse_unknown();

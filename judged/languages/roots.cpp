@@ -1,7 +1,5 @@
 #include "judged/languages/roots.hpp"
 
-#include <fmt/core.h>
-
 #include "base/file.hpp"
 #include "judged/languages/file_walk.hpp"
 
@@ -77,7 +75,7 @@ std::shared_ptr<const Root> Roots::copy_of(const Root& original) const {
   return build_root(survey_.plan, list_, pool_, [&](RootBuilder& builder, const fs::path& shown) {
     if (const auto live = uncopyable_.find(shown); live != uncopyable_.end())
       return builder.mount(shown, live->second.get());
-    walk_files(original.outside(""), shown, list_.leave_out,
+    walk_files(original.outside(""), shown, survey_.leave_out,
                [&](const std::string& place, const struct stat& status) {
                  if (S_ISDIR(status.st_mode)) builder.make_folder(place);
                  if (S_ISREG(status.st_mode)) builder.copy_file(place, original.outside(place));
@@ -87,24 +85,35 @@ std::shared_ptr<const Root> Roots::copy_of(const Root& original) const {
   });
 }
 
-std::string Roots::stamp() const {
-  // A sum, as a folder lists its entries in any order.
+bool Roots::changes_by_itself(const fs::path& place) const {
+  const auto found = survey_.uncopyable.find(place);
+  return found != survey_.uncopyable.end() && found->second != Survey::Obstacle::too_large;
+}
+
+// Sums, as a folder lists its entries in any order.
+std::size_t Roots::stamp_of_named() const {
   std::size_t sum = 0;
-  const auto changes_by_itself = [&](const fs::path& place) {
-    const auto found = survey_.uncopyable.find(place);
-    return found != survey_.uncopyable.end() && found->second != Survey::Obstacle::too_large;
-  };
-  for (const fs::path& shown : survey_.plan.shown) {
-    if (changes_by_itself(shown)) continue;
-    walk_files(view_->outside(""), shown, list_.leave_out,
-               [&](const std::string& place, const struct stat& status) { sum += hash_of(place, status); });
-  }
-  // The view still has what has been replaced, or what a link led to.
   for (const fs::path& path : survey_.named) {
     if (struct stat status{}; !changes_by_itself(path) && ::stat(path.c_str(), &status) == 0)
       sum += hash_of(path.string() + " named", status);
   }
-  return fmt::format("{:016x}", sum);
+  return sum;
+}
+
+std::size_t Roots::stamp_of_contents() const {
+  std::size_t sum = 0;
+  for (const fs::path& shown : survey_.plan.shown) {
+    if (changes_by_itself(shown)) continue;
+    walk_files(view_->outside(""), shown, survey_.leave_out,
+               [&](const std::string& place, const struct stat& status) { sum += hash_of(place, status); });
+  }
+  return sum;
+}
+
+void Roots::require_reachable() const {
+  for (const fs::path& shown : survey_.plan.shown) {
+    if (::access(shown.c_str(), F_OK) != 0 && errno == EACCES) throw_errno("reach " + shown.string());
+  }
 }
 
 }  // namespace judged

@@ -21,10 +21,14 @@ class Roots {
   // The same files in memory, with inodes that only runs of this secrecy have. It is made at first use.
   std::shared_ptr<const sandbox::Root> copy_for(Secrecy secrecy);
 
-  // Changes when the host's files do.
-  std::string stamp() const;
+  // These change when the host's files do. The first is quick, and looks into no folder.
+  std::size_t stamp_of_named() const;
+  std::size_t stamp_of_contents() const;
+  // Throws if only root could find these files again.
+  void require_reachable() const;
 
  private:
+  bool changes_by_itself(const std::filesystem::path& place) const;
   std::shared_ptr<const sandbox::Root> copy_of(const sandbox::Root& original) const;
 
   const FileList& list_;

@@ -40,13 +40,16 @@ bool is_elf(const fs::path& path) {
 
 class Surveyor {
  public:
-  explicit Surveyor(const FileList& list) : list_{list} {}
+  explicit Surveyor(const FileList& list) : list_{list}, prefix_{prefix_of(list.program)} {
+    for (const std::string& pattern : list.leave_out) survey_.leave_out.push_back(with_prefix(pattern));
+  }
 
   Survey run(const Words& environment, const CallRules& calls, sandbox::Pool& pool) {
     add("/dev/null");
     for (const std::string& pattern : list_.mounts) {
-      for (const fs::path& path : sandbox::matches_of(pattern)) add(path);
+      for (const fs::path& path : sandbox::matches_of(with_prefix(pattern))) add(path);
     }
+    for (const std::string& path : list_.required) add(path);
     const Inquiry inquiry{pool, profile_in(view_of(all_of_the_programs(), {}, pool), environment, calls)};
     for (const auto& [command, with_folder] : list_.questions) {
       for (const fs::path& path : inquiry.paths_printed_by(command)) {
@@ -67,11 +70,15 @@ class Surveyor {
   }
 
  private:
+  std::string with_prefix(const std::string& pattern) const {
+    return replace_all(pattern, "{prefix}", prefix_.string());
+  }
+
   // Wide enough for the toolchain to find whatever it would on the host.
   sandbox::RootPlan all_of_the_programs() const {
     sandbox::RootPlan plan = survey_.plan;
     for (const std::string& pattern : {std::string{"/{usr/*,lib*,bin,etc/alternatives}"},
-                                       (list_.prefix / "{bin,lib*,include,share,*-linux-gnu}").string()}) {
+                                       (prefix_ / "{bin,lib*,include,share,*-linux-gnu}").string()}) {
       for (const fs::path& path : sandbox::matches_of(pattern)) plan.add(path);
     }
     return plan;
@@ -96,18 +103,20 @@ class Surveyor {
   void look_into(const fs::path& shown) {
     Bytes size{};
     std::vector<fs::path> links;
-    walk_files("", shown, list_.leave_out, [&](const std::string& place, const struct stat& status) {
+    const auto note = [&](const std::string& place, const struct stat& status) {
       if (S_ISLNK(status.st_mode)) {
         links.emplace_back(place);
       } else if (S_ISREG(status.st_mode)) {
         size.count += static_cast<std::uint64_t>(status.st_size);
         if ((status.st_mode & S_IXOTH) != 0 || place.find(".so") != std::string::npos)
           code_in_folders_.insert(place);
-      } else if (!S_ISDIR(status.st_mode)) {
+      } else if (!S_ISDIR(status.st_mode) || (status.st_mode & S_IROTH) == 0) {
         survey_.uncopyable[shown] = Survey::Obstacle::not_plain_files;
       }
-    });
-    if (size > list_.largest_copy) survey_.uncopyable.emplace(shown, Survey::Obstacle::too_large);
+    };
+    walk_files("", shown, survey_.leave_out, note, list_.largest_copy ? Walk::all : Walk::no_regular_files);
+    if (list_.largest_copy && size > *list_.largest_copy)
+      survey_.uncopyable.emplace(shown, Survey::Obstacle::too_large);
     for (const fs::path& link : links) follow(link);
   }
 
@@ -129,6 +138,7 @@ class Surveyor {
   }
 
   const FileList& list_;
+  fs::path prefix_;
   Survey survey_;
   std::set<fs::path> named_code_;
   std::set<fs::path> code_in_folders_;

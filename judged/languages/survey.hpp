@@ -12,6 +12,7 @@ struct Survey {
   enum class Obstacle { device, not_plain_files, too_large };
 
   sandbox::RootPlan plan;
+  Words leave_out;
   std::set<std::filesystem::path> named;                 // each path, before its links were followed
   std::map<std::filesystem::path, Obstacle> uncopyable;  // among the plan's shown paths
 };

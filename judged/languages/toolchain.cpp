@@ -49,19 +49,35 @@ std::map<std::string, Fd> Sandboxes::missing_libraries(int executable) {
   return missing;
 }
 
-std::string Sandboxes::stamp() const { return run_.stamp() + (compile_ ? compile_->stamp() : ""); }
+std::string Sandboxes::quick_stamp() const {
+  return fmt::format("{:016x}", run_.stamp_of_named() + (compile_ ? compile_->stamp_of_named() : 0));
+}
+
+std::string Sandboxes::stamp() const {
+  const std::string quick = quick_stamp();
+  return fmt::format("{}{:016x}", quick,
+                     run_.stamp_of_contents() + (compile_ ? compile_->stamp_of_contents() : 0));
+}
+
+void Sandboxes::require_reachable() const {
+  run_.require_reachable();
+  if (compile_) compile_->require_reachable();
+}
 
 Words Sandboxes::warnings() const {
   Words warnings;
+  if (language_.run.calls->unknown_calls_end_the_run())
+    warnings.push_back("A harmless system call can end a run of " + language_.id +
+                       ", as its rules have no `otherwise`.");
   for (const auto& [path, obstacle] : run_.survey().uncopyable) {
     if (obstacle == Survey::Obstacle::device) continue;
-    warnings.push_back(
-        fmt::format("{} shares {} with the host, as it {}. Through it a submission can pass a hidden test "
-                    "out, and programs "
-                    "have no file locks or Unix sockets.",
-                    language_.id, path.string(),
-                    obstacle == Survey::Obstacle::too_large ? "is larger than sandbox.largest_copy_mb"
-                                                            : "holds more than plain files"));
+    warnings.push_back(fmt::format(
+        "{} shares {} with the host, as it {}. Through it a submission can pass a hidden test "
+        "out, and programs "
+        "have no file locks or Unix sockets.",
+        language_.id, path.string(),
+        obstacle == Survey::Obstacle::too_large ? "is larger than sandbox.largest_copy_mb"
+                                                : "holds more than plain files and open folders"));
   }
   return warnings;
 }

@@ -21,8 +21,12 @@ class Sandboxes {
   // The shared libraries that a compiled program needs and that runs lack, by name.
   std::map<std::string, Fd> missing_libraries(int executable);
 
+  // Changes when the host's files do. It starts with the quick one, which sees less.
   std::string stamp() const;
-  // Of each mount that hidden runs share with the host.
+  std::string quick_stamp() const;
+  // Throws if a new survey would miss files for lack of privilege.
+  void require_reachable() const;
+  // Of the promises that these sandboxes cannot keep.
   Words warnings() const;
 
  private:

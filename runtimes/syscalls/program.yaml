@@ -26,14 +26,11 @@ allow:
   - clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times alarm getitimer setitimer
   - timer_create timer_settime timer_gettime timer_getoverrun timer_delete
   - timerfd_create timerfd_settime timerfd_gettime
-  # The host.
-  - uname getrandom
+  # The host. For sysinfo, init gives the total memory and nothing that another run could change.
+  - uname getrandom sysinfo
   # Unix sockets, whose names lie in the run's own tmpfs or in its slot's network namespace.
   - bind listen connect accept accept4 shutdown getsockname getpeername getsockopt
   - sendmsg recvmsg sendto recvfrom sendmmsg recvmmsg
-
-# Init gives the host's total memory, and nothing that another run could change.
-answer: [sysinfo]
 
 # Harmless calls get an error.
 fail:
@@ -90,7 +87,9 @@ by_argument:
   # AF_UNIX.
   - {call: socket, argument: 0, equals: [1], with_host_files: EACCES}
   - {call: socket, argument: 0, differs_from: [1], fail: EACCES}
-  - {call: socketpair, argument: 0, equals: [1]}
+  - {call: socketpair, argument: 0, equals: [1], and: {argument: 1, has_none_of: [2]}}
+  # A pair for datagrams can also send to any named socket.
+  - {call: socketpair, argument: 0, equals: [1], and: {argument: 1, has_any_of: [2]}, with_host_files: EACCES}
   - {call: socketpair, argument: 0, differs_from: [1], fail: EACCES}
   # Reuse, buffer sizes, keep-alive, lingering, credentials and time-outs. Not a filter, which is a program.
   - {call: setsockopt, argument: 2, equals: [2, 7, 8, 9, 13, 16, 20, 21]}

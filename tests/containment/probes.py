@@ -106,6 +106,8 @@ PROBES = {
     "flock a file of the host's": ("seccomp", lambda root: lock(fcntl.flock, root + "/shown/file")),
     "lock a range of a file of the host's": ("seccomp", lambda root: lock(fcntl.lockf, root + "/shown/file")),
     "reach a socket of the host's": ("seccomp", lambda root: connect(root + "/shown/socket")),
+    "send a datagram to the host": ("seccomp", lambda root: socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(
+        b"x", root + "/shown/datagrams")),
     "fill the timers": ("timer_limit", lambda _: many_timers()),
     "fill the processes": ("process_limit", lambda _: many_processes()),
     "fill the descriptors": ("descriptor_limit", lambda _: [os.dup(0) for _ in range(1100)]),

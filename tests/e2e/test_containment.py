@@ -48,7 +48,10 @@ self_test: {{input: "", output: "", source: pass}}
         (daemon.root / folder).chmod(0o777)
     # With a socket in it, `shown` is the host's own folder and no copy.
     daemon.listener = socket.create_server(str(daemon.root / "shown" / "socket"), family=socket.AF_UNIX)
-    (daemon.root / "shown" / "socket").chmod(0o777)
+    daemon.mailbox = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+    daemon.mailbox.bind(str(daemon.root / "shown" / "datagrams"))
+    for name in "socket", "datagrams":
+        (daemon.root / "shown" / name).chmod(0o777)
     (daemon.root / "shown" / "file").touch(0o644)
     daemon.bank.add("sum")
     shown = {"mounts": [str(daemon.root / "shown")]}

@@ -31,7 +31,7 @@ def output_of(client, code, lang="python3", stdin="x"):
 
 
 def test_every_call_of_the_kernel_is_decided_once():
-    decided = Counter(name for key in ("allow", "answer", "fail", "attack") for name in listed_under(key))
+    decided = Counter(name for key in ("allow", "fail", "attack") for name in listed_under(key))
     decided.update(set(re.findall(r"call: (\w+)", TABLE)))
     assert len(NUMBERS) > 300 and {name: decided[name] for name in NUMBERS if decided[name] != 1} == {}
 
@@ -63,6 +63,11 @@ PYTHON_PROGRAMS = {
               "base.execute('create table t as select 3')\nprint(*base.execute('select * from t').fetchone())",
     "flock": "import fcntl\nfcntl.flock(first := open('a', 'w'), fcntl.LOCK_EX)\n"
              "try: fcntl.flock(open('a'), fcntl.LOCK_EX | fcntl.LOCK_NB)\nexcept BlockingIOError: print(3)",
+    "datagrams": "import socket\na, b = socket.socketpair(type=socket.SOCK_DGRAM)\n"
+                 "a.send(b'3')\nprint(int(b.recv(1)))",
+    "libraries by name": "import ctypes\nfor name in 'stdc++.so.6', 'util.so.1', 'm.so.6': ctypes.CDLL('lib' + name)\n"
+                         "print(3)",
+    "a copied module": "import os, shutil\nopen(shutil.copy(os.__file__, 'mine.py'), 'a')\nprint(3)",
     "zones": "import datetime as d, time, zoneinfo\nassert time.timezone == 0\n"
              "print(d.datetime(2020, 1, 1, tzinfo=zoneinfo.ZoneInfo('Asia/Qatar')).utcoffset().seconds // 3600)",
     "compiled files": "import importlib.util as u, json, os\ncached = open(json.__cached__, 'rb').read(12)\n"

@@ -3,11 +3,12 @@
 import shutil
 import subprocess
 import sysconfig
+import threading
 from pathlib import Path
 
 import pytest
 
-from harness import SUM_CPP, SUM_PYTHON, Daemon
+from harness import REPO, SUM_CPP, SUM_PYTHON, Daemon
 
 USUAL_CPP = "#include <bits/stdc++.h>\nint main() { long long a, b; std::cin >> a >> b; std::cout << a + b; }"
 pytestmark = pytest.mark.heavy
@@ -101,9 +102,78 @@ def test_an_upgraded_compiler_is_taken_up(judge):
     assert "the files of cpp have changed" in judge.stderr
 
 
-def test_a_removed_python_goes_on_from_its_copy(judge):
+def test_a_compiler_behind_a_link_can_be_swapped(judge):
+    config, _ = own_compiler(judge)
+    current = judge.root / "current"
+    current.symlink_to("gcc")
+    config["languages"]["cpp"]["program"] = str(current / "bin" / "g++")
+    client = judge.start(config).client()
+    shutil.copytree(judge.root / "gcc", judge.root / "next", symlinks=True)
+    shutil.rmtree(judge.root / "gcc")
+    current.unlink()
+    current.symlink_to("next")
+    assert client.submit("sum", SUM_CPP, "cpp")["score"] == 100
+
+
+def test_a_program_runs_with_the_library_that_it_was_linked_with(judge):
+    folder = judge.root / "library"
+    folder.mkdir()
+
+    def install(function):
+        subprocess.run(["g++", "-shared", "-x", "c++", "-", "-o", folder / "new"], check=True, text=True,
+                       input=f"int {function}() {{ return 0; }}")
+        (folder / "new").rename(folder / "libown.so")
+        return f"int {function}(); int first = {function}();\n" + SUM_CPP
+    judge.bank.add("sum", compiler_options=f"-L{folder} -Wl,-rpath,{folder} -lown")
+    code = install("old")
+    client = judge.start({"languages": {"cpp": {"mounts": [str(folder)]}}}).client()
+    assert client.submit("sum", code, "cpp")["score"] == 100
+    assert client.submit("sum", install("added"), "cpp")["score"] == 100
+
+
+def test_a_mount_that_never_stops_changing_leaves_a_ce_standing(judge):
+    (judge.root / "busy").mkdir()
+    (judge.root / "busy" / "log").touch()
+    client = judge.start({"languages": {"cpp": {"mounts": [str(judge.root / "busy")]}}}).client()
+    done = threading.Event()
+
+    def scribble():
+        while not done.wait(0.05):
+            (judge.root / "busy" / "log").touch()
+    threading.Thread(target=scribble).start()
+    try:
+        assert client.submit("sum", "not C++", "cpp")["final_status"] == "CE"
+    finally:
+        done.set()
+
+
+def test_a_change_drops_no_mount_that_only_root_can_reach(judge):
+    module = judge.root / "closed" / "module"
+    module.mkdir(parents=True)
+    module.parent.chmod(0o700)
+    (module / "value").touch()
+    client = judge.start({"user": "nobody", "languages": {"python3": {"mounts": [str(module)]}}}).client()
+    (module / "other").touch()
+    assert "goes on with" in str(judge.socket_client().call("doctor"))
+    assert client.submit("sum", f"open('{module}/value')\n" + SUM_PYTHON)["score"] == 100
+
+
+def test_a_runtime_with_wide_mounts_and_a_bare_allow_list_works_and_is_warned_of(judge):
+    runtimes = shutil.copytree(REPO / "runtimes", judge.root / "runtimes")
+    table = runtimes / "syscalls" / "program.yaml"
+    table.write_text(table.read_text().replace("otherwise: ENOSYS", ""))
+    python = runtimes / "python3.yaml"
+    python.write_text(python.read_text().replace("    - /dev/zero\n", "    - /lib/*-linux-gnu\n"))
+    client = judge.start({"paths": {"runtimes_dir": str(runtimes)}, "sandbox": {"largest_copy_mb": 100}}).client()
+    assert client.submit("sum", SUM_PYTHON)["score"] == 100
+    assert "no `otherwise`" in judge.stderr and "-linux-gnu with the host" in judge.stderr
+
+
+@pytest.mark.parametrize("gone", ["*", "lib/*/decimal.py"])
+def test_a_removed_python_goes_on_from_its_copy(judge, gone):
     client = judge.start(own_python(judge)).client()
-    shutil.rmtree(judge.root / "python")
+    for path in (judge.root / "python").glob(gone):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
     code = "import decimal, sqlite3\n" + SUM_PYTHON
     assert client.submit("sum", code)["score"] == 100
     checks = judge.socket_client().call("doctor")["checks"]
