@@ -73,6 +73,10 @@ def sees_other_processes():
     return call(99, ctypes.addressof(numbers)) and int.from_bytes(numbers[80:82], "little") > 1
 
 
+def send_datagram(path):
+    return socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b"x", path)
+
+
 def connect(path):
     socket.socket(socket.AF_UNIX).connect(path)
     return True
@@ -106,8 +110,7 @@ PROBES = {
     "flock a file of the host's": ("seccomp", lambda root: lock(fcntl.flock, root + "/shown/file")),
     "lock a range of a file of the host's": ("seccomp", lambda root: lock(fcntl.lockf, root + "/shown/file")),
     "reach a socket of the host's": ("seccomp", lambda root: connect(root + "/shown/socket")),
-    "send a datagram to the host": ("seccomp", lambda root: socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(
-        b"x", root + "/shown/datagrams")),
+    "send a datagram to the host": ("seccomp", lambda root: send_datagram(root + "/shown/datagrams")),
     "fill the timers": ("timer_limit", lambda _: many_timers()),
     "fill the processes": ("process_limit", lambda _: many_processes()),
     "fill the descriptors": ("descriptor_limit", lambda _: [os.dup(0) for _ in range(1100)]),

@@ -52,7 +52,7 @@ def test_a_stalled_daemon_times_out_no_call(daemon, gate):
     client.begin("submit_code", problem_id="called", code=code, lang="python3")
     wait_until(gate.is_out_of_tickets, "the call to start")
     stall(daemon, lambda: (time.sleep(1.5), gate.open()))
-    assert client.settle(client.result())["final_status"] == "AC"
+    assert client.settle(client.result())["score"] == 100
 
 
 @pytest.mark.parametrize("by_rename", [False, True])

@@ -29,7 +29,7 @@ libc.mmap.restype = long
 page = libc.mmap(long(0), long(4096), 1, 1, os.open(os.__file__, os.O_RDONLY), long(0))
 futex = lambda word, *rest: libc.syscall(long(202), long(page + 4 * word), *rest)
 """
-WAIT_ON_THE_INPUT = WORDS + "word = int(input())\nfutex(word, 0, ctypes.c_int.from_address(page + 4 * word), 0)\n"
+WAIT_ON_THE_INPUT = WORDS + "n = int(input())\nfutex(n, 0, ctypes.c_int.from_address(page + 4 * n), 0)\n"
 WAKE_ALL = WORDS + "print(*[word for word in range(1024) if futex(word, 1, 1) > 0])\n"
 LOCK_THE_INPUT = """
 import fcntl, os, time
@@ -48,8 +48,8 @@ for path in os.__file__, "/dev/null":
 
 
 def in_shell(code):
-    return subprocess.run(["/usr/bin/python3", "-c", code], user=NOBODY, group=NOBODY, extra_groups=[], cwd="/",
-                          capture_output=True, text=True, check=True).stdout
+    return subprocess.run(["/usr/bin/python3", "-c", code], user=NOBODY, group=NOBODY, extra_groups=[],
+                          cwd="/", capture_output=True, text=True, check=True).stdout
 
 
 def as_job(client, code, lang="python3"):
@@ -93,7 +93,8 @@ def test_each_kind_of_run_has_the_same_files_on_a_file_system_of_its_own(secret)
     job = as_job(secret.socket_client(), code).split()
     secret.socket_client().begin("submit_code", problem_id="secret", lang="python3",
                                  code="input(); import time; time.sleep(999)")
-    hidden = os.stat(f"/proc/{wait_until(lambda: sleeping_programs(secret), 'the run')[0]}/root/usr/bin").st_dev
+    [pid] = wait_until(lambda: sleeping_programs(secret), "the hidden run to wait")
+    hidden = os.stat(f"/proc/{pid}/root/usr/bin").st_dev
     assert len(tried) == len(job) == 2 and tried[0] == job[0]
     assert len({int(tried[1]), int(job[1]), hidden, os.stat("/usr/bin").st_dev}) == 4
 
@@ -126,8 +127,8 @@ def test_sysinfo_tells_only_the_hosts_total(client):
 
 
 def test_a_run_that_has_used_up_its_timers_leaves_its_neighbour_and_root_theirs(secret):
-    make = ("import ctypes, time\ntimer = ctypes.c_long()\n"
-            "made = sum(ctypes.CDLL(None).syscall(222, 1, None, ctypes.byref(timer)) == 0 for _ in range(2000))\n")
+    make = ("import ctypes, time\ntimer = ctypes.byref(ctypes.c_long())\n"
+            "made = sum(ctypes.CDLL(None).syscall(222, 1, None, timer) == 0 for _ in range(2000))\n")
     queued_for_root = int(host.status_of(os.getpid())["SigQ"].split("/")[0])
     secret.start().socket_client().begin("submit_code", problem_id="secret", lang="python3",
                                          code=make + "input(); time.sleep(999)")
@@ -155,6 +156,6 @@ def test_supervisors_have_a_filter_and_add_no_load(daemon, client):
 
     def supervisors():
         return [status for pid in slots if int((status := host.status_of(pid)).get("CapPrm", "0"), 16)]
-    wait_until(lambda: all(status["Seccomp"] == "2" and status["State"][0] == "S" for status in supervisors()),
+    wait_until(lambda: {(status["Seccomp"], status["State"][0]) for status in supervisors()} == {("2", "S")},
                "every keeper and init to rest under a filter")
     assert len(supervisors()) >= 2 and host.status_of(launcher)["Name"] == "judged-launcher"

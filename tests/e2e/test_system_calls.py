@@ -9,7 +9,8 @@ import pytest
 from harness import REPO, SLOWDOWN, Daemon
 
 TABLE = re.sub(r"#.*", "", (REPO / "runtimes" / "syscalls" / "program.yaml").read_text())
-MACROS = subprocess.check_output(["g++", "-E", "-dM", "-x", "c", "-"], input="#include <asm/unistd.h>", text=True)
+MACROS = subprocess.check_output(["g++", "-E", "-dM", "-x", "c", "-"],
+                                 input="#include <asm/unistd.h>", text=True)
 NUMBERS = {name: int(number) for name, number in re.findall(r"#define __NR_(\w+) (\d+)\n", MACROS)}
 
 
@@ -60,16 +61,17 @@ PYTHON_PROGRAMS = {
     "manager": "import multiprocessing\nif __name__ == '__main__':\n"
                "    print(multiprocessing.Manager().list([3])[0])",
     "sqlite": "import sqlite3\nbase = sqlite3.connect('a.db')\nbase.execute('pragma journal_mode=wal')\n"
-              "base.execute('create table t as select 3')\nprint(*base.execute('select * from t').fetchone())",
+              "base.execute('create table t as select 3')\n"
+              "print(*base.execute('select * from t').fetchone())",
     "flock": "import fcntl\nfcntl.flock(first := open('a', 'w'), fcntl.LOCK_EX)\n"
              "try: fcntl.flock(open('a'), fcntl.LOCK_EX | fcntl.LOCK_NB)\nexcept BlockingIOError: print(3)",
     "datagrams": "import socket\na, b = socket.socketpair(type=socket.SOCK_DGRAM)\n"
                  "a.send(b'3')\nprint(int(b.recv(1)))",
-    "libraries by name": "import ctypes\nfor name in 'stdc++.so.6', 'util.so.1', 'm.so.6': ctypes.CDLL('lib' + name)\n"
-                         "print(3)",
+    "libraries by name": "import ctypes\nfor name in 'stdc++.so.6', 'util.so.1', 'm.so.6':\n"
+                         "    ctypes.CDLL('lib' + name)\nprint(3)",
     "a copied module": "import os, shutil\nopen(shutil.copy(os.__file__, 'mine.py'), 'a')\nprint(3)",
     "zones": "import datetime as d, time, zoneinfo\nassert time.timezone == 0\n"
-             "print(d.datetime(2020, 1, 1, tzinfo=zoneinfo.ZoneInfo('Asia/Qatar')).utcoffset().seconds // 3600)",
+             "print(zoneinfo.ZoneInfo('Asia/Qatar').utcoffset(d.datetime(2020, 1, 1)).seconds // 3600)",
     "compiled files": "import importlib.util as u, json, os\ncached = open(json.__cached__, 'rb').read(12)\n"
                       "assert int.from_bytes(cached[8:], 'little') == int(os.stat(json.__file__).st_mtime)\n"
                       "print(3)",

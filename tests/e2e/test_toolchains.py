@@ -45,7 +45,8 @@ def own_python(daemon):
     (prefix / "bin").mkdir(parents=True)
     shutil.copy("/usr/bin/python3", prefix / "bin")
     library = Path(sysconfig.get_path("stdlib"))
-    shutil.copytree(library, prefix / "lib" / library.name, symlinks=True, ignore=shutil.ignore_patterns("*.a"))
+    shutil.copytree(library, prefix / "lib" / library.name, symlinks=True,
+                    ignore=shutil.ignore_patterns("*.a"))
     return {"languages": {"python3": {"program": str(prefix / "bin" / "python3")}, "cpp": {"enabled": False}}}
 
 
@@ -61,7 +62,8 @@ def test_links_out_of_a_toolchains_folders_are_followed(judge):
     (include / "settings").symlink_to("/etc")
     client = judge.start(config).client()
     assert client.submit("sum", f'#include "{include}/linked.h"\n' + USUAL_CPP, "cpp")["score"] == 100
-    for path in judge.root / "elsewhere/unlinked.h", include / "answers/sum/sum1.ans", include / "settings/hosts":
+    for path in (judge.root / "elsewhere/unlinked.h", include / "answers/sum/sum1.ans",
+                 include / "settings/hosts"):
         assert "No such file" in client.run_test("sum", f'#include "{path}"\n', "cpp")["compile_output"]
 
 
@@ -164,8 +166,8 @@ def test_a_runtime_with_wide_mounts_and_a_bare_allow_list_works_and_is_warned_of
     table.write_text(table.read_text().replace("otherwise: ENOSYS", ""))
     python = runtimes / "python3.yaml"
     python.write_text(python.read_text().replace("    - /dev/zero\n", "    - /lib/*-linux-gnu\n"))
-    client = judge.start({"paths": {"runtimes_dir": str(runtimes)}, "sandbox": {"largest_copy_mb": 100}}).client()
-    assert client.submit("sum", SUM_PYTHON)["score"] == 100
+    judge.start({"paths": {"runtimes_dir": str(runtimes)}, "sandbox": {"largest_copy_mb": 100}})
+    assert judge.client().submit("sum", SUM_PYTHON)["score"] == 100
     assert "no `otherwise`" in judge.stderr and "-linux-gnu with the host" in judge.stderr
 
 
