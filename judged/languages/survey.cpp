@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/file.hpp"
 #include "judged/config/fields.hpp"
@@ -128,10 +127,9 @@ class Surveyor {
     const fs::path target = fs::canonical(link, dangling);
     if (dangling || is_within(link, target)) return;
     if (is_of_this_host(target) && top_folder_of(target) != top_folder_of(link)) return;
-    const auto overlaps = [&](const fs::path& secret) {
-      return is_within(secret, target) || is_within(target, secret);
-    };
-    if (std::ranges::any_of(std::views::keys(list_.secrets), overlaps)) return;
+    for (const auto& [secret, name] : list_.secrets) {
+      if (is_within(secret, target) || is_within(target, secret)) return;
+    }
     const bool is_new = !survey_.plan.covers(target);
     survey_.plan.add(link);
     if (is_new) look_into(target);

@@ -13,7 +13,6 @@ Survey survey_for(const FileList& list, const Language::Phase& phase, sandbox::P
 
 Sandboxes::Sandboxes(const Language& language, sandbox::Pool& pool)
     : language_{language},
-      pool_{pool},
       run_{language.run_files, survey_for(language.run_files, language.run, pool), pool} {
   const Language::Phase& compiling = language.compile;
   if (language.compile_files)

@@ -31,7 +31,6 @@ class Sandboxes {
 
  private:
   const Language& language_;
-  sandbox::Pool& pool_;
   Roots run_;
   std::optional<Roots> compile_;
   std::optional<Inquiry> inquiry_;  // in the compiler's view

@@ -1,5 +1,6 @@
 """The memory and CPU of a daemon that has judged and is now idle."""
 
+import os
 import re
 import time
 from pathlib import Path
@@ -16,6 +17,12 @@ def megabytes(pids, judge):
     caches = judge.caches()
     mapped = 1024 * sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", rollups)))
     return (mapped + caches["programs"]["bytes"] + caches["inputs"]["bytes"]) / 1e6
+
+
+def megabytes_of_copies(pid):
+    """The daemon holds each root open. Their pages are in no process's size."""
+    roots = [os.statvfs(path) for path in Path(f"/proc/{pid}/fd").iterdir() if (path / "workspace").is_dir()]
+    return sum((root.f_blocks - root.f_bfree) * root.f_frsize for root in roots) / 1e6
 
 
 def cpu_seconds(pids):
@@ -37,4 +44,5 @@ def measure(rounds):
         time.sleep(rounds)
         share = (cpu_seconds(pids) - before) / rounds
         yield Row("Memory when idle", [megabytes(pids, judge)], " MB", target=50)
+        yield Row("The runtimes' copies, besides that", [megabytes_of_copies(daemon.process.pid)], " MB")
         yield Row("CPU when idle", [round(100 * share, 2)], "%", target=0)
