@@ -240,7 +240,8 @@ SMALL = (1, 8 * MB)
 
 FILED = {"answer": "", "problem": {"io_mode": "file", "output_file": "a.out"}}
 MEMORY = [limited(case) for case in [
-    cpp("just under the limit", "AC", 'use_mb(29); puts("3");', memory=(29 * MB, 32 * MB), heavy=False),
+    cpp("just under the limit", "AC", 'use_mb(29); usleep(200000); puts("3");', memory=(29 * MB, 32 * MB),
+        heavy=False),
     cpp("just over the limit", "MLE", 'use_kb(32 * 1024 + 128); puts("3");', heavy=False),
     cpp("far over the limit", "MLE", "for (;;) use_mb(1);", shows={"detail": "(?i)memory"}),
     cpp("over the limit and then freed", "MLE", 'free(use_kb(32 * 1024 + 128)); puts("3");'),
@@ -381,7 +382,8 @@ def test_memory(memory_client, case):
 
 
 def test_a_small_run_does_not_inherit_a_big_one(memory_client):
-    code = cpp("", "", 'int mb; scanf("%d", &mb); use_mb(mb); printf("%d", mb);').code
+    # It lingers, so that a sample finds its peak.
+    code = cpp("", "", 'int mb; scanf("%d", &mb); use_mb(mb); usleep(200000); printf("%d", mb);').code
     reply = memory_client.submit("big_then_small", code, "cpp")
     memory = [point["memory"] for point in reply["points"]]
     assert reply["final_status"] == "AC" and min(memory[:2]) >= 24 * MB and max(memory[2:]) <= 8 * MB, reply
@@ -442,7 +444,7 @@ def endless_macro(text):
 
 
 @pytest.mark.parametrize("limit, code, word", [
-    pytest.param({"compile_cpu_seconds": 1}, endless_macro(""), "time|CPU", id="time",
+    pytest.param({"compile_cpu_seconds": SLOWDOWN}, endless_macro(""), "time|CPU", id="time",
                  marks=pytest.mark.heavy),
     pytest.param({"compile_memory_mb": 64}, endless_macro("; " * 100), "memory", id="memory"),
     pytest.param({"compile_binary_mb": 2}, "char data[4 << 20] = {1};\nint main() { return data[1]; }\n",
