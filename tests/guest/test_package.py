@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import pwd
+import select
 import shlex
 import signal
 import subprocess
@@ -137,10 +138,22 @@ def test_a_confined_command_gets_its_words_and_gives_its_status(service):
 
 
 def test_a_confined_shell_has_a_terminal(service):
-    typed = "test -t 0 && ! test -e /proc/1 && echo $USER-is-confined; exit\n"
-    done = subprocess.run(["script", "-qec", "judged-confine model", "/dev/null"], input=typed, text=True,
-                          capture_output=True, timeout=TIMEOUT)
-    assert "model-is-confined" in done.stdout, done
+    terminal, device = os.openpty()
+    shown = bytearray()
+
+    def shows(text):
+        while select.select([terminal], [], [], 0)[0]:
+            shown.extend(os.read(terminal, 4096))
+        return text in shown
+    with subprocess.Popen(["judged-confine", "model"], stdin=device, stdout=device, stderr=device) as shell:
+        try:
+            # What is typed before the prompt can be lost, as the terminal changes its mode.
+            wait_until(lambda: shows(b"$ "), "the prompt")
+            os.write(terminal, b"test -t 0 && ! test -e /proc/1; echo $USER-confined-$?; exit\n")
+            wait_until(lambda: shows(b"model-confined-"), "the shell's answer")
+            assert shell.wait(TIMEOUT) == 0 and shows(b"model-confined-0")
+        finally:
+            shell.kill()
 
 
 def test_a_confined_client_submits_and_doctor_knows_the_difference(service):
