@@ -55,7 +55,8 @@ void check_redaction(std::string_view printed) {
 
 void relay_frames(std::string_view input) {
   check_line_splitting(input);
-  static const functions::Package package{{nullptr, sandbox::MemoryFile::sealed("")}, "SECRET"};
+  static const functions::Package package{{.file = sandbox::MemoryFile::sealed(""), .toolchain = nullptr},
+                                          "SECRET"};
   functions::ResultFinder finder{package};
   while (!input.empty()) {
     const std::string_view line = take_until(input, "\n");
