@@ -45,8 +45,10 @@ parallel_jobs() {
 }
 
 # configure [CMAKE OPTION...]. The variable, unlike -G, leaves an existing build's generator alone.
-configure() {
-  as_user env CMAKE_GENERATOR=Ninja cmake -S "$repo" -B "$repo/build" --log-level=WARNING "$@"
+configure() { configure_in build "$@"; }
+
+configure_in() {
+  as_user env CMAKE_GENERATOR=Ninja cmake -S "$repo" -B "$repo/$1" --log-level=WARNING "${@:2}"
 }
 
 build() {
