@@ -4,6 +4,7 @@ find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
 pkg_check_modules(acl REQUIRED IMPORTED_TARGET libacl)
+pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 

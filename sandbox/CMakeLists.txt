@@ -1,5 +1,4 @@
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
-pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
 
 # What the daemon links.
 add_library(judged_sandbox STATIC filter.cpp memory_file.cpp piped_run.cpp pool.cpp root.cpp root_plan.cpp

@@ -31,6 +31,8 @@ void Excerpt::append(std::string_view bytes) {
 }
 
 PipedRun::PipedRun(Pool& pool, RunSpec spec, Caps caps) : caps_{caps} {
+  const Fd nothing = spec.input < 0 ? MemoryFile::sealed("").reopen() : Fd{};
+  if (nothing) spec.input = nothing.get();
   std::optional<Pipe> output;
   if (spec.output < 0) {
     spec.output = output.emplace(0222).write_end.get();

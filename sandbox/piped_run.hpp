@@ -43,7 +43,8 @@ class PipedRun {
     Bytes error{UINT64_MAX};
   };
 
-  // Fills in the spec's `error`, and its `output` unless that is set.
+  // Fills in the spec's `error`, and its `output` unless that is set. Without an `input` the program reads
+  // nothing.
   PipedRun(Pool& pool, RunSpec spec, Caps caps);
 
   // The next part of standard output, or 0 at its end. Standard error is drained meanwhile.

@@ -81,8 +81,6 @@ Process Executor::start(const Program& program, Launch launch) const {
 }
 
 Execution Executor::run(const Program& program, Launch launch) const {
-  const Fd nothing = launch.input < 0 ? MemoryFile::sealed("").reopen() : Fd{};
-  if (nothing) launch.input = nothing.get();
   return start(program, std::move(launch)).finish();
 }
 

@@ -65,8 +65,6 @@ struct ToolRun {
 
 // The host's files that it reads are charged to it too, so only the kernel's kill says that it took too much.
 ToolRun run_tool(sandbox::Pool& pool, sandbox::RunSpec spec) {
-  const Fd nothing = spec.input < 0 ? MemoryFile::sealed("").reopen() : Fd{};
-  if (nothing) spec.input = nothing.get();
   spec.needs_peak = false;
   const StallWatch stalls;
   sandbox::Outcome outcome = sandbox::PipedRun{pool, spec, {diagnostics_cap, diagnostics_cap}}.finish();

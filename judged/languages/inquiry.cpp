@@ -43,8 +43,6 @@ Inquiry::Inquiry(sandbox::Pool& pool, sandbox::Profile profile)
 
 // A command that fails has named nothing, and a self-test will tell whether that matters.
 std::string Inquiry::output_of(sandbox::RunSpec spec) const {
-  const Fd nothing = sandbox::MemoryFile::sealed("").reopen();
-  spec.input = nothing.get();
   spec.limits = inquiry_limits;
   spec.needs_peak = false;
   sandbox::PipedRun run{pool_, std::move(spec), {mebibytes(1), mebibytes(1)}};

@@ -16,6 +16,7 @@
 
 #include "base/file.hpp"
 #include "sandbox/launcher/claim.hpp"
+#include "sandbox/launcher/require.hpp"
 #include "sandbox/wire.hpp"
 
 namespace judged::sandbox::launcher {
@@ -28,34 +29,30 @@ struct Mount {
   Fd tree;
 };
 
-void check(bool succeeded, const std::string& operation) {
-  if (!succeeded) throw_errno(operation);
-}
-
 Fd new_file_system(const char* type, unsigned attributes) {
   const Fd context{::fsopen(type, FSOPEN_CLOEXEC)};
   // Whether a page has been swapped out would be a signal. Only a tmpfs has the flag, since Linux 6.4.
   ::fsconfig(context.get(), FSCONFIG_SET_FLAG, "noswap", nullptr, 0);
-  check(context && ::fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0,
-        std::string{"create a "} + type + " file system (a container must be privileged)");
+  require(context && ::fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0,
+          std::string{"create a "} + type + " file system (a container must be privileged)");
   Fd top{::fsmount(context.get(), FSMOUNT_CLOEXEC, attributes)};
-  check(static_cast<bool>(top), std::string{"mount "} + type);
+  require(static_cast<bool>(top), std::string{"mount "} + type);
   return top;
 }
 
 void attach(const Fd& tree, int folder, const char* name) {
-  check(::move_mount(tree.get(), "", folder, name, MOVE_MOUNT_F_EMPTY_PATH) == 0,
-        std::string{"mount on "} + name);
+  require(::move_mount(tree.get(), "", folder, name, MOVE_MOUNT_F_EMPTY_PATH) == 0,
+          std::string{"mount on "} + name);
 }
 
 void make_private(const char* top) {
-  check(::mount(nullptr, top, nullptr, MS_REC | MS_PRIVATE, nullptr) == 0, "make the mounts private");
+  require(::mount(nullptr, top, nullptr, MS_REC | MS_PRIVATE, nullptr) == 0, "make the mounts private");
 }
 
 void make_read_only(const Fd& tree, unsigned long more_flags) {
-  check(::mount(nullptr, ("/proc/self/fd/" + std::to_string(tree.get())).c_str(), nullptr,
-                MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID | more_flags, nullptr) == 0,
-        "make a mount read-only");
+  require(::mount(nullptr, ("/proc/self/fd/" + std::to_string(tree.get())).c_str(), nullptr,
+                  MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID | more_flags, nullptr) == 0,
+          "make a mount read-only");
 }
 
 std::vector<Mount> receive_mounts(int daemon) {
@@ -67,7 +64,7 @@ std::vector<Mount> receive_mounts(int daemon) {
     step.place.back() = '\0';
     // Not recursive: whatever the host has mounted beneath it stays out.
     Fd tree{::open_tree(descriptors.numbers[0], "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH)};
-    check(static_cast<bool>(tree), std::string{"show "} + step.place.data());
+    require(static_cast<bool>(tree), std::string{"show "} + step.place.data());
     descriptors.close_all();
     mounts.push_back({step.place.data(), std::move(tree)});
   }
@@ -89,32 +86,32 @@ void place(const Fd& top, const Mount& mount) {
   const Fd folder{
       static_cast<int>(::syscall(SYS_openat2, top.get(), inside.parent_path().c_str(), &how, sizeof how))};
   struct stat status {};
-  check(folder && ::fstat(mount.tree.get(), &status) == 0, operation);
+  require(folder && ::fstat(mount.tree.get(), &status) == 0, operation);
   // With a node of its own, a lock on it is not the host's. Some containers may make none.
   if (is_harmless_device(status) &&
       ::mknodat(folder.get(), name.c_str(), S_IFCHR | 0666, status.st_rdev) == 0)
     return;
-  check((S_ISDIR(status.st_mode) ? ::mkdirat(folder.get(), name.c_str(), 0755)
-                                 : ::mknodat(folder.get(), name.c_str(), S_IFREG | 0644, 0)) == 0,
-        operation);
+  require((S_ISDIR(status.st_mode) ? ::mkdirat(folder.get(), name.c_str(), 0755)
+                                   : ::mknodat(folder.get(), name.c_str(), S_IFREG | 0644, 0)) == 0,
+          operation);
   attach(mount.tree, folder.get(), name.c_str());
   make_read_only(mount.tree, S_ISCHR(status.st_mode) ? 0 : MS_NODEV);
 }
 
 // Returns a mount namespace that holds nothing else.
 Fd assemble(const Fd& top, const std::vector<Mount>& mounts) {
-  check(::unshare(CLONE_NEWNS) == 0, "create a mount namespace");
+  require(::unshare(CLONE_NEWNS) == 0, "create a mount namespace");
   Fd mount_namespace = open_file("/proc/self/ns/mnt");
   make_private("/");
   attach(top, AT_FDCWD, lock_directory);
   ::umask(0);
   for (const Mount& mount : mounts) place(top, mount);
-  check(::fchdir(top.get()) == 0 && ::chmod(".", 0755) == 0, "enter the new root");
+  require(::fchdir(top.get()) == 0 && ::chmod(".", 0755) == 0, "enter the new root");
   make_private(".");
   if (::syscall(SYS_pivot_root, ".", ".") != 0) throw_errno("pivot_root");
-  check(::umount2(".", MNT_DETACH) == 0 && ::chdir("/") == 0, "detach the host's root");
-  check(::mount(nullptr, "/", nullptr, MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID, nullptr) == 0,
-        "make the root read-only");
+  require(::umount2(".", MNT_DETACH) == 0 && ::chdir("/") == 0, "detach the host's root");
+  require(::mount(nullptr, "/", nullptr, MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID, nullptr) == 0,
+          "make the root read-only");
   return mount_namespace;
 }
 
@@ -135,8 +132,8 @@ void build_root(int daemon) {
 void enter_root(int mount_namespace) {
   // Each run covers this with its own. The kernel lets a user namespace mount proc only where one is visible.
   const Fd proc = new_file_system("proc", MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC);
-  check(::setns(mount_namespace, CLONE_NEWNS) == 0 && ::unshare(CLONE_NEWNS) == 0,
-        "enter the sandbox's root (judged needs CAP_SYS_CHROOT)");
+  require(::setns(mount_namespace, CLONE_NEWNS) == 0 && ::unshare(CLONE_NEWNS) == 0,
+          "enter the sandbox's root (judged needs CAP_SYS_CHROOT)");
   make_private("/");
   attach(proc, AT_FDCWD, "/proc");
 }

@@ -14,15 +14,12 @@
 
 #include "base/file.hpp"
 #include "sandbox/keeper/keeper.hpp"
+#include "sandbox/launcher/require.hpp"
 #include "sandbox/launcher/root.hpp"
 #include "sandbox/launcher/tap.hpp"
 
 namespace judged::sandbox::launcher {
 namespace {
-
-void require(bool succeeded, const char* operation) {
-  if (!succeeded) throw_errno(operation);
-}
 
 void set_resource_limits(Bytes stack) {
   // Solutions raise their own stack limit, so the hard one is left open.
