@@ -7,7 +7,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "judgectl")
 
 from gate import Gate  # noqa: E402
-from harness import SKIP_HEAVY, Daemon  # noqa: E402  (must follow the registration)
+from harness import PYTHON_ONLY, SKIP_HEAVY, Daemon  # noqa: E402  (must follow the registration)
 from judgectl import Judgectl  # noqa: E402
 
 
@@ -29,6 +29,14 @@ def daemon():
     with Daemon() as fresh:
         fresh.bank.add("sum")
         yield fresh
+
+
+@pytest.fixture(scope="module")
+def running():
+    """A running daemon with Python alone, which a module's tests share."""
+    with Daemon() as daemon:
+        daemon.bank.add("sum")
+        yield daemon.start(PYTHON_ONLY)
 
 
 @pytest.fixture

@@ -11,17 +11,10 @@ import pytest
 
 from benchmark_sets import (ADD_BODY, ADD_FUNCTION, ADD_METHOD, ADD_PROGRAM, apps, humaneval, jsonl,
                             livecodebench, mbpp, packed)
-from harness import PYTHON_ONLY, SLOWDOWN, TIMEOUT, Daemon, shared_data, wait_until
+from harness import PYTHON_ONLY, SLOWDOWN, TIMEOUT, shared_data, wait_until
 from judgectl import Judgectl
 
 GENEROUS = ("--timeout", str(10 * SLOWDOWN))
-
-
-@pytest.fixture(scope="module")
-def running():
-    with Daemon() as daemon:
-        daemon.bank.add("sum")
-        yield daemon.start(PYTHON_ONLY)
 
 
 @pytest.fixture

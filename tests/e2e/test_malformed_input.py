@@ -13,7 +13,7 @@ from benchmark_sets import humaneval, jsonl
 from cluster import KEYS, Cluster, Redis
 from evaluators import ECHO, judge_job, notes_in
 from gateway import Gateway, HttpProgram, oj_job
-from harness import BASE_ENV, BIN, PYTHON_ONLY, SANITIZED, SUM_PYTHON, TIMEOUT, Daemon, Refused, wait_until
+from harness import BASE_ENV, BIN, PYTHON_ONLY, SANITIZED, SUM_PYTHON, TIMEOUT, Refused, wait_until
 from packages import zipped
 from test_function_calls import CHANNEL
 from test_gateway_matches import match, program, webhook
@@ -59,13 +59,6 @@ def with_large_text(request):
     return json.dumps(request).replace("LARGE", "x" * LARGE).encode()
 
 
-@pytest.fixture(scope="module")
-def shared():
-    with Daemon() as daemon:
-        daemon.bank.add("sum")
-        yield daemon.start(PYTHON_ONLY)
-
-
 @pytest.fixture
 def judge(daemon):
     """A daemon of its own, as one that has freed memory would use that again unseen."""
@@ -73,8 +66,8 @@ def judge(daemon):
 
 
 @pytest.fixture
-def gateway(shared):
-    with Gateway(shared) as fresh:
+def gateway(running):
+    with Gateway(running) as fresh:
         yield fresh.start()
 
 
@@ -101,8 +94,8 @@ def test_an_oversized_field_at_the_gateway(gateway, field, job):
 
 
 @each_shape
-def test_mcp_over_stdio(shared, shape):
-    client = shared.client()
+def test_mcp_over_stdio(running, shape):
+    client = running.client()
     with costing_little(client.process, LARGE):
         client.send_bytes(malformed(shape, LARGE) + b"\n")
         error = client.response()["error"]
@@ -111,8 +104,8 @@ def test_mcp_over_stdio(shared, shape):
 
 
 @each_shape
-def test_mcp_over_http(shared, shape):
-    with HttpProgram([BIN / "judge-mcp", "--http", "127.0.0.1:0"], shared.client_env()) as server:
+def test_mcp_over_http(running, shape):
+    with HttpProgram([BIN / "judge-mcp", "--http", "127.0.0.1:0"], running.client_env()) as server:
         with costing_little(server.start().process, LARGE):
             reply = server.request("POST", "/mcp", malformed(shape, LARGE))
     assert reply.json["error"]["code"] == -32700 and len(reply.text) < 400
@@ -128,8 +121,8 @@ def tool_call(name, **arguments):
                                             "io.modelcontextprotocol/clientCapabilities": {}}}},
     tool_call("LARGE"), tool_call("get_problem", problem_id="LARGE"), tool_call("get_problem", LARGE=1),
     tool_call("submit_code", code="LARGE"), tool_call("init_problem", target_dir=["LARGE"])])
-def test_an_oversized_field_in_mcp(shared, fields):
-    client = shared.client()
+def test_an_oversized_field_in_mcp(running, fields):
+    client = running.client()
     with costing_little(client.process, LARGE):
         client.send_bytes(with_large_text({"jsonrpc": "2.0", "id": 1, **fields}) + b"\n")
         reply = client.response()
@@ -220,9 +213,9 @@ def test_an_evaluators_result(judge, shape):
 
 
 @each_shape
-def test_a_task_in_redis(shared, tmp_path, shape):
+def test_a_task_in_redis(running, tmp_path, shape):
     with Redis("--appendonly", "no") as redis, (tmp_path / "log").open("w") as log:
-        command = [BIN / "judge-gateway", "--socket", shared.socket, "--state", tmp_path, "--noj-queue",
+        command = [BIN / "judge-gateway", "--socket", running.socket, "--state", tmp_path, "--noj-queue",
                    "--redis", redis.url]
         with subprocess.Popen(command, env=BASE_ENV, stderr=log) as worker:
             try:
@@ -280,16 +273,16 @@ def refusal_of(judge, folder, name, *words, size=LARGE):
 
 @each_shape
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
-def test_a_file_of_samples(shared, tmp_path, shape, pack):
+def test_a_file_of_samples(running, tmp_path, shape, pack):
     (tmp_path / "problems").write_text(jsonl([humaneval()]))
     (tmp_path / "samples").write_bytes(pack(malformed(shape, LARGE)))
-    assert "samples, line" in refusal_of(shared, tmp_path, "judgectl", "eval", "problems", "samples")
+    assert "samples, line" in refusal_of(running, tmp_path, "judgectl", "eval", "problems", "samples")
 
 
 @pytest.mark.parametrize("start, unit", [(b"", b"a\n"), (b"0" * 64 + b"  ", b"a/")], ids=["lines", "path"])
-def test_a_manifest(shared, tmp_path, start, unit):
+def test_a_manifest(running, tmp_path, start, unit):
     (tmp_path / "bank.zip").write_bytes(zipped({"MANIFEST.sha256": start + unit * (LARGE // 2)}))
-    assert "Pack the bank again" in refusal_of(shared, tmp_path, "judgectl", "unpack", "bank.zip", "out")
+    assert "Pack the bank again" in refusal_of(running, tmp_path, "judgectl", "unpack", "bank.zip", "out")
 
 
 @each_shape
