@@ -22,7 +22,7 @@ set(JUDGED_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,un
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fstack-protector-strong
                     $<$<BOOL:${JUDGED_WERROR}>:-Werror>)
 add_compile_definitions(JUDGED_VERSION="${PROJECT_VERSION}" _GLIBCXX_ASSERTIONS)
-include_directories(${PROJECT_SOURCE_DIR})
+include(cmake/headers.cmake)
 include(cmake/sanitize.cmake)
 
 include(GNUInstallDirs)
@@ -31,11 +31,7 @@ find_package(PkgConfig REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(fmt REQUIRED)
 
-add_subdirectory(base)
-add_subdirectory(protocol)
-add_subdirectory(http)
-add_subdirectory(report)
-add_subdirectory(packages)
+add_subdirectory(lib)
 add_subdirectory(sandbox)
 add_subdirectory(judged)
 add_subdirectory(mcp-frontend)

@@ -21,6 +21,7 @@ target_link_libraries(judged_gateway
   PUBLIC judged_protocol judged_http
   PRIVATE judged_packages judged_database Boost::url fmt::fmt OpenSSL::Crypto PkgConfig::hiredis
           PkgConfig::prometheus)
+publish_headers(judged_gateway)
 
 add_executable(judge-gateway main.cpp)
 target_link_libraries(judge-gateway PRIVATE judged_gateway CLI11::CLI11)

@@ -8,6 +8,7 @@ add_library(judged_ctl STATIC ${sources})
 target_link_libraries(judged_ctl
   PUBLIC judged_packages judged_protocol
   PRIVATE judged_http judged_report CLI11::CLI11 fmt::fmt LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB)
+publish_headers(judged_ctl)
 
 add_executable(judgectl main.cpp)
 target_link_libraries(judgectl PRIVATE judged_ctl)

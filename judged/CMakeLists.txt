@@ -14,6 +14,7 @@ target_link_libraries(judged_judged
   PUBLIC judged_protocol judged_sandbox spdlog::spdlog
   PRIVATE judged_report Boost::headers LibArchive::LibArchive OpenSSL::Crypto judged_database PkgConfig::acl
           PkgConfig::systemd PkgConfig::yaml cap)
+publish_headers(judged_judged)
 
 add_executable(judged main.cpp)
 target_link_libraries(judged PRIVATE judged_judged CLI11::CLI11)

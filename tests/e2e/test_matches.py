@@ -11,7 +11,7 @@ import pytest
 from harness import REPO, Daemon
 from judgectl import Judgectl
 
-GAMES = REPO / "games"
+GAMES = REPO / "examples/games"
 MARKER = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<"
 needs_typescript = pytest.mark.skipif(not Path("/usr/share/nodejs/typescript").exists(),
                                       reason="no TypeScript: install node-typescript")

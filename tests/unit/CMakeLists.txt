@@ -9,6 +9,8 @@ else()
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 endif()
 
+publish_headers(catch_main)
+
 # One test program for each folder here, linked with the library of the same name.
 foreach(component protocol report packages sandbox judged mcp ctl gateway)
   file(GLOB sources CONFIGURE_DEPENDS ${component}/*.cpp)

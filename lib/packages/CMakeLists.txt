@@ -7,3 +7,4 @@ add_library(judged_packages STATIC ${sources})
 target_link_libraries(judged_packages
   PUBLIC judged_protocol
   PRIVATE fmt::fmt LibArchive::LibArchive pugixml::pugixml PkgConfig::yaml)
+publish_headers(judged_packages)

@@ -1,4 +1,5 @@
 add_library(judged_base STATIC file.cpp raw_json.cpp storage.cpp table.cpp text.cpp)
+publish_headers(judged_base)
 
 find_package(SQLite3 REQUIRED)
 add_library(judged_database STATIC database.cpp)

@@ -9,3 +9,4 @@ add_library(judged_report STATIC csv.cpp html.cpp interval.cpp json_sections.cpp
                                  markdown.cpp outcome.cpp page_template.cpp render.cpp report.cpp run.cpp
                                  sheets.cpp tables.cpp test_summary.cpp timestamp.cpp)
 target_link_libraries(judged_report PUBLIC judged_protocol judged_base PRIVATE fmt::fmt)
+publish_headers(judged_report)

@@ -1,0 +1,5 @@
+add_subdirectory(base)
+add_subdirectory(protocol)
+add_subdirectory(http)
+add_subdirectory(report)
+add_subdirectory(packages)
