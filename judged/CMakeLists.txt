@@ -8,10 +8,10 @@ pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp graders/*/*.cpp)
 add_library(judged_judged STATIC ${sources})
 target_link_libraries(judged_judged
-  PUBLIC judged_protocol judged_sandbox spdlog::spdlog
+  PUBLIC judged_job_codec judged_protocol judged_sandbox spdlog::spdlog
   PRIVATE judged_report Boost::headers LibArchive::LibArchive OpenSSL::Crypto judged_database PkgConfig::acl
           PkgConfig::systemd PkgConfig::yaml cap)
 publish_headers(judged_judged)

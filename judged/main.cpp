@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "judged/doctor/doctor.hpp"
 #include "judged/host/log.hpp"
-#include "judged/service/daemon.hpp"
+#include "judged/server/daemon.hpp"
 
 int main(int argc, char** argv) {
   using namespace judged;

@@ -1,4 +1,5 @@
 add_subdirectory(base)
+add_subdirectory(model)
 add_subdirectory(protocol)
 add_subdirectory(http)
 add_subdirectory(report)

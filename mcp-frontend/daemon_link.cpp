@@ -4,12 +4,12 @@
 #include <cstdio>
 #include <thread>
 
+#include "base/json_size.hpp"
 #include "base/text.hpp"
 #include "mcp-frontend/instructions.hpp"
 #include "mcp-frontend/json_rpc.hpp"
 #include "mcp-frontend/windows_paths.hpp"
 #include "mcp-frontend/workspace.hpp"
-#include "protocol/json_size.hpp"
 
 namespace judged::mcp {
 namespace {

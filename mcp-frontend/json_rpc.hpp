@@ -3,8 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/json.hpp"
 #include "mcp-frontend/revision.hpp"
-#include "protocol/json.hpp"
 
 // JSON-RPC 2.0's envelopes, as MCP restricts them.
 namespace judged::mcp::rpc {

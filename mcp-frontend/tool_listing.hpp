@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/json.hpp"
 #include "mcp-frontend/revision.hpp"
-#include "protocol/json.hpp"
 
 namespace judged::mcp {
 

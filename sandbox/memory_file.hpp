@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "base/fd.hpp"
-#include "sandbox/units.hpp"
+#include "base/units.hpp"
 
 namespace judged::sandbox {
 

@@ -10,7 +10,6 @@
 namespace judged::sandbox {
 namespace {
 
-constexpr std::size_t excerpt_bytes = 8192;
 constexpr std::chrono::milliseconds long_gap{100};
 
 }  // namespace
@@ -21,13 +20,6 @@ Pipe::Pipe(mode_t mode) {
   read_end.reset(ends[0]);
   write_end.reset(ends[1]);
   if (::fchmod(write_end.get(), mode) != 0) throw_errno("chmod a pipe");
-}
-
-void Excerpt::append(std::string_view bytes) {
-  total.count += bytes.size();
-  head.append(bytes.substr(0, excerpt_bytes - head.size()));
-  tail.append(bytes.substr(bytes.size() - std::min(bytes.size(), excerpt_bytes)));
-  tail.erase(0, tail.size() - std::min(tail.size(), excerpt_bytes));
 }
 
 PipedRun::PipedRun(Pool& pool, RunSpec spec, Caps caps) : caps_{caps} {
@@ -48,7 +40,7 @@ PipedRun::PipedRun(Pool& pool, RunSpec spec, Caps caps) : caps_{caps} {
 std::size_t PipedRun::take(Fd& pipe, std::span<char> buffer, Excerpt& excerpt, Bytes cap) {
   const std::size_t count = read_some(pipe.get(), buffer);
   if (count == 0) pipe.reset();
-  excerpt.append({buffer.data(), count});
+  excerpt.append({buffer.data(), count}, caps_.kept);
   if (excerpt.total > cap && !std::exchange(outcome_.over_cap, true)) run_->kill();
   return count;
 }

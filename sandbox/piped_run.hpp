@@ -4,19 +4,10 @@
 #include <span>
 #include <string>
 
+#include "base/excerpt.hpp"
 #include "sandbox/pool.hpp"
 
 namespace judged::sandbox {
-
-// The two ends of a stream that may be endless.
-struct Excerpt {
-  std::string head;
-  std::string tail;  // may overlap the head
-  Bytes total{};
-
-  void append(std::string_view bytes);
-  bool whole() const { return total.count == head.size(); }
-};
 
 struct Outcome {
   Usage usage;
@@ -41,6 +32,7 @@ class PipedRun {
   struct Caps {
     Bytes output{};
     Bytes error{UINT64_MAX};
+    std::size_t kept{Excerpt::end_bytes};  // of the start of each
   };
 
   // Fills in the spec's `error`, and its `output` unless that is set. Without an `input` the program reads

@@ -1,14 +1,8 @@
 #pragma once
 
-#include "sandbox/units.hpp"
+#include "base/units.hpp"
 
 namespace judged::sandbox {
-
-struct Limits {
-  Micros cpu{};
-  Micros wall{};  // time spent waiting for a core does not count
-  Bytes memory{};
-};
 
 enum class Ending {
   by_itself,

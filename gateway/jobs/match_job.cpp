@@ -1,9 +1,9 @@
 // A game between bots. The daemon plays it; this side stores globaldata and makes the network calls.
+#include "base/json_size.hpp"
 #include "gateway/host/digest.hpp"
 #include "gateway/jobs/job_kind.hpp"
 #include "gateway/outgoing/call_relay.hpp"
 #include "http/client.hpp"
-#include "protocol/json_size.hpp"
 
 namespace judged::gateway {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "protocol/json.hpp"
+#include "base/json.hpp"
 
 namespace judged::gateway {
 

@@ -6,10 +6,10 @@
 #include <array>
 
 #include "base/file.hpp"
+#include "base/json.hpp"
 #include "gateway/host/digest.hpp"
 #include "gateway/host/log.hpp"
 #include "gateway/host/pause.hpp"
-#include "protocol/json.hpp"
 
 namespace judged::gateway {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/json_syntax.hpp"
 #include "base/text.hpp"
 #include "gateway/host/digest.hpp"
 #include "gateway/host/log.hpp"
@@ -12,7 +13,6 @@
 #include "packages/formats/neuro_oj.hpp"
 #include "packages/staging.hpp"
 #include "packages/upload.hpp"
-#include "protocol/json_syntax.hpp"
 #include "protocol/limits.hpp"
 
 namespace judged::gateway {

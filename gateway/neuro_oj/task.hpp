@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "protocol/json.hpp"
+#include "base/json.hpp"
 
 namespace judged::gateway {
 

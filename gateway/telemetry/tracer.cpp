@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/json.hpp"
 #include "gateway/host/digest.hpp"
 #include "gateway/host/log.hpp"
 #include "gateway/host/pause.hpp"
 #include "http/client.hpp"
-#include "protocol/json.hpp"
 
 namespace judged::gateway {
 namespace {

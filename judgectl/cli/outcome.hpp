@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/json.hpp"
 #include "judgectl/cli/command.hpp"
-#include "protocol/json.hpp"
 
 namespace judged::ctl {
 

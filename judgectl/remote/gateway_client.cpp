@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "base/file.hpp"
+#include "base/json_syntax.hpp"
 #include "http/client.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "judgectl/cli/outcome.hpp"
-#include "protocol/json_syntax.hpp"
 
 namespace judged::ctl {
 namespace {

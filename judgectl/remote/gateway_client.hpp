@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/json.hpp"
 #include "http/url.hpp"
 #include "judgectl/cli/command.hpp"
-#include "protocol/json.hpp"
 
 namespace judged::ctl {
 

@@ -24,7 +24,7 @@ bool is_file_name(const std::string& name) {
          std::ranges::none_of(name, unsafe);
 }
 
-void note_defaults(const Fields& fields, const sandbox::Limits& limits, ProblemNotes& notes) {
+void note_defaults(const Fields& fields, const Limits& limits, ProblemNotes& notes) {
   for (const auto& [key, value] :
        {std::pair{"time_limit_cpu", to_seconds(limits.cpu)},
         std::pair{"time_limit_wall", to_seconds(limits.wall)},

@@ -6,16 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "base/fields.hpp"
 #include "judged/bank/bank_paths.hpp"
-#include "judged/config/fields.hpp"
-#include "judged/judging/compare.hpp"
+#include "judged/graders/compare.hpp"
 #include "judged/languages/language.hpp"
 
 namespace judged {
 
 // What may differ from test to test.
 struct TestRules {
-  sandbox::Limits limits;
+  Limits limits;
   Comparison comparison;
   std::optional<Words> checker_args;
 };
@@ -46,7 +46,7 @@ struct AuthorProgram {
   Words files;    // all that the folder holds
   Words compiler_options;
   Words arguments;
-  sandbox::Limits limits;
+  Limits limits;
 };
 
 // A custom checker or an interactor.

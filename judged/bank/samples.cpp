@@ -9,8 +9,8 @@
 #include <map>
 
 #include "base/file.hpp"
-#include "judged/bank/test_data.hpp"
 #include "judged/bank/test_files.hpp"
+#include "judged/graders/test_data.hpp"
 
 namespace judged {
 namespace {
@@ -74,7 +74,7 @@ struct Candidate {
 };
 
 // `take` turns a file's data into what is kept of it, which is the same for the same data.
-std::vector<Sample> gather(const Problem& problem, std::string (*take)(const Source&)) {
+std::vector<Sample> gather(const Problem& problem, std::string (*take)(const Reader&)) {
   const std::string zip_name = problem.sample_zip.filename();
   std::map<std::string, Candidate> by_stem;
   Zip zip{problem.sample_zip};
@@ -113,7 +113,7 @@ std::vector<Sample> gather(const Problem& problem, std::string (*take)(const Sou
   return samples;
 }
 
-std::string length_of(const Source& source) {
+std::string length_of(const Reader& source) {
   std::array<char, 1 << 16> buffer;
   std::size_t length = 0;
   while (const std::size_t count = source(buffer)) length += count;

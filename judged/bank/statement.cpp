@@ -4,7 +4,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "judged/bank/test_data.hpp"
+#include "judged/graders/test_data.hpp"
 
 namespace judged {
 namespace {
@@ -113,7 +113,7 @@ std::string full_statement(const Problem& problem, const Languages& languages, c
     text = replace_all(std::move(text), placeholder, value);
   }
   const Fd file = open_file(problem.statement_file);
-  return text + (text.empty() ? "" : "\n\n") + to_bytes(normalised(source_of(file.get()), false));
+  return text + (text.empty() ? "" : "\n\n") + to_bytes(normalised(reader_of(file.get()), false));
 }
 
 }  // namespace judged

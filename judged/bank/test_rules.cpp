@@ -4,19 +4,6 @@
 
 namespace judged {
 
-sandbox::Limits read_limits(Fields& fields, sandbox::Limits otherwise) {
-  sandbox::Limits limits = otherwise;
-  if (const auto cpu = fields.number("time_limit_cpu", 0.001, 3600)) {
-    limits.cpu = from_seconds(*cpu);
-    limits.wall = from_seconds(2 * *cpu + 1);
-  }
-  if (const auto wall = fields.number("time_limit_wall", 0.001, 86400)) limits.wall = from_seconds(*wall);
-  // Less than a megabyte is a figure in the wrong unit.
-  if (const auto memory = fields.number("memory_limit_kb", 1024, 1e12))
-    limits.memory = kibibytes(static_cast<std::uint64_t>(*memory));
-  return limits;
-}
-
 Comparison read_comparison(Fields& problem) {
   Fields options = problem.has_section("checker") ? problem.section("checker") : Fields{};
   const auto type = problem.has_section("checker") ? options.text("type") : problem.text("checker");

@@ -1,11 +1,9 @@
 #pragma once
 
 #include "judged/bank/problem.hpp"
+#include "model/codec.hpp"
 
 namespace judged {
-
-// A CPU limit that is given brings its own default wall limit.
-sandbox::Limits read_limits(Fields& fields, sandbox::Limits otherwise);
 
 // The built-in checker under the key `checker`.
 Comparison read_comparison(Fields& problem);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/fields.hpp"
 #include "base/text.hpp"
-#include "judged/config/fields.hpp"
 #include "judged/host/cores.hpp"
 #include "judged/service/file_io_warning.hpp"
 #include "protocol/limits.hpp"
@@ -172,8 +172,8 @@ class Reader {
     const auto names = fields.words("failure_priority", ", \t\r\n").value_or(std::vector<std::string>{});
     auto& order = config_.failure_priority;
     for (auto name = names.rbegin(); name != names.rend(); ++name) {
-      const auto status = parse_status(*name);
-      if (status == Status::CE) continue;  // it has no points to outrank
+      const auto status = parse_verdict(*name);
+      if (status == Verdict::CE) continue;  // it has no points to outrank
       const auto place = std::ranges::find(order, status);
       if (place == order.end())
         fields.reject("failure_priority", "a list from IE, RE, MLE, TLE, OLE, WA and PE");

@@ -8,7 +8,7 @@
 
 #include "judged/bank/bank_paths.hpp"
 #include "judged/host/accounts.hpp"
-#include "judged/judging/status.hpp"
+#include "model/verdict.hpp"
 #include "sandbox/pool.hpp"
 
 namespace judged {
@@ -67,8 +67,8 @@ struct Config {
   std::map<std::string, int> max_submits{{"iterative", 3}, {"one-shot", 1}};  // by mode
   int reminder_threshold{10};
   int ie_retries{2};
-  std::vector<Status> failure_priority{Status::IE,  Status::RE, Status::MLE, Status::TLE,
-                                       Status::OLE, Status::WA, Status::PE};
+  std::vector<Verdict> failure_priority{Verdict::IE,  Verdict::RE, Verdict::MLE, Verdict::TLE,
+                                        Verdict::OLE, Verdict::WA, Verdict::PE};
   std::string file_io_pattern{R"(\b(freopen|fopen|w?[io]?fstream)\b|\bopen\s*\(\s*[rf]?["'](?!/dev/))"};
   bool require_run_token{};
   Bytes daily_storage{mebibytes(4096)};  // for each ordinary user

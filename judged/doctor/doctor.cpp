@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "judged/doctor/exposure.hpp"
 #include "judged/doctor/storage.hpp"
+#include "judged/engine/proof.hpp"
+#include "judged/engine/toolchain_watch.hpp"
 #include "judged/host/cores.hpp"
 #include "judged/host/state_folder.hpp"
-#include "judged/judging/proof.hpp"
-#include "judged/judging/toolchain_watch.hpp"
 #include "judged/languages/toolchain.hpp"
 #include "judged/ledger/schema.hpp"
-#include "protocol/json.hpp"
 
 namespace judged {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "judged/doctor/finding.hpp"
-#include "judged/judging/executor.hpp"
+#include "judged/engine/executor.hpp"
 
 // Checks of the host, the runtimes, the bank and the permissions.
 namespace judged {

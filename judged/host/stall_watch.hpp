@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandbox/units.hpp"
+#include "base/units.hpp"
 
 namespace judged {
 

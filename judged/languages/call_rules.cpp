@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "base/fields.hpp"
 #include "base/text.hpp"
-#include "judged/config/fields.hpp"
 
 namespace judged {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/fd.hpp"
 #include "base/text.hpp"
-#include "sandbox/units.hpp"
+#include "base/units.hpp"
 
 namespace judged {
 

@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr sandbox::Limits inquiry_limits{std::chrono::seconds{30}, std::chrono::seconds{90}, mebibytes(1024)};
+constexpr Limits inquiry_limits{std::chrono::seconds{30}, std::chrono::seconds{90}, mebibytes(1024)};
 // A sandbox's arguments must fit one message.
 constexpr std::size_t longest_preload_list = 2000;
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "base/fields.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "judged/config/fields.hpp"
 #include "judged/host/log.hpp"
 #include "judged/languages/toolchain.hpp"
 #include "sandbox/wire.hpp"

@@ -18,7 +18,7 @@ class CallRules;
 struct Toolchain;
 using ToolchainPointer = std::shared_ptr<const Toolchain>;
 
-// The part of a language that changes with the host. judging/toolchain_watch.hpp keeps it.
+// The part of a language that changes with the host. engine/toolchain_watch.hpp keeps it.
 class Installed {
  public:
   ToolchainPointer toolchain() const {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/fields.hpp"
 #include "base/file.hpp"
-#include "judged/config/fields.hpp"
 #include "judged/languages/file_walk.hpp"
 #include "judged/languages/inquiry.hpp"
 #include "judged/languages/roots.hpp"

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "judged/ledger/schema.hpp"
+#include "model/codec.hpp"
 #include "protocol/refusal.hpp"
 
 namespace judged {
@@ -13,22 +14,23 @@ namespace {
 using Row = Database::Row;
 using protocol::Refusal;
 
-std::string encode_points(const std::vector<Point>& points) {
+std::string encode_points(const std::vector<TestResult>& points) {
   std::string text;
-  for (const Point& point : points) {
-    text += fmt::format("{} {} {} {}\n", name_of(point.status), point.cpu.count(), point.memory.count,
+  for (const TestResult& point : points) {
+    text += fmt::format("{} {} {} {}\n", name_of(point.verdict), point.cpu.count(), point.memory.count,
                         point.score);
   }
   return text;
 }
 
-std::vector<Point> decode_points(const std::string& text) {
-  std::vector<Point> points;
+std::vector<TestResult> decode_points(const std::string& text) {
+  std::vector<TestResult> points;
   std::istringstream lines{text};
   std::string status;
   Micros::rep cpu = 0;
-  for (Point point; lines >> status >> cpu >> point.memory.count >> point.score; points.push_back(point)) {
-    point.status = parse_status(status).value();
+  for (TestResult point; lines >> status >> cpu >> point.memory.count >> point.score;
+       points.push_back(point)) {
+    point.verdict = parse_verdict(status).value();
     point.cpu = Micros{cpu};
   }
   return points;
@@ -164,11 +166,11 @@ Submission Ledger::read_submission(const Row& row) {
           .archived = row.integer(9) != 0};
 }
 
-Judgement Ledger::read_verdict(const Row& row, int first_column) {
-  return {.final_status = parse_status(row.bytes(first_column)).value(),
+Result Ledger::read_verdict(const Row& row, int first_column) {
+  return {.verdict = parse_verdict(row.bytes(first_column)).value(),
           .score = row.real(first_column + 1),
           .total_score = row.real(first_column + 2),
-          .machine_failure = row.integer(first_column + 3) != 0,
+          .failure = row.integer(first_column + 3) != 0 ? std::optional{Failure{}} : std::nullopt,
           .runtime_version = row.bytes(first_column + 4),
           .problem_hash = row.bytes(first_column + 5),
           .judged_at = Micros{row.integer(first_column + 6)}};
@@ -185,17 +187,18 @@ std::optional<Submission> Ledger::find_submission(const std::string& id) {
   return found;
 }
 
-std::optional<Judgement> Ledger::latest_judgement(const std::string& id) {
+std::optional<Result> Ledger::latest_judgement(const std::string& id) {
   const std::lock_guard lock{mutex_};
-  std::optional<Judgement> found;
+  std::optional<Result> found;
   database_.run(fmt::format("SELECT {}, points, compile_output, extras FROM verdicts WHERE submission_id = ? "
                             "ORDER BY key DESC LIMIT 1",
                             verdict_columns),
                 {id}, [&](const Row& row) {
                   found = read_verdict(row, 0);
-                  found->points = decode_points(row.bytes(verdict_column_count));
+                  found->tests = decode_points(row.bytes(verdict_column_count));
                   found->compile_output = row.bytes(verdict_column_count + 1);
-                  found->extras = row.bytes(verdict_column_count + 2);
+                  if (const std::string extras = row.bytes(verdict_column_count + 2); !extras.empty())
+                    decode_breakdown(parse_json(extras), *found);
                 });
   return found;
 }
@@ -208,25 +211,25 @@ std::vector<std::string> Ledger::pending_ids() {
   return ids;
 }
 
-void Ledger::record(const Submission& submission, const Judgement& judgement, const std::string& log_line) {
+void Ledger::record(const Submission& submission, const Result& judgement, const std::string& log_line) {
   const std::lock_guard lock{mutex_};
   database_.durably([&] {
     database_.run("UPDATE submissions SET state = ? WHERE id = ?",
-                  {judgement.machine_failure ? "machine_failure" : "judged", submission.id});
+                  {judgement.failure ? "machine_failure" : "judged", submission.id});
     add_verdict(submission.id, judgement, log_line, true);
   });
 }
 
-void Ledger::add_verdict(const std::string& id, const Judgement& judgement, const std::string& log_line,
+void Ledger::add_verdict(const std::string& id, const Result& judgement, const std::string& log_line,
                          bool starts_log) {
   database_.run(fmt::format("INSERT INTO verdicts (submission_id, {}, points, compile_output, extras) VALUES "
                             "(?, ?, ?, ?, ?, ?, "
                             "?, ?, ?, ?, ?)",
                             verdict_columns),
-                {id, name_of(judgement.final_status), judgement.score, judgement.total_score,
-                 std::int64_t{judgement.machine_failure}, judgement.runtime_version, judgement.problem_hash,
-                 time_now().count(), encode_points(judgement.points),
-                 Database::Blob{judgement.compile_output}, judgement.extras});
+                {id, name_of(judgement.verdict), judgement.score, judgement.total_score,
+                 std::int64_t{judgement.failure.has_value()}, judgement.runtime_version,
+                 judgement.problem_hash, time_now().count(), encode_points(judgement.tests),
+                 Database::Blob{judgement.compile_output}, to_text(encode_breakdown(judgement))});
   database_.run(
       "INSERT INTO owed_lines (run_id, line, starts_log) SELECT run_id, ?, ? FROM submissions WHERE id = ?",
       {log_line, std::int64_t{starts_log}, id});

@@ -7,7 +7,7 @@
 
 #include "base/database.hpp"
 #include "base/time.hpp"
-#include "judged/judging/judgement.hpp"
+#include "model/result.hpp"
 
 namespace judged {
 
@@ -50,7 +50,7 @@ struct SubmissionFilter {
 // Without the source, the points and the compiler's output.
 struct ListedSubmission {
   Submission submission;
-  std::optional<Judgement> verdict;
+  std::optional<Result> verdict;
 };
 
 struct WantedRejudge {
@@ -90,11 +90,11 @@ class Ledger {
 
   int attempts(const std::string& run_id, const std::string& problem_id);
   std::optional<Submission> find_submission(const std::string& id);
-  std::optional<Judgement> latest_judgement(const std::string& id);
+  std::optional<Result> latest_judgement(const std::string& id);
   std::vector<std::string> pending_ids();
 
   // The verdict and its log line are stored together, so that a crash can part neither from the other.
-  void record(const Submission& submission, const Judgement& judgement, const std::string& log_line);
+  void record(const Submission& submission, const Result& judgement, const std::string& log_line);
   std::vector<OwedLine> owed_lines();
   void mark_logged(const OwedLine& line);
 
@@ -107,13 +107,13 @@ class Ledger {
   std::vector<std::string> ids_starting_with(const std::string& start);
   std::vector<ListedSubmission> list_submissions(const SubmissionFilter& filter);
   // Oldest first, and without points.
-  std::vector<Judgement> history(const std::string& id);
+  std::vector<Result> history(const std::string& id);
 
   // A re-judge is wanted until it is recorded or dropped, across restarts. This sets the keys.
   void want_rejudges(std::vector<WantedRejudge>& items);
   std::vector<WantedRejudge> wanted_rejudges();
   bool drop_rejudge(const WantedRejudge& item);
-  void record_rejudge(const WantedRejudge& item, const Judgement& judgement, const std::string& log_line);
+  void record_rejudge(const WantedRejudge& item, const Result& judgement, const std::string& log_line);
 
  private:
   static constexpr const char* submission_columns =
@@ -123,9 +123,9 @@ class Ledger {
       "final_status, score, total_score, machine_failure, runtime_version, problem_hash, judged_at";
   static constexpr int verdict_column_count = 7;
   static Submission read_submission(const Database::Row& row);
-  static Judgement read_verdict(const Database::Row& row, int first_column);
+  static Result read_verdict(const Database::Row& row, int first_column);
 
-  void add_verdict(const std::string& id, const Judgement& judgement, const std::string& log_line,
+  void add_verdict(const std::string& id, const Result& judgement, const std::string& log_line,
                    bool starts_log);
   void fix_run(const RunIdentity& run);
   void refuse_if_lost() const;

@@ -88,9 +88,9 @@ std::vector<ListedSubmission> Ledger::list_submissions(const SubmissionFilter& f
   return listed;
 }
 
-std::vector<Judgement> Ledger::history(const std::string& id) {
+std::vector<Result> Ledger::history(const std::string& id) {
   const std::lock_guard lock{mutex_};
-  std::vector<Judgement> verdicts;
+  std::vector<Result> verdicts;
   database_.run(
       std::string{"SELECT "} + verdict_columns + " FROM verdicts WHERE submission_id = ? ORDER BY key", {id},
       [&](const Row& row) { verdicts.push_back(read_verdict(row, 0)); });
@@ -124,8 +124,7 @@ bool Ledger::drop_rejudge(const WantedRejudge& item) {
   return database_.number("DELETE FROM wanted_rejudges WHERE key = ? RETURNING 1", {item.key}) == 1;
 }
 
-void Ledger::record_rejudge(const WantedRejudge& item, const Judgement& judgement,
-                            const std::string& log_line) {
+void Ledger::record_rejudge(const WantedRejudge& item, const Result& judgement, const std::string& log_line) {
   const std::lock_guard lock{mutex_};
   database_.durably([&] {
     if (!drop_rejudge(item)) throw std::runtime_error{"its run was reset meanwhile"};

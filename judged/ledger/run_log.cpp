@@ -4,9 +4,9 @@
 #include <fstream>
 
 #include "base/file.hpp"
+#include "base/json.hpp"
 #include "judged/host/file_replacement.hpp"
 #include "judged/host/log.hpp"
-#include "protocol/json.hpp"
 
 namespace judged {
 namespace {

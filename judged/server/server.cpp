@@ -17,11 +17,11 @@
 #include <list>
 #include <map>
 
-#include "judged/config/fields.hpp"
+#include "base/fields.hpp"
 #include "judged/host/log.hpp"
 #include "judged/server/allowance.hpp"
-#include "judged/server/exchange.hpp"
 #include "judged/server/listener.hpp"
+#include "judged/service/exchange.hpp"
 
 namespace judged {
 namespace {
@@ -45,7 +45,9 @@ struct Allowances {
 };
 
 std::string error_frame(const Refusal& refusal) {
-  return protocol::encode({{{"error", {{"code", refusal.code()}, {"message", refusal.what()}}}}, ""});
+  Json error{{"code", refusal.code()}, {"message", refusal.what()}};
+  if (!refusal.reason().empty()) error["reason"] = refusal.reason();
+  return protocol::encode({{{"error", std::move(error)}}, ""});
 }
 
 Refusal too_much_in_flight() {

@@ -25,8 +25,8 @@ Json describe(const ListedSubmission& listed) {
            {"archived", submission.archived},         {"final_status", "pending"}};
   if (!verdict) return row;
   row.update(standing(*verdict));
-  row.update(
-      {{"total_score", tidy_number(verdict->total_score)}, {"machine_failure", verdict->machine_failure}});
+  row.update({{"total_score", tidy_number(verdict->total_score)},
+              {"machine_failure", verdict->failure.has_value()}});
   return row;
 }
 
@@ -155,13 +155,13 @@ Json Admin::list_submissions(Fields& arguments, Exchange&) {
                                 .problem = arguments.text("problem"),
                                 .with_archived = arguments.flag("archived").value_or(false)};
   const auto status = arguments.text("status");
-  if (status && lower_case(*status) != "pending" && !parse_status(*status))
+  if (status && lower_case(*status) != "pending" && !parse_verdict(*status))
     arguments.reject("status", "a verdict, such as WA, or pending");
   arguments.refuse_unknown();
   Json rows = Json::array();
   for (const ListedSubmission& listed : core_.ledger.list_submissions(filter)) {
-    const auto its_status = listed.verdict ? std::optional{listed.verdict->final_status} : std::nullopt;
-    if (!status || parse_status(*status) == its_status) rows.push_back(describe(listed));
+    const auto its_status = listed.verdict ? std::optional{listed.verdict->verdict} : std::nullopt;
+    if (!status || parse_verdict(*status) == its_status) rows.push_back(describe(listed));
   }
   return {{"submissions", std::move(rows)}};
 }
@@ -180,11 +180,11 @@ Json Admin::show(Fields& arguments, Exchange& exchange) {
   ListedSubmission listed{core_.ledger.find_submission(id).value(), core_.ledger.latest_judgement(id)};
   Json reply = describe(listed);
   if (listed.verdict) {
-    reply.update(judged::describe(*listed.verdict));
+    reply.update(encode_result(*listed.verdict, Disclosure::verdicts));
     reply["runtime_version"] = listed.verdict->runtime_version;
   }
   Json& history = reply["history"] = Json::array();
-  for (const Judgement& verdict : core_.ledger.history(id)) {
+  for (const Result& verdict : core_.ledger.history(id)) {
     history.emplace_back(standing(verdict))
         .update({{"judged_at", iso_time(verdict.judged_at)},
                  {"runtime_version", verdict.runtime_version},

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "judged/engine/toolchain_watch.hpp"
 #include "judged/host/cores.hpp"
-#include "judged/judging/toolchain_watch.hpp"
 #include "protocol/refusal.hpp"
 
 namespace judged {
@@ -55,8 +55,10 @@ std::shared_ptr<const Problem> Core::problem(const std::string& id) const {
 const Language& Core::language(const Problem& problem, const std::string& name) const {
   const auto allowed = std::ranges::find(problem.languages, lower_case(trim(name)));
   if (allowed == problem.languages.end()) {
-    throw Refusal{"bad_request", fmt::format("The language {} is not valid for {}. Set lang to one of: {}.",
-                                             in_quotes(name), problem.id, join(problem.languages))};
+    throw Refusal{"bad_request",
+                  fmt::format("The language {} is not valid for {}. Set lang to one of: {}.", in_quotes(name),
+                              problem.id, join(problem.languages)),
+                  protocol::language_reason};
   }
   if (!judge.options_failed(problem, languages.at(*allowed))) return languages.at(*allowed);
   throw Refusal{"not_found",

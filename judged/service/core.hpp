@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "judged/bank/bank.hpp"
-#include "judged/judging/judge.hpp"
+#include "judged/graders/judge.hpp"
 #include "judged/ledger/run_log.hpp"
 #include "judged/service/file_io_warning.hpp"
 #include "judged/service/user_shares.hpp"

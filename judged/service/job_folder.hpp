@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "sandbox/units.hpp"
+#include "base/units.hpp"
 
 namespace judged {
 

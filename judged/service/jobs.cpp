@@ -43,9 +43,9 @@ void judge_openly(Core& core, Entry entry, Fields& arguments, Exchange& exchange
   core.judge.judge(
       std::move(entry),
       [responder](std::size_t done, std::size_t total) { responder->progress(done, total, "judging"); },
-      [responder, about, with_output, ticket = std::move(ticket)](const Judgement& judgement) mutable {
+      [responder, about, with_output, ticket = std::move(ticket)](const Result& judgement) mutable {
         ticket.reset();
-        Json reply = describe_openly(judgement, with_output);
+        Json reply = encode_result(judgement, with_output ? Disclosure::output : Disclosure::messages);
         reply.update(about);
         responder->reply(std::move(reply));
       });

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "judged/config/fields.hpp"
-#include "judged/server/exchange.hpp"
+#include "base/fields.hpp"
 #include "judged/service/core.hpp"
+#include "judged/service/exchange.hpp"
 
 namespace judged {
 

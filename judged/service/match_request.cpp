@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "judged/matches/match.hpp"
+#include "judged/graders/matches/match.hpp"
 
 namespace judged {
 namespace {

@@ -54,7 +54,8 @@ void Rejudger::start(const SubmissionFilter& filter, bool only_stale, bool dry_r
   Batch batch{.dry_run = dry_run, .responder = std::move(responder)};
   batch.still_pending = std::erase_if(chosen, [](const ListedSubmission& each) { return !each.verdict; });
   // Its attempt was given back, so a verdict now would be one too many.
-  std::erase_if(chosen, [](const ListedSubmission& each) { return each.verdict.value().machine_failure; });
+  std::erase_if(chosen,
+                [](const ListedSubmission& each) { return each.verdict.value().failure.has_value(); });
 
   std::vector<std::string> ids;
   if (only_stale) {
@@ -126,7 +127,7 @@ void Rejudger::begin(Batch& batch, std::size_t index) {
          submission.source,
          {.name = "rejudge", .background = true, .run = submission.run.run_id, .hidden = true}},
         [](std::size_t, std::size_t) {},
-        [this, &batch, index, submission](const Judgement& judgement) {
+        [this, &batch, index, submission](const Result& judgement) {
           const std::lock_guard lock{mutex_};
           attempt(batch, index, [&] { store(batch, index, submission, judgement); });
           if (batch.responder) batch.responder->progress(batch.ended, batch.items.size(), "re-judging");
@@ -135,9 +136,8 @@ void Rejudger::begin(Batch& batch, std::size_t index) {
   });
 }
 
-void Rejudger::store(Batch& batch, std::size_t index, const Submission& submission,
-                     const Judgement& judgement) {
-  if (judgement.machine_failure) throw std::runtime_error{"a machine failure; judged's log has the cause"};
+void Rejudger::store(Batch& batch, std::size_t index, const Submission& submission, const Result& judgement) {
+  if (judgement.failure) throw std::runtime_error{"a machine failure; judged's log has the cause"};
   const Json before = standing(core_.ledger.latest_judgement(submission.id).value());
   if (!batch.dry_run) {
     Json fields = result_fields(submission, judgement);

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "judged/server/exchange.hpp"
 #include "judged/service/core.hpp"
+#include "judged/service/exchange.hpp"
 
 namespace judged {
 
@@ -33,7 +33,7 @@ class Rejudger {
   std::vector<std::string> stale_among(const std::vector<ListedSubmission>& submissions);
   void advance();
   void begin(Batch& batch, std::size_t index);
-  void store(Batch& batch, std::size_t index, const Submission& submission, const Judgement& judgement);
+  void store(Batch& batch, std::size_t index, const Submission& submission, const Result& judgement);
   void attempt(Batch& batch, std::size_t index, const std::function<void()>& step);
 
   Core& core_;

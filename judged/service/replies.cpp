@@ -1,15 +1,11 @@
 #include "judged/service/replies.hpp"
 
-#include "judged/functions/redaction.hpp"
+#include "judged/graders/functions/redaction.hpp"
 #include "judged/service/tool_call.hpp"
 #include "protocol/limits.hpp"
 
 namespace judged {
 namespace {
-
-Json seconds(Micros time) {
-  return static_cast<double>(std::chrono::ceil<std::chrono::milliseconds>(time).count()) / 1000;
-}
 
 std::size_t size_of(const Json& value) { return to_text(value).size(); }
 
@@ -31,7 +27,7 @@ std::string cut_diagnostics(const std::string& text, std::size_t budget) {
 }
 
 // A traceback matters at its end, and other output at its start.
-void add_stream(Json& reply, const std::string& name, const sandbox::Excerpt& stream, std::size_t head_budget,
+void add_stream(Json& reply, const std::string& name, const Excerpt& stream, std::size_t head_budget,
                 std::size_t tail_budget) {
   if (stream.whole() && size_of(stream.head) <= head_budget + tail_budget) {
     reply[name] = stream.head;
@@ -40,32 +36,6 @@ void add_stream(Json& reply, const std::string& name, const sandbox::Excerpt& st
   reply[name] = within(stream.head, head_budget, head) + cut_mark(stream.total.count) +
                 within(stream.tail, tail_budget, tail);
   reply[name + "_truncated"] = true;
-}
-
-Json numbers_of_points(const Judgement& judgement, Status status) {
-  Json numbers = Json::array();
-  for (std::size_t i = 0; i < judgement.points.size(); ++i) {
-    if (judgement.points[i].status == status) numbers.push_back(i + 1);
-  }
-  return numbers;
-}
-
-// What the reply and the log have in common.
-Json outline(const Judgement& judgement) {
-  Json fields{{"machine_failure", judgement.machine_failure},
-              {"total_score", tidy_number(judgement.total_score)}};
-  if (judgement.machine_failure) {
-    fields["ie_points"] = numbers_of_points(judgement, Status::IE);
-    return fields;
-  }
-  fields["score"] = tidy_number(judgement.score);
-  const auto failure =
-      std::ranges::find_if(judgement.points, [](const Point& point) { return point.status != Status::AC; });
-  if (judgement.final_status != Status::AC) {
-    fields["first_error_type"] =
-        name_of(failure == judgement.points.end() ? judgement.final_status : failure->status);
-  }
-  return fields;
 }
 
 // Returns how many items it removed.
@@ -78,8 +48,8 @@ std::size_t keep_first(Json& list, std::size_t count) {
 
 }  // namespace
 
-Json standing(const Judgement& judgement) {
-  return {{"final_status", name_of(judgement.final_status)}, {"score", tidy_number(judgement.score)}};
+Json standing(const Result& judgement) {
+  return {{"final_status", name_of(judgement.verdict)}, {"score", tidy_number(judgement.score)}};
 }
 
 Json describe(const Problem& problem) {
@@ -95,7 +65,7 @@ Json describe(const Problem& problem) {
 
 Json describe(const Trial& trial) {
   Json reply{{"verdict", name_of(trial.verdict)}, {"stdout", ""}, {"stderr", ""}, {"time", 0}, {"memory", 0}};
-  if (trial.verdict == Status::IE && !trial.shown)
+  if (trial.verdict == Verdict::IE && !trial.shown)
     reply["detail"] = "The judge failed, not your program. Try again.";
   if (!trial.compile_output.empty())
     reply["compile_output"] = cut_diagnostics(trial.compile_output, trial.shown ? 1000 : 6000);
@@ -104,7 +74,7 @@ Json describe(const Trial& trial) {
   const sandbox::Outcome& outcome = trial.shown->outcome;
   add_stream(reply, "stdout", outcome.output, 3500, 500);
   add_stream(reply, "stderr", outcome.error, 1000, 1400);
-  reply["time"] = seconds(outcome.usage.cpu);
+  reply["time"] = encode_time(outcome.usage.cpu);
   reply["memory"] = to_kibibytes(outcome.usage.peak_memory);
   if (!trial.shown->detail.empty()) reply["detail"] = trial.shown->detail;
   if (!trial.shown->message.empty()) reply["checker_message"] = within(trial.shown->message, 1000, head);
@@ -124,44 +94,6 @@ Json describe(const Trial& trial) {
                                  {"column", difference->output.column},
                                  {"expected", difference->answer.excerpt},
                                  {"actual", difference->output.excerpt}};
-  }
-  return reply;
-}
-
-Json describe(const Judgement& judgement) {
-  Json reply = outline(judgement);
-  reply["final_status"] = name_of(judgement.final_status);
-  if (judgement.machine_failure) return reply;
-  if (judgement.final_status == Status::CE) reply["compile_output"] = judgement.compile_output;
-  if (!judgement.extras.empty()) reply.update(parse_json(judgement.extras));
-  Json& points = reply["points"] = Json::array();
-  Json& failed = reply["failed_summary"] = Json::object();
-  for (const Point& point : judgement.points) {
-    const std::size_t point_no = points.size() + 1;
-    points.push_back({{"point", point_no},
-                      {"status", name_of(point.status)},
-                      {"time", seconds(point.cpu)},
-                      {"memory", to_kibibytes(point.memory)},
-                      {"score", tidy_number(point.score)}});
-    if (point.status != Status::AC && point.status != Status::SKIPPED)
-      failed[name_of(point.status)].push_back(point_no);
-  }
-  return reply;
-}
-
-Json describe_openly(const Judgement& judgement, bool with_output) {
-  Json reply = describe(judgement);
-  reply["runtime_version"] = judgement.runtime_version;
-  if (judgement.machine_failure) {
-    reply["message"] = judgement.failure;
-    return reply;
-  }
-  if (!judgement.open_extras.empty()) reply.update(parse_json(judgement.open_extras));
-  for (std::size_t i = 0; i < judgement.points.size(); ++i) {
-    const Point& point = judgement.points[i];
-    Json& told = reply["points"][i];
-    if (!point.message.empty()) told["message"] = point.message;
-    if (with_output) told.update({{"stdout", point.output}, {"stderr", point.error}});
   }
   return reply;
 }
@@ -196,23 +128,25 @@ Json fitted(Json reply) {
   return reply;
 }
 
-Json result_fields(const Submission& submission, const Judgement& judgement) {
-  Json fields = outline(judgement);
+Json result_fields(const Submission& submission, const Result& judgement) {
+  Json fields = Json::object();
+  const Json told = encode_result(judgement, Disclosure::verdicts);
+  for (const char* key :
+       {"machine_failure", "total_score", "ie_points", "score", "first_error_type", "end_state"}) {
+    if (told.contains(key)) fields[key] = told[key];
+  }
   fields.update({{"problem_id", submission.problem_id},
                  {"submission_id", submission.id},
                  {"pending", false},
                  {"args_digest", digest_of_code(submission.lang, submission.source)},
                  {"lang", submission.lang},
-                 {"submit_count", submission.number - (judgement.machine_failure ? 1 : 0)},
-                 {"verdict", name_of(judgement.final_status)},
+                 {"submit_count", submission.number - (judgement.failure ? 1 : 0)},
+                 {"verdict", name_of(judgement.verdict)},
                  {"runtime_version", judgement.runtime_version},
                  {"problem_hash", judgement.problem_hash}});
-  if (const Json extras = parse_json(judgement.extras.empty() ? "{}" : judgement.extras);
-      extras.contains("end_state"))
-    fields["end_state"] = extras["end_state"];
   std::map<std::string, int> counts;
-  for (const Point& point : judgement.points) ++counts[name_of(point.status)];
-  if (!judgement.machine_failure) fields["test_summary"] = counts;
+  for (const TestResult& point : judgement.tests) ++counts[name_of(point.verdict)];
+  if (!judgement.failure) fields["test_summary"] = counts;
   return fields;
 }
 

@@ -32,7 +32,7 @@ void Submissions::resume(const std::string& id) {
     log::info("resuming submission " + id);
   } catch (const Refusal& refusal) {
     log::error("submission " + id + " cannot be resumed, so its attempt is given back: " + refusal.what());
-    live.unrecorded = Judgement{.machine_failure = true};
+    live.unrecorded = Result{.failure = Failure{}};
     record(id);
   }
 }
@@ -72,7 +72,7 @@ void Submissions::start(Live& live, std::shared_ptr<const Problem> problem, cons
         const std::lock_guard lock{mutex_};
         for (const ToolCall& call : live_.at(id).waiting) call.show_progress(done, total);
       },
-      [this, id, ticket = std::move(ticket)](Judgement judgement) mutable {
+      [this, id, ticket = std::move(ticket)](Result judgement) mutable {
         ticket.reset();
         finish(id, std::move(judgement));
       });
@@ -110,7 +110,7 @@ void Submissions::stop_waiting(const std::string& id, const Responder* responder
   waiting.erase(call);
 }
 
-void Submissions::finish(const std::string& id, Judgement judgement) {
+void Submissions::finish(const std::string& id, Result judgement) {
   const std::lock_guard lock{mutex_};
   live_.at(id).unrecorded = std::move(judgement);
   record(id);
@@ -162,7 +162,7 @@ void Submissions::while_settled(const std::string& run_id, const std::optional<s
   action();
 }
 
-Json Submissions::reply_about(const Submission& submission, const std::optional<Judgement>& judgement) {
+Json Submissions::reply_about(const Submission& submission, const std::optional<Result>& judgement) {
   int used = submission.number;
   try {
     used = core_.ledger.attempts(submission.run.run_id, submission.problem_id);
@@ -172,7 +172,7 @@ Json Submissions::reply_about(const Submission& submission, const std::optional<
   Json reply{{"submission_id", submission.id},
              {"problem_id", submission.problem_id},
              {"pending", !judgement},
-             {"submit_count", !judgement || !judgement->machine_failure ? submission.number : used},
+             {"submit_count", !judgement || !judgement->failure ? submission.number : used},
              {"submits_remaining", std::max(0, core_.config.max_submits.at(submission.run.mode) - used)},
              {"warnings", Json::array()}};
   const auto bank = core_.bank();
@@ -182,11 +182,11 @@ Json Submissions::reply_about(const Submission& submission, const std::optional<
     reply["message"] = "Still being judged. Call get_result with this submission_id; do not submit it again.";
     return reply;
   }
-  if (judgement->machine_failure) {
+  if (judgement->failure) {
     reply["message"] =
         "The judge failed, not your program. No attempt was used, and you may submit the same code again.";
   }
-  reply.update(describe(*judgement));
+  reply.update(encode_result(*judgement, Disclosure::verdicts));
   return fitted(std::move(reply));
 }
 

@@ -25,7 +25,7 @@ class Submissions {
   struct Live {
     Submission submission;
     std::vector<ToolCall> waiting;
-    std::optional<Judgement> unrecorded;  // while the ledger cannot be written
+    std::optional<Result> unrecorded;  // while the ledger cannot be written
     uid_t user{};
   };
 
@@ -34,10 +34,10 @@ class Submissions {
              Core::Ticket ticket);
   void wait_for(Live& live, const ToolCall& call);
   void stop_waiting(const std::string& id, const Responder* responder);
-  void finish(const std::string& id, Judgement judgement);
+  void finish(const std::string& id, Result judgement);
   void record(const std::string& id);
   void record_waiting_verdicts();
-  Json reply_about(const Submission& submission, const std::optional<Judgement>& judgement);
+  Json reply_about(const Submission& submission, const std::optional<Result>& judgement);
 
   Core& core_;
   std::mutex mutex_;

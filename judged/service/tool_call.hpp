@@ -1,7 +1,7 @@
 #pragma once
 
 #include "judged/ledger/run_log.hpp"
-#include "judged/server/exchange.hpp"
+#include "judged/service/exchange.hpp"
 
 namespace judged {
 

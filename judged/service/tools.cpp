@@ -289,7 +289,7 @@ void Tools::run_test(Request& request) {
                 Json reply = describe(result);
                 reply.update(extras);
                 if (ended->test_and_set()) return;
-                if (result.verdict == Status::IE && call.responder->over())
+                if (result.verdict == Verdict::IE && call.responder->over())
                   return call.refuse({"bad_request", "The client left before run_test ended."});
                 call.answer(std::move(reply), {{"verdict", name_of(result.verdict)}});
               });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judged/config/fields.hpp"
+#include "base/fields.hpp"
 #include "judged/service/submissions.hpp"
 
 namespace judged {

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "judged/config/config.hpp"
-#include "judged/server/exchange.hpp"
+#include "judged/service/exchange.hpp"
 
 namespace judged {
 

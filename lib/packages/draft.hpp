@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
-#include "protocol/json.hpp"
 
 namespace judged::packages {
 

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "protocol/json_syntax.hpp"
+#include "base/json_syntax.hpp"
 
 namespace judged::protocol {
 namespace {
@@ -47,7 +47,8 @@ Message Client::call(const Request& request, const ProgressHandler& on_progress)
     Message reply = receive_message();
     if (reply.body.contains("result")) return {std::move(reply.body["result"]), std::move(reply.attachment)};
     if (const auto error = reply.body.find("error"); error != reply.body.end()) {
-      throw Refusal{error->value("code", "internal"), error->value("message", "")};
+      throw Refusal{error->value("code", "internal"), error->value("message", ""),
+                    error->value("reason", "")};
     }
     if (on_progress && reply.body.contains("progress")) on_progress(reply.body["progress"]);
   }

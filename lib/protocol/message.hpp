@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "protocol/json.hpp"
+#include "base/json.hpp"
 #include "protocol/limits.hpp"
 #include "protocol/refusal.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "protocol/json.hpp"
+#include "base/json.hpp"
 #include "report/json_sections.hpp"
 #include "report/sheets.hpp"
 #include "report/tables.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/json.hpp"
+#include "base/json.hpp"
 #include "report/tables.hpp"
 
 namespace judged::report {

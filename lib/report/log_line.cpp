@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/json_syntax.hpp"
 #include "base/raw_json.hpp"
-#include "protocol/json_syntax.hpp"
 
 namespace judged::report {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "protocol/json.hpp"
+#include "base/json.hpp"
 
 // The report as JSON, whole or summarised.
 namespace judged::report {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "sandbox/units.hpp"
+#include "base/units.hpp"
 
 // The kernel's small text files.
 namespace judged::sandbox::keeper {

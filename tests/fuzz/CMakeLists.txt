@@ -1,5 +1,5 @@
 add_library(fuzz_targets STATIC comparison.cpp importers.cpp mcp.cpp relay.cpp socket.cpp targets.cpp)
-target_link_libraries(fuzz_targets PRIVATE judged_judged judged_mcp judged_ctl)
+target_link_libraries(fuzz_targets PRIVATE judged_judged judged_mcp judged_ctl test_support)
 publish_headers(fuzz_targets)
 if(NOT JUDGED_SANITIZE)
   target_compile_options(fuzz_targets PRIVATE -O0) # a replay is short, and its compile is not

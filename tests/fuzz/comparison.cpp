@@ -2,9 +2,9 @@
 #include <cmath>
 #include <set>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
-#include "judged/judging/compare.hpp"
-#include "protocol/json.hpp"
+#include "judged/graders/compare.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace judged::fuzz {
@@ -13,7 +13,7 @@ namespace {
 using Pieces = std::vector<std::string>;
 constexpr std::string_view whitespace = " \t\n\v\f\r";
 
-Source in_steps(std::string_view text, std::size_t step) {
+Reader in_steps(std::string_view text, std::size_t step) {
   return [text, step](std::span<char> buffer) mutable {
     const std::size_t count = text.copy(buffer.data(), std::min(step, buffer.size()));
     text.remove_prefix(count);

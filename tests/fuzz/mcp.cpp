@@ -1,6 +1,6 @@
 // One MCP session, whose daemon is away. The input is a message on each line.
+#include "base/json.hpp"
 #include "mcp-frontend/session.hpp"
-#include "protocol/json.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/unit/scratch.hpp"
 

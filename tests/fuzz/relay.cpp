@@ -1,8 +1,8 @@
 // What an evaluator and a solution write. The input's lines are read both as frames and as printed output.
-#include "judged/functions/frames.hpp"
-#include "judged/functions/lines.hpp"
-#include "judged/functions/redaction.hpp"
-#include "judged/functions/result.hpp"
+#include "judged/graders/functions/frames.hpp"
+#include "judged/graders/functions/lines.hpp"
+#include "judged/graders/functions/redaction.hpp"
+#include "judged/graders/functions/result.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace judged::fuzz {

@@ -4,9 +4,9 @@
 
 #include <thread>
 
-#include "judged/config/fields.hpp"
-#include "judged/server/exchange.hpp"
+#include "base/fields.hpp"
 #include "judged/server/server.hpp"
+#include "judged/service/exchange.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/unit/scratch.hpp"
 

@@ -9,14 +9,15 @@ else()
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 endif()
 
-publish_headers(catch_main)
+add_library(test_support INTERFACE)
+publish_headers(test_support)
 
 # One test program for each folder here, linked with the library of the same name.
 foreach(component protocol report packages sandbox judged mcp ctl gateway)
   file(GLOB sources CONFIGURE_DEPENDS ${component}/*.cpp)
   if(sources)
     add_executable(${component}_tests ${sources})
-    target_link_libraries(${component}_tests PRIVATE catch_main judged_${component})
+    target_link_libraries(${component}_tests PRIVATE catch_main test_support judged_${component})
     set_target_properties(${component}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_test(NAME ${component} COMMAND ${component}_tests)
   endif()

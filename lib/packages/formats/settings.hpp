@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "packages/package.hpp"
-#include "protocol/json.hpp"
 
 namespace judged::packages {
 

@@ -1,6 +1,6 @@
 #include <string>
 
-#include "judged/judging/whole_text_rules.hpp"
+#include "judged/graders/whole_text_rules.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace judged;

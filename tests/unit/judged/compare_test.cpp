@@ -1,9 +1,9 @@
-#include "judged/judging/compare.hpp"
+#include "judged/graders/compare.hpp"
 
 #include <random>
 
 #include "base/text.hpp"
-#include "judged/bank/test_data.hpp"
+#include "judged/graders/test_data.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace judged;
@@ -11,8 +11,8 @@ using namespace judged;
 namespace {
 
 // As a pipe gives it: a little at a time.
-Source in_pieces(std::string_view text, std::size_t piece) {
-  return [whole = source_of(text), piece](std::span<char> buffer) {
+Reader in_pieces(std::string_view text, std::size_t piece) {
+  return [whole = reader_of(text), piece](std::span<char> buffer) {
     return whole(buffer.first(std::min(piece, buffer.size())));
   };
 }
@@ -127,11 +127,11 @@ TEST_CASE("tolerances") {
 
 TEST_CASE("a place has its line, its column in characters and a short excerpt") {
   const std::string text = "first\n你好" + std::string(1'000'000, 'x') + "!" + std::string(200, 'y');
-  const Place place = locate(source_of(text), text.find('!'));
+  const Place place = locate(reader_of(text), text.find('!'));
   CHECK(place.line == 2);
   CHECK(place.column == 1'000'003);
   CHECK(place.excerpt == std::string(30, 'x') + "!" + std::string(49, 'y'));
-  CHECK(locate(source_of(text), 10).column == 2);
+  CHECK(locate(reader_of(text), 10).column == 2);
 }
 
 TEST_CASE("test data loses its BOM and CRLFs, wherever reads divide it") {
@@ -143,5 +143,5 @@ TEST_CASE("test data loses its BOM and CRLFs, wherever reads divide it") {
     if (to_bytes(normalised(in_pieces(saved, piece), false)) != replace_all(text, "\r\n", "\n"))
       FAIL(in_quotes(saved));
   }
-  CHECK(to_bytes(normalised(source_of("a\r\n"), true)) == "a\r\n");
+  CHECK(to_bytes(normalised(reader_of("a\r\n"), true)) == "a\r\n");
 }

@@ -1,4 +1,4 @@
-#include "judged/judging/include_block.hpp"
+#include "judged/engine/include_block.hpp"
 
 #include "tests/unit/catch.hpp"
 

@@ -29,7 +29,7 @@ TEST_CASE("the ledger keeps quotas, sources and verdicts when it is opened again
     CHECK(refusal_of(ledger, attempt("one")).empty());
     CHECK(refusal_of(ledger, attempt("two")).empty());
     ledger.record(attempt("one"),
-                  {Status::WA, 100.0 / 3, 100, {{Status::AC, Micros{5}, {7}, 100.0 / 3}, {Status::WA}}},
+                  {Verdict::WA, 100.0 / 3, 100, {{Verdict::AC, Micros{5}, {7}, 100.0 / 3}, {Verdict::WA}}},
                   "line");
   }
   Ledger ledger{file};
@@ -37,17 +37,17 @@ TEST_CASE("the ledger keeps quotas, sources and verdicts when it is opened again
   CHECK(contains(refusal_of(ledger, attempt("two")), "submission_id two"));
   CHECK(ledger.pending_ids() == std::vector<std::string>{"two"});
   CHECK(ledger.find_submission("two").value().source == attempt("two").source);
-  const Judgement stored = ledger.latest_judgement("one").value();
-  REQUIRE(stored.points.size() == 2);
-  CHECK((stored.points[0].score == 100.0 / 3 && stored.points[0].memory == Bytes{7} &&
-         stored.points[1].status == Status::WA));
+  const Result stored = ledger.latest_judgement("one").value();
+  REQUIRE(stored.tests.size() == 2);
+  CHECK((stored.tests[0].score == 100.0 / 3 && stored.tests[0].memory == Bytes{7} &&
+         stored.tests[1].verdict == Verdict::WA));
 }
 
 TEST_CASE("a machine failure gives back the attempt and the code") {
   const Scratch scratch;
   Ledger ledger{scratch.path() / "ledger"};
   REQUIRE(refusal_of(ledger, attempt("one")).empty());
-  ledger.record(attempt("one"), {.machine_failure = true}, "line");
+  ledger.record(attempt("one"), {.failure = Failure{}}, "line");
   CHECK(ledger.attempts("run", "p") == 0);
   Submission again = attempt("one");
   again.id = "again";

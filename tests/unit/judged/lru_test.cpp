@@ -1,4 +1,4 @@
-#include "judged/judging/lru.hpp"
+#include "judged/engine/lru.hpp"
 
 #include <atomic>
 #include <memory>

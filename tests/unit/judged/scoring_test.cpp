@@ -1,7 +1,7 @@
-#include "judged/judging/scoring.hpp"
+#include "judged/graders/scoring.hpp"
 
+#include "base/json.hpp"
 #include "judged/bank/groups.hpp"
-#include "protocol/json.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace judged;
@@ -9,33 +9,33 @@ using namespace judged;
 namespace {
 
 // A letter for each test: passed, half earned, wrong or too slow.
-Judgement scored(const std::string& entry, std::string_view outcomes) {
+Result scored(const std::string& entry, std::string_view outcomes) {
   const Json json = parse_json(entry);
   Fields fields{json};
   Problem problem{.stop_at_first_failure = json.contains("stop_at_first_failure"),
                   .tests = std::vector<Test>(outcomes.size())};
   read_groups(fields, problem);
-  Judgement judgement{.total_score = problem.total_score};
+  Result judgement{.total_score = problem.total_score};
   for (const char letter : outcomes) {
-    const double worth = problem.tests[judgement.points.size()].worth;
-    judgement.points.push_back({.status = letter == '+'   ? Status::AC
-                                          : letter == 'T' ? Status::TLE
-                                                          : Status::WA,
-                                .score = letter == '+'   ? worth
-                                         : letter == 'h' ? worth / 2
-                                                         : 0});
+    const double worth = problem.tests[judgement.tests.size()].worth;
+    judgement.tests.push_back({.verdict = letter == '+'   ? Verdict::AC
+                                          : letter == 'T' ? Verdict::TLE
+                                                          : Verdict::WA,
+                               .score = letter == '+'   ? worth
+                                        : letter == 'h' ? worth / 2
+                                                        : 0});
   }
-  score(judgement, problem, {Status::RE, Status::TLE, Status::WA});
+  score(judgement, problem, {Verdict::RE, Verdict::TLE, Verdict::WA});
   return judgement;
 }
 
 }  // namespace
 
 TEST_CASE("full marks are exact, and the priority picks the final status") {
-  const Judgement full = scored(R"({"total_score": 0.7})", std::string(49, '+'));
-  CHECK((full.score == 0.7 && full.final_status == Status::AC));
-  const Judgement half = scored("{}", "-+T+");
-  CHECK((half.score == 50 && half.final_status == Status::TLE && half.points[1].score == 25));
+  const Result full = scored(R"({"total_score": 0.7})", std::string(49, '+'));
+  CHECK((full.score == 0.7 && full.verdict == Verdict::AC));
+  const Result half = scored("{}", "-+T+");
+  CHECK((half.score == 50 && half.verdict == Verdict::TLE && half.tests[1].score == 25));
 }
 
 TEST_CASE("a group's scoring combines its tests") {
@@ -59,9 +59,9 @@ TEST_CASE("dependencies carry on through a group") {
 }
 
 TEST_CASE("tests after a stop are skipped even if they ran") {
-  const Judgement stopped = scored(R"({"stop_at_first_failure": true})", "+-T+");
-  CHECK((stopped.score == 25 && stopped.final_status == Status::WA &&
-         stopped.points[3].status == Status::SKIPPED));
+  const Result stopped = scored(R"({"stop_at_first_failure": true})", "+-T+");
+  CHECK((stopped.score == 25 && stopped.verdict == Verdict::WA &&
+         stopped.tests[3].verdict == Verdict::SKIPPED));
   CHECK(
       scored(
           R"({"groups": [{"tests": "1-2", "score": 2, "stop_at_first_failure": true}, {"tests": 3, "score": 4}]})",

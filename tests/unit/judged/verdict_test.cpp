@@ -1,8 +1,8 @@
 #include <future>
 
-#include "judged/judging/classify.hpp"
-#include "judged/judging/judgement.hpp"
-#include "judged/judging/scheduler.hpp"
+#include "judged/engine/classify.hpp"
+#include "judged/engine/scheduler.hpp"
+#include "model/result.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace judged;
@@ -10,24 +10,24 @@ using namespace std::chrono_literals;
 using sandbox::Ending;
 
 namespace {
-constexpr sandbox::Limits limits{1s, 3s, mebibytes(256)};
+constexpr Limits limits{1s, 3s, mebibytes(256)};
 }
 
 TEST_CASE("the first verdict that applies wins") {
   const Bytes over{limits.memory.count + 1};
   const auto [evidence, verdict] = GENERATE_COPY(
-      table<Evidence, Status>({{{{.cpu = 1s, .peak_memory = limits.memory}}, Status::OK},
-                               {{{.cpu = 1s + 1us}}, Status::TLE},
-                               {{{.ending = Ending::wall_limit}}, Status::TLE},
-                               {{{.signal = 11, .cpu = 2s}}, Status::TLE},
-                               {{{.cpu = 2s, .peak_memory = over}}, Status::MLE},
-                               {{{.signal = 9, .out_of_memory = true}}, Status::MLE},
-                               {{{.signal = 6}, false, true}, Status::MLE},
-                               {{{.signal = 9}}, Status::RE},
-                               {{{.exit_code = 137}}, Status::RE},
-                               {{{.ending = Ending::forbidden_call}}, Status::RE},
-                               {{{.ending = Ending::killed, .out_of_memory = true}, true}, Status::OLE},
-                               {{{.signal = 9, .host_out_of_memory = true}, true}, Status::IE}}));
+      table<Evidence, Verdict>({{{{.cpu = 1s, .peak_memory = limits.memory}}, Verdict::OK},
+                                {{{.cpu = 1s + 1us}}, Verdict::TLE},
+                                {{{.ending = Ending::wall_limit}}, Verdict::TLE},
+                                {{{.signal = 11, .cpu = 2s}}, Verdict::TLE},
+                                {{{.cpu = 2s, .peak_memory = over}}, Verdict::MLE},
+                                {{{.signal = 9, .out_of_memory = true}}, Verdict::MLE},
+                                {{{.signal = 6}, false, true}, Verdict::MLE},
+                                {{{.signal = 9}}, Verdict::RE},
+                                {{{.exit_code = 137}}, Verdict::RE},
+                                {{{.ending = Ending::forbidden_call}}, Verdict::RE},
+                                {{{.ending = Ending::killed, .out_of_memory = true}, true}, Verdict::OLE},
+                                {{{.signal = 9, .host_out_of_memory = true}, true}, Verdict::IE}}));
   CHECK(name_of(classify(limits, evidence)) == name_of(verdict));
 }
 

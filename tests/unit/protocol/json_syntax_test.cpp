@@ -1,8 +1,8 @@
-#include "protocol/json_syntax.hpp"
+#include "base/json_syntax.hpp"
 
 #include <random>
 
-#include "protocol/json_size.hpp"
+#include "base/json_size.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/scratch.hpp"
 

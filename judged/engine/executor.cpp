@@ -1,0 +1,109 @@
+#include "judged/engine/executor.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "judged/languages/toolchain.hpp"
+
+namespace judged {
+namespace {
+
+using sandbox::MemoryFile;
+
+// The kernel answers an image that it cannot map with a bare SIGSEGV, so ask it the same question here.
+bool host_can_map(Bytes size) {
+  void* trial = ::mmap(nullptr, size.count + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return trial != MAP_FAILED && ::munmap(trial, size.count + 1) == 0;
+}
+
+bool speaks_of_refused_allocation(const Program& program, const sandbox::Outcome& outcome) {
+  const std::string& words = program.language->refused_allocation.words;
+  return !words.empty() && std::ranges::any_of(split(outcome.error.tail, "\n"), [&](const std::string& line) {
+    return trim(line).starts_with(words);
+  });
+}
+
+bool died_of_refused_allocation(const Program& program, const sandbox::Outcome& outcome) {
+  const sandbox::Usage& usage = outcome.usage;
+  if (usage.signal == SIGSEGV && !host_can_map(program.image_end)) return true;
+  const auto& [signal, exit_code, words] = program.language->refused_allocation;
+  const bool same_exit = usage.signal != 0 ? signal_name(usage.signal) == signal
+                                           : exit_code != 0 && usage.exit_code == exit_code;
+  return same_exit && speaks_of_refused_allocation(program, outcome);
+}
+
+}  // namespace
+
+void require_no_stall(const StallWatch& stalls, const Limits& limits, const sandbox::Usage& usage) {
+  if (usage.ending != sandbox::Ending::wall_limit) return;
+  if (const Micros stalled = stalls.stalled(); stalled > limits.wall / 10)
+    throw std::runtime_error{fmt::format("judged stood still for {:.1f} s of the run", to_seconds(stalled))};
+}
+
+std::shared_ptr<const Program> Program::copy_for(Secrecy its_secrecy) const {
+  const auto kind = language->executable ? MemoryFile::Kind::executable : MemoryFile::Kind::data;
+  return std::make_shared<Program>(
+      Program{language, MemoryFile::sealed_copy(file.fd(), kind), image_end, bundle, toolchain, its_secrecy});
+}
+
+Process Executor::start(const Program& program, Launch launch) const {
+  const Language& language = *program.language;
+  const Language::Phase& phase = launch.host.empty() ? language.run : language.hosts.at(launch.host);
+  const bool forks = !launch.fresh && launch.arguments.empty() && phase.forks_within(launch.limits.memory);
+  sandbox::RunSpec spec{.profile = program.toolchain->sandboxes->profile(phase, program.secrecy, forks),
+                        .argv = phase.command,
+                        .lend = launch.lend,
+                        .collect = launch.collect,
+                        .bundle = launch.packed < 0 && program.bundle ? program.bundle->fd() : launch.packed,
+                        .pack_all_but = launch.pack_all_but,
+                        .limits = with_headroom(launch.limits),
+                        .output_file = launch.output_file,
+                        .file_allowance = launch.file_allowance,
+                        .core = launch.core,
+                        .more_to_come = launch.core >= 0,
+                        .input = launch.input,
+                        .output = launch.output};
+  for (std::string& word : spec.argv)
+    word = replace_all(std::move(word), "{memory_mb}", std::to_string(launch.limits.memory.count >> 20U));
+  spec.argv.insert(spec.argv.end(), launch.arguments.begin(), launch.arguments.end());
+  const Fd file = program.file.reopen();
+  (language.executable ? spec.executable : spec.place[language.source_name]) = file.get();
+  sandbox::PipedRun pipes{pool_, std::move(spec), {.output = launch.output_cap}};
+  Process process{program, std::move(launch), std::move(pipes)};
+  if (!phase.uplink.empty())
+    process.uplink_ = std::make_unique<Uplink>(phase.uplink, process.pipes_.run().take_tap());
+  return process;
+}
+
+Execution Executor::run(const Program& program, Launch launch) const {
+  return start(program, std::move(launch)).finish();
+}
+
+void Process::resume(int core, Micros wall_limit) {
+  launch_.limits.wall = wall_limit;
+  stalls_ = {};
+  pipes_.run().resume(with_headroom(launch_.limits), core);
+}
+
+Execution Process::finish() {
+  sandbox::Outcome outcome = pipes_.finish();
+  if (uplink_) uplink_->check();
+  if (const auto file = outcome.files.find(launch_.output_file); file != outcome.files.end())
+    outcome.over_cap |= Bytes{file_size(file->second.get())} > launch_.output_cap;
+  require_no_stall(stalls_, launch_.limits, outcome.usage);
+  // A program can cause such gaps with what it prints, so they earn it no more than a second run.
+  if (outcome.usage.ending == sandbox::Ending::wall_limit) outcome.usage.waited += outcome.unattended;
+  const Evidence evidence{outcome.usage, outcome.over_cap, died_of_refused_allocation(*program_, outcome)};
+  const Verdict verdict = classify(launch_.limits, evidence);
+  std::string detail = explain(verdict, launch_.limits, evidence);
+  if (verdict == Verdict::IE) throw std::runtime_error{detail};
+  const Verdict if_wrong = speaks_of_refused_allocation(*program_, outcome) ? Verdict::MLE : Verdict::WA;
+  return {verdict, if_wrong, std::move(detail), std::move(outcome)};
+}
+
+}  // namespace judged

@@ -1,0 +1,156 @@
+#include "judged/engine/toolchain_watch.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "base/fields.hpp"
+#include "judged/engine/proof.hpp"
+#include "judged/host/log.hpp"
+#include "judged/languages/toolchain.hpp"
+
+namespace judged {
+namespace {
+
+constexpr std::chrono::seconds between_looks{10};
+
+void for_each_at_once(Languages& languages, const std::function<void(Language&)>& step) {
+  std::vector<std::future<void>> steps;
+  for (auto& [id, language] : languages)
+    steps.push_back(std::async(std::launch::async, step, std::ref(language)));
+  for (auto& each : steps) each.get();
+}
+
+ToolchainPointer toolchain_in(const std::shared_ptr<Sandboxes>& sandboxes, const Executor& executor,
+                              const Language& language) {
+  auto toolchain = std::make_shared<Toolchain>();
+  toolchain->sandboxes = sandboxes;
+  toolchain->stamp = sandboxes->stamp();
+  toolchain->version = executor.version_of(language, *sandboxes);
+  return toolchain;
+}
+
+ToolchainPointer fresh_toolchain(const Executor& executor, const Language& language) {
+  ToolchainPointer fresh =
+      toolchain_in(std::make_shared<Sandboxes>(language, executor.pool()), executor, language);
+  thorough_self_test(executor, language, fresh);
+  fresh->proven = true;
+  return fresh;
+}
+
+// Call it with the lock for looking.
+void take_up_change(const Executor& executor, const Language& language, std::string stamp) {
+  try {
+    language.toolchain()->sandboxes->require_reachable();
+    language.installed->replace(fresh_toolchain(executor, language));
+    log::info(fmt::format("the files of {} have changed on the host; it is now {}", language.id,
+                          language.version()));
+  } catch (const std::exception& error) {
+    log::warn(fmt::format("the files of {} have changed on the host, and do not work: {}", language.id,
+                          error.what()));
+    const ToolchainPointer old = language.toolchain();
+    language.installed->replace(
+        ToolchainPointer{new Toolchain{old->sandboxes, std::move(stamp), old->version, true}});
+  }
+}
+
+// Call it with the same lock.
+void require_proof(const Executor& executor, const Language& language, const ToolchainPointer& toolchain,
+                   bool anew = false) {
+  try {
+    if (anew || !toolchain->proven) thorough_self_test(executor, language, toolchain);
+    toolchain->proven = true;
+  } catch (const FailedSelfTest& error) {
+    // Not as FailedSelfTest, which is remembered: the host may be repaired at any moment.
+    language.installed->next_look = {};
+    throw std::runtime_error{std::string{error.what()} + " Repair the toolchain."};
+  }
+}
+
+// Returns false, having taken up the change, if the toolchain has changed. Throws if it does not work.
+bool is_unchanged_and_sound(const Executor& executor, const Language& language,
+                            const ToolchainPointer& toolchain) {
+  std::string stamp = toolchain->sandboxes->stamp();
+  const bool unchanged = stamp == toolchain->stamp;
+  const std::lock_guard lock{language.installed->looking};
+  if (unchanged) {
+    require_proof(executor, language, toolchain);
+  } else if (toolchain == language.toolchain()) {
+    take_up_change(executor, language, std::move(stamp));
+  }
+  return unchanged;
+}
+
+// The linker sees the host's libraries at once, and what it links must run with copies of the same.
+bool links_with_other_libraries(const Language& language) {
+  const ToolchainPointer known = language.toolchain();
+  return language.executable && !known->stamp.starts_with(known->sandboxes->quick_stamp());
+}
+
+}  // namespace
+
+void survey_languages(Languages& languages, sandbox::Pool& pool) {
+  for_each_at_once(languages, [&](Language& language) {
+    try {
+      const auto sandboxes = std::make_shared<Sandboxes>(language, pool);
+      language.installed->replace(ToolchainPointer{new Toolchain{sandboxes}});
+    } catch (const BadValue& error) {
+      throw BadValue{"runtime " + language.id + ": " + error.what()};
+    }
+  });
+}
+
+void start_languages(Languages& languages, const Executor& executor) {
+  for_each_at_once(languages, [&](Language& language) {
+    language.installed->replace(toolchain_in(language.toolchain()->sandboxes, executor, language));
+    language.installed->next_look = std::chrono::steady_clock::now() + between_looks;
+    for (const std::string& warning : language.toolchain()->sandboxes->warnings()) log::warn(warning);
+    if (!language.on_request) prove_language(language, executor);
+  });
+}
+
+ToolchainPointer working_toolchain(const Executor& executor, const Language& language, bool look_now) {
+  Installed& installed = *language.installed;
+  const bool urgent = look_now || links_with_other_libraries(language);
+  // Unless it is urgent, the others go on with what there is while one worker looks.
+  if (const auto lock = urgent ? std::unique_lock{installed.looking}
+                               : std::unique_lock{installed.looking, std::try_to_lock};
+      lock && (urgent || std::chrono::steady_clock::now() >= installed.next_look)) {
+    const ToolchainPointer known = language.toolchain();
+    std::string stamp = known->sandboxes->stamp();
+    if (stamp != known->stamp || (known->outdated && !known->proven))
+      take_up_change(executor, language, std::move(stamp));
+    installed.next_look = std::chrono::steady_clock::now() + between_looks;
+  }
+  ToolchainPointer toolchain = language.toolchain();
+  if (!toolchain->outdated || toolchain->proven) return toolchain;
+  const std::lock_guard lock{installed.looking};
+  toolchain = language.toolchain();
+  require_proof(executor, language, toolchain);
+  return toolchain;
+}
+
+void clear_of_blame(const Executor& executor, const Language& language, const ToolchainPointer& toolchain) {
+  if (!is_unchanged_and_sound(executor, language, toolchain))
+    throw std::runtime_error{"the files of " + language.id + " changed on the host"};
+}
+
+Compilation compile_without_blame(const Executor& executor, Build build,
+                                  const std::function<Compilation(const Build&)>& compile) {
+  const Language& language = *build.language;
+  Compilation compiled = compile(build);
+  // Without files of its own, the compiler has run from a copy.
+  if (compiled.program || !language.compile_files ||
+      is_unchanged_and_sound(executor, language, build.toolchain))
+    return compiled;
+  build.toolchain = working_toolchain(executor, language);
+  compiled = compile(build);
+  // A mount may never stop changing, so this time it is enough that the self-test still passes.
+  if (!compiled.program) {
+    const std::lock_guard lock{language.installed->looking};
+    require_proof(executor, language, build.toolchain, true);
+  }
+  return compiled;
+}
+
+}  // namespace judged

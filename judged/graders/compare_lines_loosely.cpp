@@ -1,0 +1,116 @@
+// LiveCodeBench's and APPS's rules for standard output, and tokens in any order.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+#include "judged/graders/exact_decimal.hpp"
+#include "judged/graders/whole_text_rules.hpp"
+
+namespace judged {
+namespace {
+
+// Removes it from `rest`, with the separators after it if `in_runs`.
+std::string_view take_piece(std::string_view& rest, std::string_view separators, bool in_runs) {
+  const std::string_view piece = rest.substr(0, rest.find_first_of(separators));
+  const std::size_t next = in_runs ? rest.find_first_not_of(separators, piece.size()) : piece.size() + 1;
+  rest.remove_prefix(std::min(rest.size(), next));
+  return piece;
+}
+
+// Each of these three takes a trimmed text, and leaves none that starts with what it skips.
+std::string_view take_line(std::string_view& rest) { return trim(take_piece(rest, "\n", false)); }
+std::string_view take_token(std::string_view& rest) { return take_piece(rest, " \t\r\n", true); }
+std::string_view take_filled_line(std::string_view& rest) {
+  const std::string_view line = take_line(rest);
+  rest = trim(rest);
+  return line;
+}
+
+template <class Take, class Same>
+bool all_pieces_agree(std::string_view output, std::string_view answer, Take take, Same same) {
+  while (!output.empty() && !answer.empty()) {
+    if (!same(take(output), take(answer))) return false;
+  }
+  return output.empty() && answer.empty();
+}
+
+bool are_equal_decimals(std::string_view given, std::string_view wanted) {
+  const auto number = ExactDecimal::parse(given);
+  return number && number == ExactDecimal::parse(wanted);
+}
+
+std::optional<double> as_finite_double(std::string_view token) {
+  if (token.starts_with('+')) token.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = std::from_chars(token.begin(), token.end(), number);
+  return error == std::errc{} && end == token.end() && std::isfinite(number) ? std::optional{number}
+                                                                             : std::nullopt;
+}
+
+bool are_close_numbers(std::string_view given, std::string_view wanted) {
+  const auto first = as_finite_double(given);
+  const auto second = as_finite_double(wanted);
+  return first && second && std::abs(*first - *second) <= 1e-8 + 1e-5 * std::abs(*second);
+}
+
+// The line's distinct words, sorted. Nothing if they are to be rounded and one is no number.
+std::optional<std::string> word_set_of(std::string_view line, bool rounded) {
+  std::set<std::string> words;
+  while (!line.empty()) {
+    const std::string_view word = take_token(line);
+    const auto number = rounded ? as_finite_double(word) : std::nullopt;
+    if (rounded && !number) return std::nullopt;
+    words.insert(number ? fmt::format("{:.3f}", std::abs(*number) < 5e-4 ? 0 : *number) : std::string{word});
+  }
+  return join({words.begin(), words.end()}, " ");
+}
+
+bool have_same_word_sets(std::string_view output, std::string_view answer, bool rounded) {
+  std::set<std::string> wanted;
+  while (!answer.empty()) {
+    auto words = word_set_of(take_filled_line(answer), rounded);
+    if (!words) return false;
+    wanted.insert(std::move(*words));
+  }
+  std::set<const std::string*> seen;
+  while (!output.empty()) {
+    const auto words = word_set_of(take_filled_line(output), rounded);
+    const auto found = words ? wanted.find(*words) : wanted.end();
+    if (found == wanted.end()) return false;
+    seen.insert(&*found);
+  }
+  return seen.size() == wanted.size();
+}
+
+// Stops after `most` of them.
+std::vector<std::string_view> sorted_tokens(std::string_view text, std::size_t most) {
+  std::vector<std::string_view> tokens;
+  for (text = trim(text); !text.empty() && tokens.size() < most;) tokens.push_back(take_token(text));
+  std::ranges::sort(tokens);
+  return tokens;
+}
+
+}  // namespace
+
+bool same_unordered_tokens(std::string_view output, std::string_view answer) {
+  const auto wanted = sorted_tokens(answer, SIZE_MAX);
+  return sorted_tokens(output, wanted.size() + 1) == wanted;
+}
+
+bool same_decimal_lines(std::string_view output, std::string_view answer) {
+  return all_pieces_agree(trim(output), trim(answer), take_line, [](auto given, auto wanted) {
+    return given == wanted || all_pieces_agree(given, wanted, take_token, are_equal_decimals);
+  });
+}
+
+bool same_line_sets(std::string_view output, std::string_view answer) {
+  output = trim(output);
+  answer = trim(answer);
+  return output == answer || all_pieces_agree(output, answer, take_filled_line, are_close_numbers) ||
+         have_same_word_sets(output, answer, false) || have_same_word_sets(output, answer, true);
+}
+
+}  // namespace judged

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "judged/graders/functions/result.hpp"
+#include "judged/graders/functions/solution_side.hpp"
+#include "judged/graders/judge.hpp"
+
+namespace judged::functions {
+
+// What happened in one run of an evaluator.
+struct Evaluation {
+  std::optional<PrintedResult> result;
+  bool out_of_time{};
+  std::string evaluator_ending;  // empty if it was clean
+  std::string output;            // the ends of its two streams
+  std::string error;
+  SolutionSide::Record solution;
+};
+
+// Runs the problem's evaluator against `solution`, and passes frames between the two until it ends.
+Evaluation evaluate(const Judge& judge, const Entry& entry, const Program& solution, int core);
+
+}  // namespace judged::functions
