@@ -1,6 +1,6 @@
 #include <CLI/CLI.hpp>
 
-#include "gateway/host/log.hpp"
+#include "base/log.hpp"
 #include "gateway/settings.hpp"
 
 namespace {
@@ -59,6 +59,7 @@ void describe_options(CLI::App& app, judged::gateway::Settings& settings) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  judged::log::use_plain_lines("judge-gateway");
   CLI::App app{"Serves judged over HTTP, and makes its outgoing calls.", "judge-gateway"};
   judged::gateway::Settings settings;
   describe_options(app, settings);
@@ -69,10 +70,10 @@ int main(int argc, char** argv) {
   } catch (const CLI::ParseError& fault) {
     return app.exit(fault) == 0 ? 0 : usage_error;
   } catch (const std::invalid_argument& fault) {
-    judged::gateway::log(fault.what());
+    judged::log::error(fault.what());
     return usage_error;
   } catch (const std::exception& fault) {
-    judged::gateway::log(fault.what());
+    judged::log::error(fault.what());
     return 1;
   }
 }

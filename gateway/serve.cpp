@@ -5,9 +5,9 @@
 #include <clocale>
 #include <csignal>
 
+#include "base/log.hpp"
 #include "gateway/api/routes.hpp"
 #include "gateway/cluster/node.hpp"
-#include "gateway/host/log.hpp"
 #include "gateway/host/secrets.hpp"
 #include "gateway/host/state_folder.hpp"
 #include "gateway/jobs/workers.hpp"
@@ -88,7 +88,7 @@ void await_drain(const Settings& settings, const sigset_t& signals, const std::f
   const auto deadline = http::Clock::now() + std::chrono::seconds{settings.drain_seconds};
   const timespec moment{.tv_nsec = 20'000'000};
   bool drained = is_drained();
-  log("drains: it takes no further job");
+  log::info("drains: it takes no further job");
   while (!drained && http::Clock::now() < deadline && sigtimedwait(&signals, nullptr, &moment) < 0)
     drained = is_drained();
 }
@@ -106,7 +106,7 @@ void serve_neuro_oj(const Settings& settings, const sigset_t& signals) {
   Redis redis{redis_address(settings)};
   NojLists lists{redis, settings.noj_lists, make_state_folder(settings.state, 0) + "/noj-results"};
   NojWorker worker{lists, settings.socket, settings.jobs};
-  log("takes Neuro OJ's tasks from " + settings.noj_lists.tasks + " at " + redis.shown());
+  log::info("takes Neuro OJ's tasks from " + settings.noj_lists.tasks + " at " + redis.shown());
   await_signal(signals);
   await_drain(settings, signals, [&] { return worker.drain(); });
 }
@@ -141,9 +141,9 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
   if (listens) server.emplace(endpoint, routes.service(), options);
   const Workers workers{services, settings.jobs, settings.matches};
   const std::string scheme = options.secure ? "https://" : "http://";
-  log((server ? "listens on " + scheme + server->endpoint().text() : "serves no HTTP") +
-      " and keeps its jobs in " +
-      (node ? "Redis at " + redis->shown() + ", as the node " + node->name() : state));
+  log::info((server ? "listens on " + scheme + server->endpoint().text() : "serves no HTTP") +
+            " and keeps its jobs in " +
+            (node ? "Redis at " + redis->shown() + ", as the node " + node->name() : state));
   await_signal(signals);
   if (node) await_drain(settings, signals, [&] { return node->drain(); });
 }
@@ -159,7 +159,7 @@ void serve(const Settings& settings) {
   if (settings.noj_queue) return serve_neuro_oj(settings, signals);
   if (settings.listen != "none" || !settings.redis.empty()) return serve_jobs(settings, signals);
   if (!llm) throw std::invalid_argument{"--listen none leaves nothing to do without --llm-url"};
-  log("carries LLM calls only");
+  log::info("carries LLM calls only");
   await_signal(signals);
 }
 

@@ -1,8 +1,6 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(LibArchive REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(spdlog REQUIRED)
 pkg_check_modules(acl REQUIRED IMPORTED_TARGET libacl)
 pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
@@ -11,8 +9,8 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp graders/*/*.cpp)
 add_library(judged_judged STATIC ${sources})
 target_link_libraries(judged_judged
-  PUBLIC judged_job_codec judged_protocol judged_sandbox spdlog::spdlog
-  PRIVATE judged_report Boost::headers LibArchive::LibArchive OpenSSL::Crypto judged_database PkgConfig::acl
+  PUBLIC judged_job_codec judged_protocol judged_sandbox judged_log fmt::fmt
+  PRIVATE judged_report Boost::headers LibArchive::LibArchive judged_digest judged_database PkgConfig::acl
           PkgConfig::systemd PkgConfig::yaml cap)
 publish_headers(judged_judged)
 

@@ -3,9 +3,9 @@
 #include <CLI/Formatter.hpp>
 #include <clocale>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "judged/doctor/doctor.hpp"
-#include "judged/host/log.hpp"
 #include "judged/server/daemon.hpp"
 
 int main(int argc, char** argv) {

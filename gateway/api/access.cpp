@@ -1,12 +1,12 @@
 #include "gateway/api/access.hpp"
 
-#include "gateway/host/digest.hpp"
+#include "base/digest.hpp"
 
 namespace judged::gateway {
 
 Access::Access(const AccessRules& rules) : requests_per_minute_{rules.requests_per_minute} {
   // Hashes, so that the time a comparison takes tells nothing of a token.
-  for (const std::string& token : rules.tokens) token_hashes_.insert(sha256_hex(token));
+  for (const std::string& token : rules.tokens) token_hashes_.insert(sha256(token));
   for (const std::string& origin : rules.cors_origins)
     origins_.insert(lower_case(origin.substr(0, origin.find_last_not_of('/') + 1)));
 }
@@ -33,7 +33,7 @@ bool Access::handle_cors(http::Exchange& exchange) const {
 std::string Access::authenticate(const http::Exchange& exchange) const {
   const http::RequestHead& request = exchange.request;
   if (!token_hashes_.empty()) {
-    if (std::string hash = sha256_hex(request.bearer_token()); token_hashes_.contains(hash)) return hash;
+    if (std::string hash = sha256(request.bearer_token()); token_hashes_.contains(hash)) return hash;
     throw http::Rejection{401,
                           "Send one of the gateway's tokens as `Authorization: Bearer TOKEN`.",
                           {{"WWW-Authenticate", "Bearer"}}};

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
+#include "base/log.hpp"
 #include "base/time.hpp"
-#include "gateway/host/digest.hpp"
-#include "gateway/host/log.hpp"
 #include "gateway/jobs/capacity.hpp"
 #include "openapi_text.hpp"
 
@@ -101,7 +101,7 @@ void Routes::handle(http::Exchange& exchange) try {
 
 std::string Routes::explain(const http::Exchange& exchange, const Rejection& rejection) const {
   services_.metrics.request_rejected(rejection.status);
-  if (rejection.status == 500) log(std::string{"a request failed: "} + rejection.what());
+  if (rejection.status == 500) log::warn(std::string{"a request failed: "} + rejection.what());
   std::string name = replace_all(http::reason_phrase(rejection.status), " ", "_");
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
   Json body{{"statusCode", rejection.status},
@@ -115,8 +115,10 @@ std::string Routes::explain(const http::Exchange& exchange, const Rejection& rej
 }
 
 http::Response Routes::submit(std::string body, const Correlation& correlation) const {
-  Job job{
-      .id = random_id(), .request = std::move(body), .correlation = correlation, .accepted_at = time_now()};
+  Job job{.id = random_token(),
+          .request = std::move(body),
+          .correlation = correlation,
+          .accepted_at = time_now()};
   {
     const Json request = parse_request(job.request);
     const RequestFields fields{request};
@@ -134,7 +136,7 @@ http::Response Routes::submit(std::string body, const Correlation& correlation) 
     if (services_.store.add(job))
       return json_response(202, to_text({{"message", "The job is queued."}, {"jobId", job.id}}));
   } catch (const std::runtime_error& fault) {
-    log(std::string{"cannot store a job: "} + fault.what());
+    log::warn(std::string{"cannot store a job: "} + fault.what());
     obstacle = "The job could not be stored; the gateway's log has the cause, such as a full disk.";
   }
   throw Rejection{503, obstacle + " Send the job again later.", {{"Retry-After", "5"}}};
@@ -200,7 +202,7 @@ http::Response Routes::metrics() const {
     const Capacity capacity = ask_capacity(services_.socket);
     services_.metrics.set_compile_cache(capacity.compile_cache_hits, capacity.compile_cache_misses);
   } catch (const std::runtime_error& fault) {
-    log(std::string{"the cache's metrics are stale: "} + fault.what());
+    log::warn(std::string{"the cache's metrics are stale: "} + fault.what());
   }
   return {
       200, {{"Content-Type", "text/plain; version=0.0.4"}}, services_.metrics.text(services_.store.depth())};

@@ -6,8 +6,8 @@
 #include <array>
 #include <climits>
 
-#include "gateway/host/digest.hpp"
-#include "gateway/host/log.hpp"
+#include "base/digest.hpp"
+#include "base/log.hpp"
 #include "gateway/host/pause.hpp"
 #include "gateway/redis/fitness.hpp"
 
@@ -28,7 +28,7 @@ constexpr std::chrono::milliseconds longest_redis_wait = 1s;
 std::string new_node_name() {
   std::array<char, HOST_NAME_MAX + 1> host{};
   ::gethostname(host.data(), host.size() - 1);
-  return host.data() + ("-" + random_id().substr(0, 8));
+  return host.data() + ("-" + random_token().substr(0, 8));
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ ClusterNode::~ClusterNode() {
   try {
     queue_.leave({callbacks_.begin(), callbacks_.end()});
   } catch (const std::exception& fault) {
-    log(std::string{"other nodes will claim what this one held: "} + fault.what());
+    log::warn(std::string{"other nodes will claim what this one held: "} + fault.what());
   }
 }
 
@@ -83,7 +83,7 @@ std::optional<Job> ClusterNode::ask_for_job(const std::string& type, std::unique
   try {
     job = claims ? queue_.claim(type, has_suspect ? interruptions_of_a_suspect - 1 : INT_MAX)
                  : queue_.read(type, std::min(beat_interval_, longest_redis_wait));
-    if (claims && job) log("job " + job->id + " is claimed from a silent node");
+    if (claims && job) log::warn("job " + job->id + " is claimed from a silent node");
   } catch (const std::exception& fault) {
     note_fault(fault);
     pause(std::min(beat_interval_, longest_redis_wait), stop);
@@ -105,7 +105,7 @@ bool ClusterNode::finish(const Job& job, const Outcome& outcome) {
   const bool keeps_callback = !job.finish_url.empty() && callbacks_.size() < max_held_callbacks;
   lock.unlock();
   const bool first = queue_.finish(job, outcome, keeps_callback);
-  if (!first) log("job " + job.id + " has ended elsewhere, so this node's result is dropped");
+  if (!first) log::warn("job " + job.id + " has ended elsewhere, so this node's result is dropped");
   lock.lock();
   jobs_.erase(job.id);
   if (first && keeps_callback && callbacks_.insert(job.id).second) {
@@ -193,7 +193,7 @@ void ClusterNode::note_fault(const std::exception& fault) {
   beats_in_a_row_ = 0;
   if (Clock::now() < quiet_until_) return;
   quiet_until_ = Clock::now() + 10s;
-  log(std::string{"jobs wait: "} + fault.what());
+  log::warn(std::string{"jobs wait: "} + fault.what());
 }
 
 }  // namespace judged::gateway

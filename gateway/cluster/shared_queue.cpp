@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "base/log.hpp"
 #include "base/time.hpp"
-#include "gateway/host/log.hpp"
 #include "gateway/redis/fitness.hpp"
 #include "queue_script.hpp"
 
@@ -62,7 +62,7 @@ RedisReply SharedQueue::with_group(const std::string& type, const std::function<
   }
   try {
     redis_.call({"XGROUP", "CREATE", stream_key(type), consumer_group, "0", "MKSTREAM"});
-    if (had_groups_) log("Redis has lost the queue of " + type + " jobs, with any that were in it");
+    if (had_groups_) log::warn("Redis has lost the queue of " + type + " jobs, with any that were in it");
   } catch (const RedisRefusal& refusal) {
     if (!refusal.is("BUSYGROUP")) throw;
   }

@@ -1,6 +1,6 @@
 // A game between bots. The daemon plays it; this side stores globaldata and makes the network calls.
+#include "base/digest.hpp"
 #include "base/json_size.hpp"
-#include "gateway/host/digest.hpp"
 #include "gateway/jobs/job_kind.hpp"
 #include "gateway/outgoing/call_relay.hpp"
 #include "http/client.hpp"
@@ -42,7 +42,7 @@ void read_player(const std::string& seat, const RequestFields& fields, MatchRequ
   if (webhook) match.webhooks.push_back(program);
 
   const Json& bot_id = fields.value("botId");
-  match.bot_ids[seat] = bot_id.is_null()             ? "sha256 " + sha256_hex(program)
+  match.bot_ids[seat] = bot_id.is_null()             ? "sha256 " + sha256(program)
                         : bot_id.is_number_integer() ? "id " + to_text(bot_id)
                                                      : "id " + fields.name("botId");
 }
@@ -111,7 +111,7 @@ Outcome run_match(const Assignment& assignment) {
   }
   std::optional<CallRelay> webhooks;
   if (!match.webhooks.empty()) {
-    const std::string channel = random_id();
+    const std::string channel = random_token();
     match.arguments["channel"] = channel;
     webhooks.emplace(services.socket, channel, webhook_carrier(assignment));
   }

@@ -1,7 +1,7 @@
 #include "gateway/jobs/workers.hpp"
 
+#include "base/log.hpp"
 #include "base/time.hpp"
-#include "gateway/host/log.hpp"
 #include "gateway/host/pause.hpp"
 
 namespace judged::gateway {
@@ -13,7 +13,7 @@ constexpr int max_interruptions = 5;
 constexpr std::size_t matches_per_daemon_worker = 4;
 
 Outcome system_error(const Job& job, const Json& request, const std::string& reason) {
-  log("job " + job.id + " failed: " + reason);
+  log::warn("job " + job.id + " failed: " + reason);
   Json result = kind_of(job.type).blank_result(RequestFields{request});
   result.update({{"jobId", job.id}, {"verdict", "SE"}, {"reason", reason}});
   return {.result = to_text(result), .verdict = "SE", .failed_reason = reason.empty() ? "unknown" : reason};
@@ -37,10 +37,10 @@ std::optional<Capacity> Workers::await_daemon(const std::stop_token& stop) {
   for (; !stop.stop_requested(); pause(200ms, stop)) {
     try {
       Capacity capacity = ask_capacity(services_.socket);
-      if (daemon_missed_.exchange(false)) log("judged takes jobs now");
+      if (daemon_missed_.exchange(false)) log::info("judged takes jobs now");
       return capacity;
     } catch (const std::exception& fault) {
-      if (!daemon_missed_.exchange(true)) log(std::string{"jobs wait: "} + fault.what());
+      if (!daemon_missed_.exchange(true)) log::warn(std::string{"jobs wait: "} + fault.what());
     }
   }
   return std::nullopt;
@@ -56,7 +56,7 @@ void Workers::work(const std::string& type, const std::stop_token& stop) {
       settle(*job, outcome, started, stop);
       if (outcome) continue;
     } catch (const std::exception& fault) {
-      log(std::string{"cannot take a job: "} + fault.what());
+      log::warn(std::string{"cannot take a job: "} + fault.what());
     }
     pause(200ms, stop);
     await_daemon(stop);
@@ -98,7 +98,7 @@ void Workers::settle(const Job& job, const std::optional<Outcome>& outcome, Micr
       if (!services_.store.finish(job, *outcome)) return;
       break;
     } catch (const std::exception& fault) {
-      log("job " + job.id + " cannot be stored yet: " + fault.what());
+      log::warn("job " + job.id + " cannot be stored yet: " + fault.what());
       if (stop.stop_requested()) return;
     }
   }

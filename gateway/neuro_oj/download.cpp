@@ -2,7 +2,7 @@
 
 #include <boost/url/pct_string_view.hpp>
 
-#include "gateway/host/digest.hpp"
+#include "base/digest.hpp"
 #include "http/base64.hpp"
 #include "http/client.hpp"
 
@@ -59,7 +59,7 @@ std::string download_package(std::string_view download_url, const std::stop_toke
   std::string zip = source.ends_with("s3") ? stored_package(parameters["url"], stop)
                                            : inline_package(parameters["content"]);
   if (const std::string& checksum = parameters["checksum_sha256"];
-      !checksum.empty() && lower_case(checksum) != sha256_hex(zip))
+      !checksum.empty() && lower_case(checksum) != sha256(zip))
     throw std::runtime_error{"The package does not match its checksum. Upload it again."};
   return zip;
 }

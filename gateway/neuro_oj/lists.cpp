@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/json.hpp"
-#include "gateway/host/digest.hpp"
-#include "gateway/host/log.hpp"
+#include "base/log.hpp"
 #include "gateway/host/pause.hpp"
 
 namespace judged::gateway {
@@ -71,7 +71,7 @@ void NojLists::give_back(const NojClaim& claim) {
 }
 
 void NojLists::bury(const NojClaim& claim, const std::string& why) {
-  log("a task that is not JSON with a submission_id goes to " + claim.list + ":dead: " + why);
+  log::warn("a task that is not JSON with a submission_id goes to " + claim.list + ":dead: " + why);
   redis_.run(RedisScript{noj_move_lua}, {claims_of(claim.list), claim.list + ":dead"}, {claim.task, "LPUSH"});
 }
 
@@ -87,13 +87,13 @@ void NojLists::deliver(const NojClaim& claim, const std::string& result, const s
       return push_result(claim, result);
     } catch (const StoreUnavailable& fault) {
       if (tries == all_tries || stop.stop_requested()) {
-        log("a result waits in " + spool_.string() + ": " + fault.what());
+        log::warn("a result waits in " + spool_.string() + ": " + fault.what());
         break;
       }
     }
     pause(std::chrono::seconds{tries}, stop);
   }
-  const std::string name = spool_ / random_id();
+  const std::string name = spool_ / random_token();
   const Fd file = open_file(name, O_WRONLY | O_CREAT | O_EXCL, 0600);
   write_all(
       file.get(),
@@ -107,7 +107,8 @@ void NojLists::deliver_spooled() {
     if (file.path().extension() != ".json") continue;
     const Json kept = spooled_in(file.path());
     if (!kept.is_object() || kept.value("format", 0) != spool_format) {
-      log(file.path().string() + " is damaged or from a newer judge-gateway, and is renamed to .unread");
+      log::warn(file.path().string() +
+                " is damaged or from a newer judge-gateway, and is renamed to .unread");
       std::filesystem::rename(file.path(), file.path().string() + ".unread");
       continue;
     }

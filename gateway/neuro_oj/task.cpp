@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "base/digest.hpp"
 #include "base/json_syntax.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
-#include "gateway/host/digest.hpp"
-#include "gateway/host/log.hpp"
 #include "gateway/jobs/request_fields.hpp"
 #include "gateway/neuro_oj/download.hpp"
 #include "gateway/outgoing/llm.hpp"
@@ -72,7 +72,7 @@ Json NojTask::ask_daemon(const std::string& socket, const std::stop_token& stop)
   std::optional<CallRelay> sites_gateway;
   if (task.has("llm") && task.section("llm").has("gateway_url")) {
     const RequestFields llm = task.section("llm");
-    const std::string channel = draft.entry["evaluator"]["llm"]["channel"] = random_id();
+    const std::string channel = draft.entry["evaluator"]["llm"]["channel"] = random_token();
     sites_gateway.emplace(socket, channel,
                           llm_carrier(http::Url::parse(std::string{llm.text("gateway_url", 2048)}),
                                       std::string{llm.text("eval_token", 8192)}));
@@ -102,7 +102,7 @@ std::string NojTask::judge(const std::string& socket, const std::stop_token& sto
   const auto* refusal = dynamic_cast<const protocol::Refusal*>(&fault);
   if (stop.stop_requested() || (refusal != nullptr && refusal->code() == "busy"))
     throw protocol::Unreachable{EAGAIN, fault.what()};
-  log("submission " + to_text(fields_.at("submission_id")) + " cannot be judged: " + fault.what());
+  log::warn("submission " + to_text(fields_.at("submission_id")) + " cannot be judged: " + fault.what());
   return error_result(fault.what());
 }
 

@@ -1,7 +1,7 @@
 #include "gateway/neuro_oj/worker.hpp"
 
+#include "base/log.hpp"
 #include "base/thread_group.hpp"
-#include "gateway/host/log.hpp"
 #include "gateway/host/pause.hpp"
 #include "gateway/jobs/capacity.hpp"
 #include "gateway/neuro_oj/task.hpp"
@@ -50,9 +50,9 @@ void NojWorker::take_tasks(const std::stop_token& stop) {
       } else {
         pause(100ms, stop);
       }
-      if (std::exchange(troubled, false)) log("tasks are taken again");
+      if (std::exchange(troubled, false)) log::info("tasks are taken again");
     } catch (const std::exception& fault) {
-      if (!std::exchange(troubled, true)) log(std::string{"tasks wait: "} + fault.what());
+      if (!std::exchange(troubled, true)) log::warn(std::string{"tasks wait: "} + fault.what());
       pause(500ms, stop);
     }
   }
@@ -77,7 +77,7 @@ void NojWorker::work_on(const NojClaim& claim, const std::stop_token& stop) cons
   lists_.deliver(claim, task->error_result("The judge went down each time that it worked on this task."),
                  stop);
 } catch (const std::exception& fault) {
-  log(std::string{"a task stays claimed until the site queues it again: "} + fault.what());
+  log::warn(std::string{"a task stays claimed until the site queues it again: "} + fault.what());
 }
 
 }  // namespace judged::gateway

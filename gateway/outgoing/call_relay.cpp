@@ -1,6 +1,6 @@
 #include "gateway/outgoing/call_relay.hpp"
 
-#include "gateway/host/log.hpp"
+#include "base/log.hpp"
 #include "gateway/host/pause.hpp"
 #include "protocol/client.hpp"
 
@@ -31,7 +31,7 @@ void CallRelay::take_calls(const std::stop_token& stop) {
       }
     } catch (const std::exception& fault) {
       if (!stop.stop_requested() && std::exchange(last_fault, fault.what()) != fault.what())
-        log("cannot take calls on the channel " + channel_ + ": " + last_fault);
+        log::warn("cannot take calls on the channel " + channel_ + ": " + last_fault);
       pause(std::chrono::milliseconds{200}, stop);
     }
   }
@@ -48,7 +48,7 @@ void CallRelay::answer(const std::string& id_as_json, const OutgoingCall& call) 
   try {
     protocol::Client{socket_, std::chrono::seconds{30}}.call({.op = "answer_call", .arguments = arguments});
   } catch (const std::exception& fault) {
-    log("an answer on the channel " + channel_ + " was lost: " + fault.what());
+    log::warn("an answer on the channel " + channel_ + " was lost: " + fault.what());
   }
 }
 

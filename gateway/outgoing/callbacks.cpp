@@ -1,7 +1,7 @@
 #include "gateway/outgoing/callbacks.hpp"
 
+#include "base/log.hpp"
 #include "base/time.hpp"
-#include "gateway/host/log.hpp"
 #include "gateway/host/pause.hpp"
 #include "http/client.hpp"
 
@@ -60,7 +60,7 @@ void Callbacks::take_owed(const std::stop_token& stop) {
         }
       }
     } catch (const std::exception& fault) {
-      log(std::string{"cannot read the callbacks that are owed: "} + fault.what());
+      log::warn(std::string{"cannot read the callbacks that are owed: "} + fault.what());
       pause(1s, stop);
     }
   }
@@ -84,16 +84,17 @@ void Callbacks::deliver(const OwedCallback& callback) try {
   tracer_.record_step(callback.job_id, callback.correlation,
                       {"callback", start, time_now(), {{"server.address", host}}, attempt.fault});
   if (attempt.fault.empty()) return;
-  log("job " + callback.job_id + ": the callback to " + host + " failed: " + attempt.fault + "; " + outlook);
+  log::warn("job " + callback.job_id + ": the callback to " + host + " failed: " + attempt.fault + "; " +
+            outlook);
 } catch (const std::exception& fault) {
-  log("job " + callback.job_id + ": the callback stays owed: " + fault.what());
+  log::warn("job " + callback.job_id + ": the callback stays owed: " + fault.what());
   put_off(callback);
 }
 
 void Callbacks::put_off(const OwedCallback& callback) try {
   store_.settle_callback(callback, 5s);
 } catch (const std::exception& fault) {
-  log("job " + callback.job_id + ": the callback's next try cannot be stored: " + fault.what());
+  log::warn("job " + callback.job_id + ": the callback's next try cannot be stored: " + fault.what());
 }
 
 Callbacks::Attempt Callbacks::post(const OwedCallback& callback, std::string_view body) {

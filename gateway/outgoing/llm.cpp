@@ -1,6 +1,6 @@
 #include "gateway/outgoing/llm.hpp"
 
-#include "gateway/host/log.hpp"
+#include "base/log.hpp"
 #include "http/client.hpp"
 
 namespace judged::gateway {
@@ -20,7 +20,7 @@ CallRelay::Carrier llm_carrier(const http::Url& base, const std::string& key) {
       if (key.size() >= shortest_real_key) reply.body = replace_all(std::move(reply.body), key, "[key]");
       return reply;
     } catch (const http::NetworkError& fault) {
-      log("the LLM server at " + url.authority + " failed: " + fault.what());
+      log::warn("the LLM server at " + url.authority + " failed: " + fault.what());
       throw http::NetworkError{std::string{"the LLM server failed: "} + fault.what()};
     }
   };

@@ -1,6 +1,6 @@
 #include "gateway/redis/fitness.hpp"
 
-#include "gateway/host/log.hpp"
+#include "base/log.hpp"
 
 namespace judged::gateway {
 namespace {
@@ -23,13 +23,14 @@ void warn_of_lossy_replay(Redis& redis, const std::string& key) {
       RedisCommand question{"ACL", "DRYRUN", "default"};
       question.insert(question.end(), write.begin(), write.end());
       if (redis.call(question).text == "OK") continue;
-      return log(
+      return log::warn(
           "Redis may lose accepted jobs when it restarts: it reloads them with the rights of its user "
           "`default`, who may not write them. " +
           remedy);
     }
   } catch (const RedisRefusal&) {
-    log("cannot check that Redis keeps accepted jobs when it restarts, as ACL DRYRUN is refused. With a bare "
+    log::warn(
+        "cannot check that Redis keeps accepted jobs when it restarts, as ACL DRYRUN is refused. With a bare "
         "`user default off` it loses them. " +
         remedy);
   }
@@ -51,12 +52,12 @@ void check_redis_fitness(Redis& redis, const std::string& key) {
   if (!is_unlimited && policy.starts_with("allkeys"))
     refuse("would evict jobs when it is full. Set its maxmemory-policy to noeviction");
   if (policy.starts_with("volatile"))
-    log("Redis has maxmemory-policy " + policy +
-        ", so it evicts bots' globaldata when it is full. Set that to noeviction");
+    log::warn("Redis has maxmemory-policy " + policy +
+              ", so it evicts bots' globaldata when it is full. Set that to noeviction");
   if (is_unlimited)
-    log("Redis has no maxmemory, so nothing limits globaldata and results with owed callbacks");
+    log::warn("Redis has no maxmemory, so nothing limits globaldata and results with owed callbacks");
   if (value("aof_enabled") == "0")
-    return log("Redis has appendonly off, so a crash of it loses accepted jobs");
+    return log::warn("Redis has appendonly off, so a crash of it loses accepted jobs");
   warn_of_lossy_replay(redis, key);
 }
 

@@ -1,7 +1,7 @@
 #include "gateway/store/storage_watch.hpp"
 
+#include "base/log.hpp"
 #include "base/storage.hpp"
-#include "gateway/host/log.hpp"
 #include "gateway/host/pause.hpp"
 
 namespace judged::gateway {
@@ -22,9 +22,9 @@ void StorageWatch::patrol(const std::stop_token& stop) const {
   for (StorageAlerts logged; !stop.stop_requested(); pause(std::chrono::seconds{2}, stop)) {
     StorageAlerts current = alerts();
     for (const auto& [name, message] : current) {
-      if (logged.erase(name) == 0) log(std::string{name}.append(": ").append(message));
+      if (logged.erase(name) == 0) log::warn(std::string{name}.append(": ").append(message));
     }
-    for (const auto& ended : logged) log(ended.first + ": all is well again");
+    for (const auto& ended : logged) log::info(ended.first + ": all is well again");
     logged = std::move(current);
   }
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/json.hpp"
-#include "gateway/host/digest.hpp"
-#include "gateway/host/log.hpp"
+#include "base/log.hpp"
 #include "gateway/host/pause.hpp"
 #include "http/client.hpp"
 
@@ -43,7 +43,7 @@ struct JobTrace {
   std::string flags = "01";
 
   JobTrace(const std::string& job_id, const std::string& traceparent) {
-    const std::string digest = sha256_hex(job_id);
+    const std::string digest = sha256(job_id);
     trace_id = digest.substr(0, 32);
     span_id = digest.substr(32, 16);
     if (const std::vector<std::string> parts = split(traceparent, "-"); parts.size() == 4) {
@@ -75,7 +75,7 @@ std::string otlp_request(const std::vector<std::string>& spans) {
 Correlation read_correlation(const http::RequestHead& request) {
   Correlation link{plain_header(request.header("x-request-id"), 200),
                    valid_traceparent(request.header("traceparent"))};
-  if (link.request_id.empty()) link.request_id = random_id();
+  if (link.request_id.empty()) link.request_id = random_token();
   if (!link.traceparent.empty()) link.tracestate = plain_header(request.header("tracestate"), 512);
   return link;
 }
@@ -113,7 +113,7 @@ void Tracer::record(const std::string& job_id, const Correlation& correlation, c
   const JobTrace trace{job_id, correlation.traceparent};
   if (!enabled_ || !trace.sampled()) return;
   Json encoded{{"traceId", trace.trace_id},
-               {"spanId", whole_job ? trace.span_id : random_id().substr(0, 16)},
+               {"spanId", whole_job ? trace.span_id : random_token().substr(0, 16)},
                {"parentSpanId", whole_job ? trace.caller_span_id : trace.span_id},
                {"name", span.name},
                {"kind", whole_job ? server_kind : internal_kind},
@@ -141,7 +141,7 @@ void Tracer::export_until(const std::stop_token& stop, const http::Url& url) {
       last_fault.clear();
     } catch (const std::exception& fault) {
       if (std::exchange(last_fault, fault.what()) != fault.what())
-        log("spans did not reach " + url.authority + ": " + last_fault);
+        log::warn("spans did not reach " + url.authority + ": " + last_fault);
     }
   } while (!stop.stop_requested());
 }

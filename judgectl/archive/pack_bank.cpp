@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "judgectl/archive/bank_zip.hpp"
 #include "judgectl/archive/manifest.hpp"
-#include "judgectl/archive/sha256.hpp"
 #include "judgectl/archive/zip.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "packages/staging.hpp"
@@ -56,7 +56,7 @@ std::string add_file(ZipWriter& writer, const std::string& name, const fs::path&
   if (::fstat(file.get(), &status) != 0) throw_errno("stat " + path.string());
   auto left = static_cast<std::uint64_t>(status.st_size);
   writer.begin_file(entry_name(name), left, status.st_mtime);
-  Sha256 digest;
+  Digest digest;
   std::array<char, 1 << 16> buffer;
   for (;;) {
     const std::size_t count = read_some(file.get(), buffer);

@@ -3,10 +3,10 @@
 #include <cstdio>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "judgectl/archive/bank_zip.hpp"
 #include "judgectl/archive/manifest.hpp"
-#include "judgectl/archive/sha256.hpp"
 #include "judgectl/archive/zip.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "packages/staging.hpp"
@@ -41,9 +41,7 @@ Manifest read_manifest(ZipReader& reader, const ZipEntry& entry) {
   std::string text;
   reader.read([&](std::string_view bytes) { text += bytes; });
   Manifest manifest = parse_manifest(text);
-  Sha256 digest;
-  digest.add(text);
-  manifest[manifest_name] = digest.finish();
+  manifest[manifest_name] = sha256(text);
   return manifest;
 }
 
@@ -123,7 +121,7 @@ void extract(ZipReader reader, Contents contents, int bank, const Access& access
     const auto surveyed = contents.sizes.extract(path);
     if (!surveyed || surveyed.mapped() != entry->size) refuse("The zip changed while it was read");
     const Fd file = create_in(bank, path, O_WRONLY | O_CREAT | O_EXCL, access.file_mode(), access);
-    Sha256 digest;
+    Digest digest;
     reader.read([&](std::string_view bytes) {
       digest.add(bytes);
       write_all(file.get(), bytes);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "judgectl/archive/sha256.hpp"
+#include "base/digest.hpp"
 
 namespace judged::ctl {
 
@@ -26,9 +26,7 @@ packages::Draft draft_under(const std::string& host, const std::string& checker,
 
 packages::TestFiles assert_test(const std::string& preamble, const std::string& checks) {
   // Only who has read the test can print this. A random one would make each import a different problem.
-  Sha256 digest;
-  digest.add(preamble + checks);
-  const std::string proof = digest.finish().substr(0, 24);
+  const std::string proof = sha256(preamble + checks).substr(0, 24);
   const std::string before = preamble.empty() ? "" : preamble + "\n# The submission runs here.\n";
   return {before + checks + "\n# Proof: " + proof + "\n", "passed " + proof + "\n"};
 }

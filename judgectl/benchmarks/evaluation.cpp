@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "judgectl/archive/sha256.hpp"
+#include "base/digest.hpp"
 #include "judgectl/benchmarks/in_order.hpp"
 #include "judgectl/cli/errors.hpp"
 
@@ -84,7 +84,7 @@ std::shared_ptr<const Task> Evaluation::load(std::size_t task) {
 std::string Evaluation::fingerprint(const Sample& sample) {
   std::string& task_digest = states_[sample.task].digest;
   if (task_digest.empty()) task_digest = tasks_.digest(sample.task);
-  Sha256 digest;
+  Digest digest;
   digest.add(fmt::format("{} {} {} ", task_digest, time_limit_.value_or(0), sample.is_completion));
   digest.add(sample.code);
   return digest.finish().substr(0, 16);

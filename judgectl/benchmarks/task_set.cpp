@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/file.hpp"
-#include "judgectl/archive/sha256.hpp"
 #include "judgectl/cli/errors.hpp"
 
 namespace judged::ctl {
@@ -133,10 +133,6 @@ Task TaskSet::load(std::size_t task) const {
   }
 }
 
-std::string TaskSet::digest(std::size_t task) const {
-  Sha256 digest;
-  digest.add(row_text(places_[task]));
-  return digest.finish();
-}
+std::string TaskSet::digest(std::size_t task) const { return sha256(row_text(places_[task])); }
 
 }  // namespace judged::ctl

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
-#include "judged/host/log.hpp"
 
 namespace judged {
 namespace {

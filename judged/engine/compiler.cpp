@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "judged/engine/toolchain_watch.hpp"
-#include "judged/host/digest.hpp"
 #include "judged/languages/toolchain.hpp"
 
 namespace judged {

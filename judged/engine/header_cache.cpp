@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/file.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "judged/engine/include_block.hpp"
-#include "judged/host/log.hpp"
 #include "judged/languages/toolchain.hpp"
 
 namespace judged {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "judged/host/digest.hpp"
+#include "base/digest.hpp"
 
 namespace judged {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "judged/host/log.hpp"
+#include "base/log.hpp"
 
 namespace judged {
 namespace {

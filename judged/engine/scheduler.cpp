@@ -10,7 +10,7 @@
 #include <optional>
 #include <utility>
 
-#include "judged/host/log.hpp"
+#include "base/log.hpp"
 
 namespace judged {
 namespace {

@@ -5,8 +5,8 @@
 #include <future>
 
 #include "base/fields.hpp"
+#include "base/log.hpp"
 #include "judged/engine/proof.hpp"
-#include "judged/host/log.hpp"
 #include "judged/languages/toolchain.hpp"
 
 namespace judged {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "base/time.hpp"
-#include "judged/host/digest.hpp"
 
 namespace judged {
 namespace {

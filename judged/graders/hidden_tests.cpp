@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "base/file.hpp"
+#include "base/log.hpp"
 #include "judged/graders/scoring.hpp"
 #include "judged/graders/test_data.hpp"
-#include "judged/host/log.hpp"
 
 namespace judged {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <system_error>
 
+#include "base/log.hpp"
 #include "judged/engine/toolchain_watch.hpp"
 #include "judged/graders/functions/job.hpp"
 #include "judged/graders/hidden_tests.hpp"
-#include "judged/host/log.hpp"
 #include "judged/languages/toolchain.hpp"
 
 namespace judged {

@@ -7,8 +7,8 @@
 
 #include "base/fields.hpp"
 #include "base/file.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
-#include "judged/host/log.hpp"
 #include "judged/languages/toolchain.hpp"
 #include "sandbox/wire.hpp"
 

@@ -5,8 +5,8 @@
 
 #include "base/file.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "judged/host/file_replacement.hpp"
-#include "judged/host/log.hpp"
 
 namespace judged {
 namespace {

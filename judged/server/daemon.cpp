@@ -6,10 +6,10 @@
 
 #include <csignal>
 
+#include "base/log.hpp"
 #include "judged/doctor/storage.hpp"
 #include "judged/engine/toolchain_watch.hpp"
 #include "judged/host/cores.hpp"
-#include "judged/host/log.hpp"
 #include "judged/host/state_folder.hpp"
 #include "judged/server/listener.hpp"
 #include "judged/server/server.hpp"

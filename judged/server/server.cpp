@@ -18,7 +18,7 @@
 #include <map>
 
 #include "base/fields.hpp"
-#include "judged/host/log.hpp"
+#include "base/log.hpp"
 #include "judged/server/allowance.hpp"
 #include "judged/server/listener.hpp"
 #include "judged/service/exchange.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/digest.hpp"
 #include "judged/doctor/doctor.hpp"
-#include "judged/host/digest.hpp"
 #include "judged/service/admin_problem.hpp"
 #include "judged/service/jobs.hpp"
 #include "judged/service/replies.hpp"

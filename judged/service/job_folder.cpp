@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "judged/host/digest.hpp"
 #include "protocol/refusal.hpp"
 
 namespace judged {

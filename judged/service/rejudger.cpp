@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "judged/host/log.hpp"
+#include "base/log.hpp"
 #include "judged/service/admin_problem.hpp"
 #include "judged/service/replies.hpp"
 #include "judged/service/tool_call.hpp"

@@ -1,7 +1,7 @@
 #include "judged/service/state_watch.hpp"
 
+#include "base/log.hpp"
 #include "judged/doctor/storage.hpp"
-#include "judged/host/log.hpp"
 
 namespace judged {
 

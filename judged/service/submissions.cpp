@@ -1,7 +1,7 @@
 #include "judged/service/submissions.hpp"
 
-#include "judged/host/digest.hpp"
-#include "judged/host/log.hpp"
+#include "base/digest.hpp"
+#include "base/log.hpp"
 #include "judged/service/replies.hpp"
 
 namespace judged {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/digest.hpp"
 #include "base/time.hpp"
-#include "judged/host/digest.hpp"
 
 namespace judged {
 

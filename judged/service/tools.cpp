@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/digest.hpp"
 #include "base/file.hpp"
 #include "judged/bank/samples.hpp"
 #include "judged/bank/statement.hpp"
-#include "judged/host/digest.hpp"
 #include "judged/service/replies.hpp"
 #include "report/report.hpp"
 

@@ -1,3 +1,4 @@
+# Each part that needs a library is a target of its own, so that the static programs link none of those.
 add_library(judged_base STATIC file.cpp raw_json.cpp storage.cpp table.cpp text.cpp)
 publish_headers(judged_base)
 
@@ -10,3 +11,11 @@ target_link_libraries(judged_fields PUBLIC judged_json PRIVATE fmt::fmt PkgConfi
 find_package(SQLite3 REQUIRED)
 add_library(judged_database STATIC database.cpp)
 target_link_libraries(judged_database PUBLIC judged_base PRIVATE SQLite::SQLite3)
+
+find_package(spdlog REQUIRED)
+add_library(judged_log STATIC log.cpp)
+target_link_libraries(judged_log PUBLIC judged_base PRIVATE spdlog::spdlog)
+
+find_package(OpenSSL REQUIRED)
+add_library(judged_digest STATIC digest.cpp)
+target_link_libraries(judged_digest PUBLIC judged_base PRIVATE fmt::fmt OpenSSL::Crypto)

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/log.hpp"
 #include "judged/graders/functions/redaction.hpp"
 #include "judged/graders/functions/relay.hpp"
-#include "judged/host/log.hpp"
 
 namespace judged::functions {
 namespace {

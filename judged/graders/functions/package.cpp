@@ -1,9 +1,9 @@
 #include "judged/graders/functions/package.hpp"
 
+#include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "judged/host/digest.hpp"
 
 namespace judged::functions {
 namespace {

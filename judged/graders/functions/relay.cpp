@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "judged/graders/functions/llm_calls.hpp"
-#include "judged/host/digest.hpp"
 
 namespace judged::functions {
 namespace {
