@@ -6,8 +6,8 @@
 
 #include "base/json_size.hpp"
 #include "base/text.hpp"
-#include "mcp-frontend/instructions.hpp"
 #include "mcp-frontend/json_rpc.hpp"
+#include "mcp-frontend/tool_catalog.hpp"
 #include "mcp-frontend/windows_paths.hpp"
 #include "mcp-frontend/workspace.hpp"
 

@@ -1,4 +1,4 @@
-#include "mcp-frontend/instructions.hpp"
+#include "mcp-frontend/tool_catalog.hpp"
 
 namespace judged::mcp {
 namespace {

@@ -1,5 +1,6 @@
 #include "mcp-frontend/session.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <optional>
 
@@ -9,7 +10,6 @@
 #include "mcp-frontend/json_rpc.hpp"
 #include "mcp-frontend/stateless_meta.hpp"
 #include "mcp-frontend/tool_catalog.hpp"
-#include "mcp-frontend/tool_listing.hpp"
 
 namespace judged::mcp {
 namespace {
@@ -141,7 +141,7 @@ ToolCall read_tool_call(Json& params) {
   const Json& name = member(params, "name");
   if (!name.is_string()) throw rpc::Error{Code::invalid_params, "params.name must be the name of a tool."};
   ToolCall call{.tool = std::string{head(name.get_ref<const std::string&>(), 200)}};
-  if (!is_tool(call.tool)) {
+  if (std::ranges::count(tool_catalog(), call.tool, &Tool::name) == 0) {
     throw rpc::Error{Code::invalid_params, "Unknown tool " + in_quotes(call.tool) + ". See tools/list."};
   }
   Json& arguments = params["arguments"];

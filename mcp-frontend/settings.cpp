@@ -8,7 +8,8 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
-#include "protocol/message.hpp"
+#include "base/time.hpp"
+#include "protocol/limits.hpp"
 
 namespace judged::mcp {
 
@@ -100,13 +101,10 @@ std::string file_name_part(std::string_view text, std::size_t max_bytes) {
 
 std::string default_run_id(const Settings& settings, std::string user, std::time_t now) {
   if (user.empty()) user = "uid" + std::to_string(::getuid());
-  std::tm utc{};
-  ::gmtime_r(&now, &utc);
-  std::array<char, 16> date{};
-  std::strftime(date.data(), date.size(), "%Y%m%d", &utc);
-  return join({file_name_part(user, 32), file_name_part(settings.model, 72),
-               file_name_part(settings.mode, 12), date.data()},
-              "-");
+  const std::string date = replace_all(iso_time(std::chrono::seconds{now}).substr(0, 10), "-", "");
+  return join(
+      {file_name_part(user, 32), file_name_part(settings.model, 72), file_name_part(settings.mode, 12), date},
+      "-");
 }
 
 }  // namespace

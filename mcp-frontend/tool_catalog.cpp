@@ -1,7 +1,5 @@
 #include "mcp-frontend/tool_catalog.hpp"
 
-#include <algorithm>
-
 namespace judged::mcp {
 namespace {
 
@@ -164,12 +162,10 @@ Tool run_test() {
       "Compiles and runs code with the same compiler and limits as submit_code, without using a submission. "
       "With neither sample_no nor stdin, it judges every public sample and reports the first failure. With "
       "sample_no, it judges that sample. With stdin, it only runs the code on that input, and a clean exit "
-      "is "
-      "OK, which says nothing about the answer. The program must do its input and output as the "
+      "is OK, which says nothing about the answer. The program must do its input and output as the "
       "statement's header says. The reply has the verdict, stdout and stderr (cut if long), and on a wrong "
-      "answer "
-      "first_difference. Passing the samples does not prove that the hidden tests pass. Refused in one-shot "
-      "mode.",
+      "answer first_difference. Passing the samples does not prove that the hidden tests pass. Refused in "
+      "one-shot mode.",
       program() +
           Fields{
               {"sample_no", "integer", optional, "Judge only this sample, counted from 1. Not with stdin."},
@@ -205,13 +201,12 @@ Tool submit_code() {
       Effect::writes,
       "Judges code on all hidden tests and scores it. This uses one of the problem's few submissions, even "
       "on a compile error: by default 3 in iterative mode and 1 in one-shot mode. The last submission "
-      "counts, "
-      "not the best. The program must do its input and output as the statement's header says. The reply "
-      "gives the "
-      "score and each test's status, time and memory, but never a hidden input, answer or output. If pending "
-      "is true, call get_result with submission_id. If machine_failure is true, the judge failed and no "
-      "submission was used: submit again. If the call timed out or was cancelled, send exactly the same code "
-      "again: a duplicate is refused at no cost, and the error gives the submission_id for get_result.",
+      "counts, not the best. The program must do its input and output as the statement's header says. The "
+      "reply gives the score and each test's status, time and memory, but never a hidden input, answer or "
+      "output. If pending is true, call get_result with submission_id. If machine_failure is true, the judge "
+      "failed and no submission was used: submit again. If the call timed out or was cancelled, send exactly "
+      "the same code again: a duplicate is refused at no cost, and the error gives the submission_id for "
+      "get_result.",
       program(),
       submission(),
   };
@@ -247,10 +242,6 @@ const std::vector<Tool>& tool_catalog() {
   static const std::vector<Tool> tools{list_problems(), init_problem(), get_problem(),   run_test(),
                                        submit_code(),   get_result(),   get_statistics()};
   return tools;
-}
-
-bool is_tool(std::string_view name) {
-  return std::ranges::any_of(tool_catalog(), [&](const Tool& tool) { return tool.name == name; });
 }
 
 }  // namespace judged::mcp

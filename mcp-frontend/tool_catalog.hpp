@@ -1,8 +1,9 @@
 #pragma once
 
-#include <string_view>
-#include <vector>
+#include "mcp-frontend/revision.hpp"
+#include "protocol/json.hpp"
 
+// What a model is told of this server and its tools.
 namespace judged::mcp {
 
 enum class Presence { optional, always };
@@ -20,7 +21,7 @@ struct Field {
 enum class Effect { reads, writes_idempotently, writes };
 
 struct Tool {
-  const char* name;
+  std::string name;
   const char* title;
   Effect effect;
   const char* description;
@@ -29,6 +30,11 @@ struct Tool {
 };
 
 const std::vector<Tool>& tool_catalog();
-bool is_tool(std::string_view name);
+
+// The catalog as the array of tools/list, without the fields that `revision` lacks.
+Json list_tools(Revision revision);
+
+// Unless judged's config gives others.
+std::string default_instructions(std::string_view mode);
 
 }  // namespace judged::mcp

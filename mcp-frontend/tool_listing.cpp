@@ -1,5 +1,3 @@
-#include "mcp-frontend/tool_listing.hpp"
-
 #include "mcp-frontend/tool_catalog.hpp"
 
 namespace judged::mcp {

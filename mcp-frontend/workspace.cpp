@@ -81,8 +81,7 @@ class Folder {
   }
 
   [[noreturn]] void fail(const char* operation, const fs::path& name) const {
-    const int error = errno;
-    throw std::system_error{error, std::generic_category(), operation + (" " + (path_ / name).string())};
+    throw_errno(operation + (" " + (path_ / name).string()));
   }
 
   [[noreturn]] void refuse(const fs::path& name, const std::string& fault) const {

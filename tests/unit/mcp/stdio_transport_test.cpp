@@ -1,4 +1,4 @@
-#include "mcp-frontend/line_reader.hpp"
+#include "mcp-frontend/stdio_transport.hpp"
 
 #include "tests/unit/catch.hpp"
 #include "tests/unit/scratch.hpp"
@@ -10,9 +10,10 @@ using Lines = std::vector<std::string>;
 Lines lines_of(const std::string& stream, std::size_t max_bytes) {
   const Scratch scratch;
   const judged::Fd file = judged::open_file(scratch.write("stream", stream));
-  judged::mcp::LineReader reader{file.get(), max_bytes};
   Lines lines;
-  while (const auto line = reader.next()) lines.push_back(line->too_long ? "too long" : line->text);
+  judged::mcp::read_lines(
+      file.get(), max_bytes, [&](const std::string& line) { lines.push_back(line); },
+      [&] { lines.emplace_back("too long"); });
   return lines;
 }
 
