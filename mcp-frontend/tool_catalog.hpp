@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/json.hpp"
 #include "mcp-frontend/revision.hpp"
-#include "protocol/json.hpp"
 
 // What a model is told of this server and its tools.
 namespace judged::mcp {

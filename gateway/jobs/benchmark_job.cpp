@@ -49,11 +49,10 @@ Json judge_benchmark_job(const Assignment& assignment) {
     files.add_bytes(std::to_string(index + 1) + ".ans", sample.tests[index].second);
   }
   files.flush();
-  const Json judged = protocol::judge_sample(assignment.daemon, sample.problem, std::string{sample.source});
+  const Result judged = protocol::judge_sample(assignment.daemon, sample.problem, std::string{sample.source});
   const std::string detail = protocol::why_sample_failed(judged);
-  if (judged.at("final_status") == "IE")
-    throw protocol::Refusal{"internal", judged.value("message", "") + detail};
-  return {{"verdict", judged.at("final_status")},
+  if (judged.verdict == Verdict::IE) throw protocol::Refusal{"internal", detail};
+  return {{"verdict", judged.verdict},
           {"detail", detail},
           {"testcases", Json::array()},
           {"compile", {{"verdict", "OK"}}}};

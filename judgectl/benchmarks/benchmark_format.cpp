@@ -1,5 +1,3 @@
-#include "judgectl/benchmarks/benchmark_format.hpp"
-
 #include "judgectl/benchmarks/task_set.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "judgectl/cli/page.hpp"

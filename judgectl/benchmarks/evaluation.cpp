@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/digest.hpp"
-#include "judgectl/benchmarks/in_order.hpp"
-#include "judgectl/cli/errors.hpp"
+#include "judgectl/cli/in_order.hpp"
 
 namespace judged::ctl {
 
@@ -27,27 +26,24 @@ void Evaluation::resume(const std::string& path) {
   results.end_earlier_results();
 }
 
-void Evaluation::judge_rest(const std::vector<std::unique_ptr<SampleJudge>>& judges,
-                            const std::function<void()>& on_result) {
-  using Judged = std::pair<Sample, SampleVerdict>;
-  using Line = InOrder<Sample, Judged>;
-  std::vector<std::shared_ptr<const Task>> in_use(judges.size());
-  std::vector<Line::Worker> workers;
-  workers.reserve(judges.size());
-  for (std::size_t index = 0; index < judges.size(); ++index) {
-    workers.emplace_back([&, index](Sample sample) {
-      const auto& task = in_use[index] = load(sample.task);
-      const std::string source = (sample.is_completion ? task->prompt : "") + sample.code + "\n";
-      return Judged{std::move(sample), judges[index]->judge({task, &task->draft}, source)};
-    });
-  }
-  const auto record = [&](const Judged& judged) {
-    const auto& [sample, verdict] = judged;
-    if (results_) results_->append(sample, fingerprint(sample), verdict);
-    count(sample, verdict.passed());
-    on_result();
+void Evaluation::judge_rest(const SampleJudge& judge, const std::function<void()>& on_result) {
+  const auto next = [this] {
+    return first_without_result_ ? std::exchange(first_without_result_, std::nullopt) : samples_.next();
   };
-  Line{[this] { return next_sample(); }, record}.run(workers);
+  // Each holds on to its latest task, which the next sample is likely to need.
+  const auto make_worker = [&] {
+    return [this, judge, task = std::shared_ptr<const Task>{}](Sample sample) mutable {
+      task = load(sample.task);
+      const std::string source = (sample.is_completion ? task->prompt : "") + sample.code + "\n";
+      return std::pair{std::move(sample), judge.judge({task, &task->draft}, source)};
+    };
+  };
+  work_in_order(judge.at_once, next, make_worker, [&](const std::pair<Sample, SampleVerdict>& done) {
+    const auto& [sample, judged] = done;
+    if (results_) results_->append(sample, fingerprint(sample), judged);
+    count(sample, judged.verdict == Verdict::AC);
+    on_result();
+  });
 }
 
 std::vector<Tally> Evaluation::tallies() const {
@@ -56,10 +52,6 @@ std::vector<Tally> Evaluation::tallies() const {
     if (state.tally.samples > 0) all.push_back(state.tally);
   }
   return all;
-}
-
-std::optional<Sample> Evaluation::next_sample() {
-  return first_without_result_ ? std::exchange(first_without_result_, std::nullopt) : samples_.next();
 }
 
 std::shared_ptr<const Task> Evaluation::load(std::size_t task) {

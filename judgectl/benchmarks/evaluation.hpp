@@ -16,9 +16,7 @@ class Evaluation {
 
   // Takes over the results that `path` already has, and will add the others to it.
   void resume(const std::string& path);
-  // Each judge gets a thread.
-  void judge_rest(const std::vector<std::unique_ptr<SampleJudge>>& judges,
-                  const std::function<void()>& on_result);
+  void judge_rest(const SampleJudge& judge, const std::function<void()>& on_result);
 
   std::size_t total() const { return total_; }
   std::size_t done() const { return done_; }
@@ -33,7 +31,6 @@ class Evaluation {
     std::weak_ptr<const Task> loaded;  // for as long as some judge is at it
   };
 
-  std::optional<Sample> next_sample();
   std::shared_ptr<const Task> load(std::size_t task);
   std::string fingerprint(const Sample& sample);
   void count(const Sample& sample, bool passed);

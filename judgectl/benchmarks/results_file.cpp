@@ -4,7 +4,6 @@
 #include <sys/file.h>
 
 #include "base/file.hpp"
-#include "judgectl/cli/errors.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -54,14 +53,14 @@ void ResultsFile::end_earlier_results() {
   if (::ftruncate(file_.get(), static_cast<off_t>(kept_bytes_)) != 0) throw_errno("write " + path_);
 }
 
-void ResultsFile::append(const Sample& sample, const std::string& fingerprint, const SampleVerdict& verdict) {
-  const std::string result = verdict.passed()          ? "passed"
-                             : verdict.status == "TLE" ? "timed out"
-                                                       : "failed: " + verdict.detail;
+void ResultsFile::append(const Sample& sample, const std::string& fingerprint, const SampleVerdict& judged) {
+  const auto& [verdict, detail] = judged;
+  const bool passed = verdict == Verdict::AC;
+  const std::string result = passed ? "passed" : verdict == Verdict::TLE ? "timed out" : "failed: " + detail;
   write_all(file_.get(),
             fmt::format(R"({}"task_id":{},"passed":{},"status":"{}","result":{},"{}":{},"fingerprint":"{}"}})"
                         "\n",
-                        start_of_result, sample.task_id, verdict.passed(), verdict.status, to_text(result),
+                        start_of_result, sample.task_id, passed, name_of(verdict), to_text(result),
                         sample.is_completion ? "completion" : "solution", to_text(sample.code), fingerprint));
 }
 

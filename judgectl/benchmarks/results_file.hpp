@@ -18,7 +18,7 @@ class ResultsFile {
   // Comes between reading and appending. Drops a line that was cut short, and refuses a whole one.
   void end_earlier_results();
 
-  void append(const Sample& sample, const std::string& fingerprint, const SampleVerdict& verdict);
+  void append(const Sample& sample, const std::string& fingerprint, const SampleVerdict& judged);
 
  private:
   std::optional<std::string> next_whole_line();

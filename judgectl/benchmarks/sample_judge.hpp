@@ -1,29 +1,27 @@
 #pragma once
 
-#include <memory>
-#include <string>
-
+#include "judgectl/remote/gateway_client.hpp"
 #include "packages/draft.hpp"
 
 namespace judged::ctl {
 
 struct SampleVerdict {
-  std::string status;  // such as "AC"; never the fault of a machine
+  Verdict verdict{};   // IE is the fault of a machine
   std::string detail;  // why it failed, for a person
-
-  bool passed() const { return status == "AC"; }
 };
 
-// Judges one sample at a time, for one thread.
-class SampleJudge {
- public:
-  virtual ~SampleJudge() = default;
+// Where samples are judged.
+struct SampleJudge {
+  using SharedDraft = std::shared_ptr<const packages::Draft>;  // the same draft has the same pointer
 
-  // Throws if there is no verdict to be had. Drafts are the same if their pointers are.
-  virtual SampleVerdict judge(const std::shared_ptr<const packages::Draft>& draft,
-                              const std::string& python) = 0;
+  std::function<SampleVerdict(const SharedDraft&, const std::string& python)> attempt;
+  std::size_t at_once{};  // how many samples keep it busy
+
+  // Never IE: it tries again, and in the end throws. Each thread needs a copy of the judge.
+  SampleVerdict judge(const SharedDraft& draft, const std::string& python) const;
 };
 
-std::unique_ptr<SampleJudge> socket_judge(const std::string& socket_path);
+SampleJudge daemon_judge(const std::string& socket, std::optional<std::size_t> at_once);
+SampleJudge cluster_judge(const GatewayClient& gateway, std::optional<std::size_t> at_once);
 
 }  // namespace judged::ctl

@@ -2,6 +2,7 @@
 
 #include "judgectl/benchmarks/benchmark.hpp"
 #include "judgectl/benchmarks/record_file.hpp"
+#include "packages/formats/format.hpp"
 
 namespace judged::ctl {
 
@@ -41,5 +42,8 @@ class TaskSet {
   std::vector<Place> places_;
   std::map<std::string, std::size_t> by_short_id_;
 };
+
+// Any TaskSet as a package, for `import`.
+packages::Format benchmark_format();
 
 }  // namespace judged::ctl

@@ -1,9 +1,7 @@
-#include "judgectl/classroom/class_folder.hpp"
-
 #include <algorithm>
 #include <cstring>
 
-#include "base/text.hpp"
+#include "judgectl/classroom/mark_book.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -20,7 +18,7 @@ std::vector<fs::path> visible_entries(const fs::path& folder) {
       continue;
     entries.push_back(entry.path());
   }
-  std::ranges::sort(entries, in_natural_order, [](const fs::path& path) { return path.string(); });
+  std::ranges::sort(entries, NaturalOrder{});
   return entries;
 }
 
@@ -35,7 +33,8 @@ Student read_student(const fs::path& folder, const ProblemFinder& problem_named)
     const bool possible =
         well_placed && file.has_extension() && fs::is_regular_file(fs::symlink_status(file));
     const auto problem = possible ? problem_named(file.stem()) : std::nullopt;
-    (problem ? student.answers[*problem] : student.strays).push_back(file);
+    (problem ? student.answers[*problem].files : student.strays)
+        .push_back(file.lexically_relative(folder.parent_path()));
   };
   for (const fs::path& entry : visible_entries(folder)) {
     if (!fs::is_directory(fs::symlink_status(entry))) {
@@ -47,7 +46,7 @@ Student read_student(const fs::path& folder, const ProblemFinder& problem_named)
     for (const fs::path& file : visible_entries(entry))
       sort_in(file, lower_case(file.stem().string()) == lower_case(entry.filename().string()));
   }
-  for (auto& [problem, files] : student.answers) std::ranges::stable_sort(files, {}, rank_as_source);
+  for (auto& [problem, answer] : student.answers) std::ranges::stable_sort(answer.files, {}, rank_as_source);
   return student;
 }
 
@@ -61,7 +60,7 @@ std::vector<Student> read_class(const fs::path& folder, const ProblemFinder& pro
   return students;
 }
 
-bool in_natural_order(const std::string& first, const std::string& second) {
+bool NaturalOrder::operator()(const std::string& first, const std::string& second) const {
   return ::strverscmp(first.c_str(), second.c_str()) < 0;
 }
 

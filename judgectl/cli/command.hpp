@@ -1,44 +1,45 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "base/text.hpp"
+#include "judgectl/cli/arguments.hpp"
+#include "judgectl/cli/errors.hpp"
+#include "judgectl/cli/page.hpp"
 
 // Commands as data. Only command_line.cpp knows the parser.
 namespace judged::ctl {
+
+enum class Occurs { at_most_once, once, any_times, at_least_once };
 
 struct Parameter {
   std::string name;   // "--run" for an option, "FILE" for a positional argument
   std::string value;  // what the help calls an option's value; "" for a switch
   std::string help;
-  bool required{};
-  bool repeatable{};
+  Occurs occurs{};
 };
 
-// What a command line gave for each parameter, by its name.
-struct Arguments {
-  std::map<std::string, Words> given;
-
-  bool has(const std::string& name) const { return given.contains(name); }
-  Words all(const std::string& name) const { return has(name) ? given.at(name) : Words{}; }
-  std::optional<std::string> find(const std::string& name) const {
-    return has(name) ? std::optional{at(name)} : std::nullopt;
-  }
-  const std::string& at(const std::string& name) const { return given.at(name).back(); }
+// What a command hands back. Commands never write to standard output themselves.
+struct Printout {
+  Json data;           // printed with --json
+  std::string text;    // printed otherwise
+  bool passed = true;  // false gives exit status 1
 };
-
-struct Outcome;
 
 struct Command {
   std::string name;
   std::string summary;
   std::vector<Parameter> parameters;
   Words examples;  // each without "judgectl "
-  Outcome (*run)(const Arguments&){};
+  Printout (*run)(const Arguments&){};
   std::vector<Command> subcommands;  // instead of `run`
 };
+
+struct CommandLine {
+  const Command* command{};  // null after --help or --version
+  Arguments arguments;
+  std::string help;  // what those two print
+};
+
+// `words` follow the program's name. The parameters of `program` are accepted before and after any command.
+// Throws UsageError.
+CommandLine parse_command_line(const Command& program, const Words& words);
 
 }  // namespace judged::ctl

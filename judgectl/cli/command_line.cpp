@@ -1,24 +1,22 @@
-#include "judgectl/cli/command_line.hpp"
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "base/text.hpp"
-#include "judgectl/cli/errors.hpp"
+#include "judgectl/cli/command.hpp"
 
 namespace judged::ctl {
 namespace {
 
 void declare(CLI::App& app, const Parameter& parameter) {
-  const bool positional = !parameter.name.starts_with('-');
-  if (!positional && parameter.value.empty()) {
-    app.add_flag(parameter.name)->description(parameter.help)->disable_flag_override();
+  const auto& [name, value, help, occurs] = parameter;
+  const bool positional = !name.starts_with('-');
+  if (!positional && value.empty()) {
+    app.add_flag(name)->description(help)->disable_flag_override();
     return;
   }
-  CLI::Option* option = app.add_option(parameter.name)->description(parameter.help);
-  option->type_name(parameter.value)->required(parameter.required);
-  if (!parameter.repeatable) return;
+  CLI::Option* option = app.add_option(name)->description(help);
+  option->type_name(value)->required(occurs == Occurs::once || occurs == Occurs::at_least_once);
+  if (occurs == Occurs::once || occurs == Occurs::at_most_once) return;
   option->take_all();
   if (positional) option->expected(1, -1)->allow_extra_args();
 }

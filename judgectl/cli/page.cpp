@@ -5,21 +5,36 @@
 #include <cstdlib>
 
 namespace judged::ctl {
-namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-}  // namespace
 
 bool colour_wanted() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view{value != nullptr ? value : ""};
+  };
   return ::isatty(STDOUT_FILENO) == 1 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
 std::string counted(std::size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::string field(const Json& object, const std::string& key) {
+  if (!object.contains(key)) return "";
+  const Json& value = object.at(key);
+  return value.is_string() ? value.get<std::string>() : to_text(value);
+}
+
+std::string time_field(const Json& object, const std::string& key) {
+  return field(object, key).substr(0, 19).replace(10, 1, " ");
+}
+
+std::string id_field(const Json& object, const std::string& key) { return field(object, key).substr(0, 12); }
+
+std::string json_text(const Json& value, int indent) {
+  constexpr auto lossy = Json::error_handler_t::replace;
+  std::string text = value.dump(indent, ' ', false, lossy);
+  // The library leaves controls above ASCII's first 32 bare, unless it escapes all that is not ASCII.
+  return printable_lines(text) == text ? text : value.dump(indent, ' ', true, lossy);
 }
 
 void Page::line(const Row& spans) {
@@ -31,9 +46,9 @@ void Page::gap() {
   if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
 }
 
-void Page::heading(const std::string& title) {
+void Page::paragraph(const Row& spans) {
   gap();
-  line({{title, Tone::strong}});
+  line(spans);
 }
 
 void Page::block(std::string_view lines) {
@@ -44,15 +59,17 @@ void Page::block(std::string_view lines) {
 void Page::table(const std::vector<Table::Column>& columns, const std::vector<Row>& rows) {
   if (rows.empty()) return;
   Table whole{columns};
-  for (const Row& row : rows) {
-    Table::Row& cells = whole.rows.emplace_back();
-    for (const Span& span : row) cells.push_back({span.text, span.tone});
-  }
+  for (const Row& row : rows) whole.rows.emplace_back(row.begin(), row.end());
   text_ += aligned(whole, colour_);
 }
 
-Page::Span verdict(const std::string& status, const std::string& suffix) {
-  return {status + suffix, verdict_tone(status)};
+Page::Span verdict(Verdict verdict, const std::string& suffix) {
+  return {name_of(verdict) + suffix, verdict_tone(name_of(verdict))};
+}
+
+Page::Span final_status(const Json& reply, const std::string& suffix) {
+  const auto known = parse_verdict(field(reply, "final_status"));
+  return known ? verdict(*known, suffix) : field(reply, "final_status") + suffix;
 }
 
 }  // namespace judged::ctl

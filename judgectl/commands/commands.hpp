@@ -20,6 +20,9 @@ Command import_command();
 Command verify_command();
 Command eval_command();
 
+// judge --class DIR [--csv FILE]
+Printout mark_class(const Arguments& arguments);
+
 inline Command judgectl() {
   return {
       .name = "judgectl",

@@ -1,57 +1,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "judgectl/benchmarks/evaluation.hpp"
-#include "judgectl/benchmarks/patient_client.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
+#include "judgectl/cli/progress_bar.hpp"
 #include "judgectl/commands/commands.hpp"
-#include "judgectl/remote/cluster.hpp"
 
 namespace judged::ctl {
 namespace {
 
-template <class Number>
-Number eval_option(const std::string& option, std::string_view text, Number least, Number most) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error == std::errc{} && end == text.end() && number >= least && number <= most) return number;
-  throw UsageError{fmt::format("{} takes a {}number from {} to {}, not {}.", option,
-                               std::is_integral_v<Number> ? "whole " : "", least, most, in_quotes(text))};
-}
-
 std::set<std::size_t> chosen_ks(const Arguments& arguments) {
   std::set<std::size_t> ks;
   for (const std::string& word : split(arguments.find("--k").value_or("1,10,100"), ", "))
-    ks.insert(eval_option<std::size_t>("--k", word, 1, 1'000'000));
+    ks.insert(static_cast<std::size_t>(number_in("--k", word, Digits::whole, 1, 1'000'000)));
   if (ks.empty()) throw UsageError{"--k takes whole numbers, such as 1,10."};
   return ks;
 }
 
-std::vector<std::unique_ptr<SampleJudge>> judges_for(const Arguments& arguments,
-                                                     std::optional<std::size_t> jobs) {
-  if (const auto gateway = GatewayClient::from(arguments)) return cluster_judges(*gateway, jobs);
-  const std::string socket = socket_path(arguments);
-  std::vector<std::unique_ptr<SampleJudge>> judges(jobs ? *jobs : PatientClient{socket}.useful_connections());
-  for (auto& judge : judges) judge = socket_judge(socket);
-  return judges;
-}
-
-struct EvalSummary {
-  const TaskSet& tasks;
-  std::vector<Tally> tallies;
-  std::size_t resumed;
-  std::set<std::size_t> ks;
-  bool ks_were_given;
-};
-
-Outcome summarise_eval(const EvalSummary& summary) {
-  const auto& [tasks, tallies, resumed, ks, ks_were_given] = summary;
+Printout summarise_eval(const TaskSet& tasks, const std::vector<Tally>& tallies, std::size_t resumed,
+                        const std::set<std::size_t>& ks, bool ks_were_given) {
   Tally all;
   for (const Tally& tally : tallies) all = {all.samples + tally.samples, all.passed + tally.passed};
   const std::size_t fewest = std::ranges::min(tallies, {}, &Tally::samples).samples;
@@ -81,7 +49,7 @@ Outcome summarise_eval(const EvalSummary& summary) {
   page.gap();
   page.table({{}, {"", true}}, rows);
   if (!warnings.empty()) page.gap();
-  for (const std::string& warning : warnings) page.line({{"Warning: ", Tone::doubtful}, warning});
+  for (const std::string& warning : warnings) page.warning(warning);
   return {{{"benchmark", tasks.name()},
            {"total", all.samples},
            {"passed", all.passed},
@@ -92,13 +60,10 @@ Outcome summarise_eval(const EvalSummary& summary) {
           page.text()};
 }
 
-Outcome evaluate(const Arguments& arguments) {
+Printout evaluate(const Arguments& arguments) {
   const std::set<std::size_t> ks = chosen_ks(arguments);
-  std::optional<double> time_limit;
-  std::optional<std::size_t> jobs;
-  if (const auto text = arguments.find("--timeout"))
-    time_limit = eval_option("--timeout", *text, 0.01, 3600.0);
-  if (const auto text = arguments.find("--jobs")) jobs = eval_option<std::size_t>("--jobs", *text, 1, 512);
+  const auto time_limit = arguments.number("--timeout", Digits::decimal, 0.01, 3600);
+  const std::optional<std::size_t> jobs = arguments.number("--jobs", Digits::whole, 1, 512);
 
   const TaskSet tasks{arguments.at("PROBLEMS")};
   SampleReader samples{arguments.at("SAMPLES"), tasks};
@@ -110,28 +75,31 @@ Outcome evaluate(const Arguments& arguments) {
     ProgressBar bar{"eval"};
     const auto show = [&] { bar.show(evaluation.done(), evaluation.total()); };
     show();
-    evaluation.judge_rest(judges_for(arguments, jobs), show);
+    const auto gateway = GatewayClient::from(arguments);
+    evaluation.judge_rest(gateway ? cluster_judge(*gateway, jobs) : daemon_judge(arguments.socket(), jobs),
+                          show);
   }
-  return summarise_eval({tasks, evaluation.tallies(), resumed, ks, arguments.has("--k")});
+  return summarise_eval(tasks, evaluation.tallies(), resumed, ks, arguments.has("--k"));
 }
 
 }  // namespace
 
 Command eval_command() {
-  return {
-      .name = "eval",
-      .summary = "Judge a benchmark's samples in bulk, and estimate pass@k",
-      .parameters = {{"PROBLEMS", "", "HumanEval, MBPP, LiveCodeBench or APPS, as it is published", true},
-                     {"SAMPLES", "", "JSONL with a task_id and a completion or solution in each line", true},
-                     {"--k", "K,K", "The k of pass@k (default: 1,10,100, as far as there are samples)"},
-                     {"--out", "FILE", "Write each result to this JSONL file, and resume from it"},
-                     {"--timeout", "SECONDS", "The CPU limit of each test (default: the benchmark's)"},
-                     {"--jobs", "N", "Samples under way at once (default: judged's workers, plus 2)"},
-                     {"--gateway", "URL", "Judge on the cluster behind this judge-gateway"},
-                     GatewayClient::token_option()},
-      .examples = {"eval HumanEval.jsonl.gz samples.jsonl --k 1,10 --out results.jsonl",
-                   "eval APPS/test all_codes.json --json"},
-      .run = evaluate};
+  return {.name = "eval",
+          .summary = "Judge a benchmark's samples in bulk, and estimate pass@k",
+          .parameters = {{"PROBLEMS", "", "HumanEval, MBPP, LiveCodeBench or APPS, as it is published",
+                          Occurs::once},
+                         {"SAMPLES", "", "JSONL with a task_id and a completion or solution in each line",
+                          Occurs::once},
+                         {"--k", "K,K", "The k of pass@k (default: 1,10,100, as far as there are samples)"},
+                         {"--out", "FILE", "Write each result to this JSONL file, and resume from it"},
+                         {"--timeout", "SECONDS", "The CPU limit of each test (default: the benchmark's)"},
+                         {"--jobs", "N", "Samples under way at once (default: judged's workers, plus 2)"},
+                         {"--gateway", "URL", "Judge on the cluster behind this judge-gateway"},
+                         GatewayClient::token_option()},
+          .examples = {"eval HumanEval.jsonl.gz samples.jsonl --k 1,10 --out results.jsonl",
+                       "eval APPS/test all_codes.json --json"},
+          .run = evaluate};
 }
 
 }  // namespace judged::ctl

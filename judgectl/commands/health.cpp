@@ -4,14 +4,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "base/text.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
 #include "judgectl/commands/commands.hpp"
 #include "judgectl/host/programs.hpp"
-#include "judgectl/remote/cluster.hpp"
+#include "judgectl/remote/gateway_client.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -50,9 +45,26 @@ std::optional<std::string> loss_of_socket(const std::string& path) {
 
 constexpr const char* socket_remedy = "Restart judged, and judged.socket if systemd made the socket.";
 
-Outcome status(const Arguments& arguments) {
-  if (const auto gateway = GatewayClient::from(arguments)) return cluster_status(*gateway);
-  if (const auto loss = loss_of_socket(socket_path(arguments)))
+Printout cluster_status(const Json& cluster) {
+  const Json& queue = cluster.at("queue");
+  std::vector<Page::Row> rows;
+  for (const Json& node : cluster.at("nodes")) {
+    const Page::Span state{field(node, "state"), node.at("state") == "up" ? Tone::good : Tone::doubtful};
+    rows.push_back({field(node, "name"), state, field(node, "workers"), field(node, "active"),
+                    std::to_string(node.at("silentMs").get<std::int64_t>() / 1000) + " s ago"});
+  }
+  Page page;
+  page.table({{"Node"}, {"State"}, {"Workers", true}, {"Jobs", true}, {"Seen", true}}, rows);
+  page.paragraph({"Queue: ", field(queue, "waiting"), " waiting, ", field(queue, "active"), " active, ",
+                  counted(queue.at("callbacksOwed"), "callback"), " owed."});
+  for (const Json& alert : cluster.value("alerts", Json::array()))
+    page.line({{field(alert, "name") + ": ", Tone::bad}, field(alert, "message")});
+  return {cluster, page.text()};
+}
+
+Printout status(const Arguments& arguments) {
+  if (const auto gateway = GatewayClient::from(arguments)) return cluster_status(gateway->cluster());
+  if (const auto loss = loss_of_socket(arguments.socket()))
     throw Refusal{"unreachable", *loss + " " + socket_remedy};
   const Json reply = ask_daemon(arguments, {"status"}).body;
   const std::int64_t uptime = reply.at("uptime_seconds");
@@ -92,15 +104,14 @@ Outcome status(const Arguments& arguments) {
   Page page;
   page.table({{}, {}}, rows);
   for (const Json& alert : reply.value("alerts", Json::array())) {
-    page.gap();
-    page.line({{field(alert, "name") + ": ", alert.at("level") == "error" ? Tone::bad : Tone::doubtful},
-               field(alert, "message")});
+    page.paragraph({{field(alert, "name") + ": ", alert.at("level") == "error" ? Tone::bad : Tone::doubtful},
+                    field(alert, "message")});
     page.line({"Fix: ", field(alert, "fix")});
   }
   return {reply, page.text()};
 }
 
-Outcome reload(const Arguments& arguments) {
+Printout reload(const Arguments& arguments) {
   const Json reply = ask_daemon(arguments, {"reload"}).body;
   const Json& broken = reply.at("broken");
   std::vector<Page::Row> rows;
@@ -110,16 +121,15 @@ Outcome reload(const Arguments& arguments) {
     rows.push_back({{"warning", Tone::doubtful}, field(each, "problem_id"), field(each, "message")});
   Page page;
   page.table({{}, {}, {}}, rows);
-  page.gap();
-  page.line({"Loaded ", counted(reply.at("problems"), "problem"),
-             broken.empty() ? "." : "; left out " + counted(broken.size(), "broken problem") + "."});
+  page.paragraph({"Loaded ", counted(reply.at("problems"), "problem"),
+                  broken.empty() ? "." : "; left out " + counted(broken.size(), "broken problem") + "."});
   return {reply, page.text(), broken.empty()};
 }
 
 // Why the daemon does not answer, if it does not. With socket activation a connection alone proves nothing.
 std::optional<std::string> silence_of_daemon(const Arguments& arguments) {
   try {
-    protocol::Client{socket_path(arguments), std::chrono::seconds{20}}.call({"hello"});
+    protocol::Client{arguments.socket(), std::chrono::seconds{20}}.call({"hello"});
     return std::nullopt;
   } catch (const protocol::Unreachable& error) {
     return error.what();
@@ -146,13 +156,13 @@ Json check_without_daemon(const Arguments& arguments) {
   }
 }
 
-Outcome doctor(const Arguments& arguments) {
+Printout doctor(const Arguments& arguments) {
   const std::optional<std::string> silence = silence_of_daemon(arguments);
   const bool alone =
       silence || arguments.has("--config") || arguments.has("--bank") || arguments.has("--state");
   Json reply = alone ? check_without_daemon(arguments) : ask_daemon(arguments, {"doctor"}).body;
   Json& checks = reply.at("checks");
-  if (const auto loss = loss_of_socket(socket_path(arguments))) {
+  if (const auto loss = loss_of_socket(arguments.socket())) {
     checks.push_back({{"name", "socket"}, {"level", "error"}, {"message", *loss}, {"fix", socket_remedy}});
     reply["ok"] = false;
   } else if (silence) {
@@ -179,8 +189,7 @@ Outcome doctor(const Arguments& arguments) {
   }
   Page page;
   page.table({{}, {}, {}}, rows);
-  page.gap();
-  page.line({counted(counts["error"], "error"), ", ", counted(counts["warning"], "warning"), "."});
+  page.paragraph({counted(counts["error"], "error"), ", ", counted(counts["warning"], "warning"), "."});
   return {reply, page.text(), reply.at("ok") == true};
 }
 

@@ -1,9 +1,5 @@
 #include <fmt/core.h>
 
-#include "base/text.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
 #include "judgectl/cli/progress_bar.hpp"
 #include "judgectl/commands/commands.hpp"
 #include "judgectl/import/bank_writer.hpp"
@@ -77,25 +73,24 @@ std::string import_report(const Json& done, bool new_bank) {
     page.line({"Passed over, as bare tests among packages: ", some_of(done.at("passed_over")), "."});
   for (const Json& each : done.at("failed"))
     page.line({{field(each, "path") + " was left out: ", Tone::bad}, field(each, "message")});
-  page.gap();
-  page.line({"Imported ", counted(imported.size(), "problem"), " into ", field(done, "bank"),
-             ". If judged serves it, run `judgectl reload`."});
+  page.paragraph({"Imported ", counted(imported.size(), "problem"), " into ", field(done, "bank"),
+                  ". If judged serves it, run `judgectl reload`."});
   if (new_bank)
     page.line({"Only its owner and group may read it. For the service: ",
                shell_words({"chgrp", "-R", "judged", field(done, "bank")})});
   return page.text();
 }
 
-Outcome import_problems(const Arguments& arguments) try {
+Printout import_problems(const Arguments& arguments) {
   packages::stop_cleanly_on_signals();
-  const Discovery discovery{arguments.all("PATH"), max_package_bytes(arguments)};
+  const Discovery discovery{arguments.all("PATH"), arguments.max_unpacked_bytes()};
   const auto& packages = discovery.packages();
   const auto only_one = [&](bool several) {
     if (several && arguments.has("--id"))
       throw UsageError{"--id names one problem, and there are several. Leave it out."};
   };
   only_one(packages.size() > 1);
-  BankWriter bank{arguments.at("--bank"), arguments.has("--replace"), max_package_bytes(arguments)};
+  BankWriter bank{arguments.at("--bank"), arguments.has("--replace"), arguments.max_unpacked_bytes()};
   Json imported = Json::array();
   Json failed = Json::array();
   ProgressBar bar{"import"};
@@ -121,8 +116,6 @@ Outcome import_problems(const Arguments& arguments) try {
                   {"failed", failed},
                   {"passed_over", discovery.passed_over()}};
   return {done, import_report(done, bank.made_the_bank()), failed.empty()};
-} catch (const packages::Interrupted& interrupted) {
-  throw Refusal{"interrupted", interrupted.what()};
 }
 
 }  // namespace
@@ -131,7 +124,7 @@ Command import_command() {
   return {.name = "import",
           .summary = "Add problems in another format to a bank",
           .parameters = with_package_parameters(
-              {{"--bank", "DIR", "The bank, which is made if it is missing", true},
+              {{"--bank", "DIR", "The bank, which is made if it is missing", Occurs::once},
                {"--id", "ID", "A single problem's id (default: its folder's name)"},
                {"--replace", "", "Replace problems that have the same id"},
                {"--keep-going", "", "Import the others if some packages are refused"}}),

@@ -1,16 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
-#include "judgectl/cli/source_file.hpp"
+#include "judgectl/cli/progress_bar.hpp"
 #include "judgectl/commands/commands.hpp"
+#include "model/codec.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -26,19 +21,10 @@ struct Contestant {
 };
 
 Contestant contestant_in(const std::string& file, const Arguments& arguments) {
-  Json player = forwarded(arguments, {{"--time", "time_limit_ms"}, {"--memory", "memory_limit_mb"}});
+  Json player = arguments.forwarded({{"--time", "time_limit_ms"}, {"--memory", "memory_limit_mb"}});
   player.update({{"file_name", file}, {"source", read_source(file)}});
   if (std::ranges::count(arguments.all("--simple-io"), file) > 0) player["simple_io"] = true;
   return {file, std::move(player)};
-}
-
-std::size_t count_of_games(const Arguments& arguments) {
-  const std::string text = arguments.find("--games").value_or("1");
-  const bool digits =
-      !text.empty() && text.size() < 7 && text.find_first_not_of("0123456789") == std::string::npos;
-  if (!digits || std::stoul(text) == 0)
-    throw UsageError{"--games takes a number from 1 to 999999, not " + in_quotes(text) + "."};
-  return std::stoul(text);
 }
 
 void tally(const Json& finish, const std::vector<Contestant*>& seated) {
@@ -72,21 +58,22 @@ Json play_game(protocol::Client& daemon, Json request, Contestant& judger,
 bool tell_of_trouble(Page& page, std::size_t game, const Json& finish) {
   bool compiled = true;
   for (const Json& compile : finish.at("compiles")) {
-    if (compile.at("verdict") == "OK") continue;
-    page.line({verdict("CE"), "  ", field(finish.at("seats"), field(compile, "botId").c_str())});
+    if (compile.at("verdict").get<Verdict>() == Verdict::OK) continue;
+    page.line({verdict(Verdict::CE), "  ", field(finish.at("seats"), field(compile, "botId"))});
     page.block(field(compile, "message"));
     compiled = false;
   }
   if (compiled && finish.contains("reason")) {
-    const std::string who = field(finish.at("seats"), field(finish, "forfeitedBot").c_str());
+    const std::string who = field(finish.at("seats"), field(finish, "forfeitedBot"));
     page.line(
         {fmt::format("Game {}: {}", game, who.empty() ? "" : who + " forfeits. "), field(finish, "reason")});
   }
   return compiled;
 }
 
-Outcome play_match(const Arguments& arguments) {
-  const std::size_t games = count_of_games(arguments);
+Printout play_match(const Arguments& arguments) {
+  const auto games =
+      static_cast<std::size_t>(arguments.number("--games", Digits::whole, 1, 999999).value_or(1));
   Contestant judger = contestant_in(arguments.at("JUDGER"), arguments);
   std::vector<Contestant> bots;
   for (const std::string& file : arguments.all("BOT")) bots.push_back(contestant_in(file, arguments));
@@ -97,12 +84,12 @@ Outcome play_match(const Arguments& arguments) {
   std::vector<Contestant*> seated;
   seated.reserve(bots.size());
   for (Contestant& bot : bots) seated.push_back(&bot);
-  const Json request = forwarded(arguments, {{"--protocol", "protocol"},
-                                             {"--run-mode", "run_mode"},
-                                             {"--initdata", "initdata"},
-                                             {"--max-seconds", "max_seconds"}});
+  const Json request = arguments.forwarded({{"--protocol", "protocol"},
+                                            {"--run-mode", "run_mode"},
+                                            {"--initdata", "initdata"},
+                                            {"--max-seconds", "max_seconds"}});
 
-  protocol::Client daemon{socket_path(arguments)};
+  protocol::Client daemon{arguments.socket()};
   const std::string log_name = arguments.find("--log").value_or("match.jsonl");
   const Fd log = open_file(log_name, O_WRONLY | O_CREAT | O_TRUNC, 0644);
   Page page;
@@ -136,8 +123,7 @@ Outcome play_match(const Arguments& arguments) {
   page.table(
       {{"Bot"}, {"Wins", true}, {"Draws", true}, {"Losses", true}, {"Forfeits", true}, {"Score", true}},
       rows);
-  page.gap();
-  page.line({counted(played, "game"), ". The log is in ", log_name, "."});
+  page.paragraph({counted(played, "game"), ". The log is in ", log_name, "."});
   return {{{"games", played}, {"void_games", void_games}, {"bots", table}, {"log", log_name}},
           page.text(),
           void_games == 0};
@@ -149,12 +135,13 @@ Command match_command() {
   return {
       .name = "match",
       .summary = "Let bots play each other under a judger",
-      .parameters = {{"JUDGER", "", "The game's source", true},
-                     {"BOT", "", "Each bot's source, in the order of their seats", true, true},
+      .parameters = {{"JUDGER", "", "The game's source", Occurs::once},
+                     {"BOT", "", "Each bot's source, in the order of their seats", Occurs::at_least_once},
                      {"--games", "N", "Play this many, moving everyone on by one seat each time (default 1)"},
                      {"--protocol", "NAME", "neo (default) or classic"},
                      {"--run-mode", "MODE", "restart (default) or longrun"},
-                     {"--simple-io", "BOT", "This classic bot uses simple input and output", false, true},
+                     {"--simple-io", "BOT", "This classic bot uses simple input and output",
+                      Occurs::any_times},
                      {"--initdata", "TEXT", "The judger's first input"},
                      {"--time", "MS", "CPU time for each turn (default 1000)"},
                      {"--memory", "MB", "Memory for each program (default 256)"},

@@ -1,14 +1,8 @@
 // pack and unpack.
 #include <fmt/core.h>
 
-#include <charconv>
-
-#include "base/text.hpp"
 #include "judgectl/archive/bank_zip.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
+#include "judgectl/cli/progress_bar.hpp"
 #include "judgectl/commands/commands.hpp"
 #include "packages/interruption.hpp"
 
@@ -21,7 +15,7 @@ namespace fs = std::filesystem;
 BytesProgress interruptible_progress(ProgressBar& bar) {
   packages::stop_cleanly_on_signals();
   return [&bar](std::uint64_t done, std::uint64_t total) {
-    if (packages::stop_requested) throw Refusal{"interrupted", "Interrupted; nothing was changed."};
+    packages::check_for_stop();
     bar.show(done >> 20U, (total >> 20U) + 1);
   };
 }
@@ -46,7 +40,7 @@ BankParts parts_of_daemons_bank(const Arguments& arguments) {
   return parts;
 }
 
-Outcome pack(const Arguments& arguments) {
+Printout pack(const Arguments& arguments) {
   Words paths = arguments.all("PATHS");
   if (arguments.has("--bank")) paths.insert(paths.begin(), arguments.at("--bank"));
   const std::string zip = paths.back();
@@ -67,21 +61,12 @@ Outcome pack(const Arguments& arguments) {
           page.text()};
 }
 
-std::uint64_t max_unpacked_bytes(const Arguments& arguments) {
-  const std::string text = arguments.find("--max-mb").value_or("4096");
-  std::uint32_t megabytes = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, megabytes).ptr != end || megabytes == 0)
-    throw UsageError{"--max-mb is " + in_quotes(text) + ". Give a whole number above 0."};
-  return std::uint64_t{megabytes} << 20U;
-}
-
-Outcome unpack(const Arguments& arguments) {
+Printout unpack(const Arguments& arguments) {
   const std::string folder = arguments.find("--bank").value_or(arguments.find("DIR").value_or(""));
   if (folder.empty() || (arguments.has("--bank") && arguments.has("DIR")))
     throw UsageError{"Name one folder to unpack into, with --bank. See `judgectl unpack --help`."};
   const UnpackOptions options{.replace = arguments.has("--replace"),
-                              .max_bytes = max_unpacked_bytes(arguments)};
+                              .max_bytes = arguments.max_unpacked_bytes()};
   ProgressBar bar{"unpack (MB)"};
   const Unpacked unpacked = unpack_bank(arguments.at("ZIP"), folder, options, interruptible_progress(bar));
   Page page;
@@ -101,7 +86,7 @@ Outcome unpack(const Arguments& arguments) {
 Command pack_command() {
   return {.name = "pack",
           .summary = "Write a bank as a zip with MANIFEST.sha256",
-          .parameters = {{.name = "PATHS", .help = "[BANK] OUT.zip", .required = true, .repeatable = true},
+          .parameters = {{"PATHS", "", "[BANK] OUT.zip", Occurs::at_least_once},
                          {"--bank", "DIR", "The folder with problems.json (default: the daemon's bank)"}},
           .examples = {"pack bank.zip", "pack --bank problems bank.zip"},
           .run = pack};
@@ -110,7 +95,7 @@ Command pack_command() {
 Command unpack_command() {
   return {.name = "unpack",
           .summary = "Verify a packed bank and put it in a folder",
-          .parameters = {{"ZIP", "", "What `pack` wrote", true},
+          .parameters = {{"ZIP", "", "What `pack` wrote", Occurs::once},
                          {"DIR", "", "The same as --bank"},
                          {"--bank", "DIR", "A new or empty folder"},
                          {"--replace", "", "Delete the bank that is in the folder"},

@@ -1,14 +1,10 @@
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
 #include "judgectl/commands/commands.hpp"
 
 namespace judged::ctl {
 namespace {
 
 Json request_from(const Arguments& arguments) {
-  Json request = forwarded(arguments, {{"--run", "run"}, {"--problem", "problem"}});
+  Json request = arguments.forwarded({{"--run", "run"}, {"--problem", "problem"}});
   if (arguments.has("ID")) request["ids"] = arguments.all("ID");
   if (arguments.has("--all") && !request.empty())
     throw UsageError{"--all cannot be narrowed by ids, --run or --problem. Give one or the other."};
@@ -18,24 +14,21 @@ Json request_from(const Arguments& arguments) {
   return request;
 }
 
-Page::Span standing(const Json& side) {
-  return verdict(field(side, "final_status"), " " + field(side, "score"));
-}
+Page::Span standing(const Json& side) { return final_status(side, " " + field(side, "score")); }
 
-Outcome rejudge(const Arguments& arguments) {
+Printout rejudge(const Arguments& arguments) {
   const Json reply = ask_daemon(arguments, {"rejudge", request_from(arguments)}).body;
   std::vector<Page::Row> rows;
   for (const Json& change : reply.at("changed")) {
-    rows.push_back({field(change, "submission_id").substr(0, shown_id_length), field(change, "run_id"),
-                    field(change, "problem_id"), standing(change.at("before")),
-                    standing(change.at("after"))});
+    rows.push_back({id_field(change, "submission_id"), field(change, "run_id"), field(change, "problem_id"),
+                    standing(change.at("before")), standing(change.at("after"))});
   }
   Page page;
   page.table({{"ID"}, {"Run"}, {"Problem"}, {"Before"}, {"After"}}, rows);
   page.gap();
   for (const Json& failure : reply.at("failed")) {
     page.line({{"Failed: ", Tone::bad},
-               field(failure, "submission_id").substr(0, shown_id_length),
+               id_field(failure, "submission_id"),
                " keeps its verdict: ",
                field(failure, "message")});
   }
@@ -58,7 +51,7 @@ Outcome rejudge(const Arguments& arguments) {
 Command rejudge_command() {
   return {.name = "rejudge",
           .summary = "Reload the bank and judge stored submissions again",
-          .parameters = {{.name = "ID", .help = "Only these submissions", .repeatable = true},
+          .parameters = {{"ID", "", "Only these submissions", Occurs::any_times},
                          {"--run", "GLOB", "Only those of these runs"},
                          {"--problem", "GLOB", "Only those to these problems"},
                          {"--stale", "", "Only those whose problem or compiler has changed"},

@@ -1,10 +1,6 @@
 #include "report/report.hpp"
 
 #include "base/file.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
 #include "judgectl/commands/commands.hpp"
 #include "report/render.hpp"
 #include "report/tables.hpp"
@@ -47,7 +43,7 @@ Rendered from_daemon(const Arguments& arguments, const report::Filter& filter, c
   return rendered;
 }
 
-Outcome make_report(const Arguments& arguments) {
+Printout make_report(const Arguments& arguments) {
   const bool as_json = arguments.has("--json");
   Words formats;
   for (const std::string format : {"markdown", "html", "csv"}) {
@@ -71,23 +67,18 @@ Outcome make_report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {
-      .name = "report",
-      .summary = "Report on the runs, as text, Markdown, CSV, HTML or JSON",
-      .parameters =
-          {{"--runs", "DIR", "Read the logs in this folder, with no daemon"},
-           {"--html", "FILE", "Write one self-contained page"},
-           {"--csv", "FILE", "Write a CSV file"},
-           {"--markdown", "", "Print Markdown"},
-           {.name = "--run", .value = "GLOB", .help = "Only these runs; repeatable", .repeatable = true},
-           {.name = "--model", .value = "GLOB", .help = "Only these models; repeatable", .repeatable = true},
-           {.name = "--problem",
-            .value = "GLOB",
-            .help = "Only these problems; repeatable",
-            .repeatable = true}},
-      .examples = {"report", "report --html report.html --csv report.csv",
-                   "report --runs old/runs --model 'alpha*' --model 'beta*' --markdown"},
-      .run = make_report};
+  return {.name = "report",
+          .summary = "Report on the runs, as text, Markdown, CSV, HTML or JSON",
+          .parameters = {{"--runs", "DIR", "Read the logs in this folder, with no daemon"},
+                         {"--html", "FILE", "Write one self-contained page"},
+                         {"--csv", "FILE", "Write a CSV file"},
+                         {"--markdown", "", "Print Markdown"},
+                         {"--run", "GLOB", "Only these runs; repeatable", Occurs::any_times},
+                         {"--model", "GLOB", "Only these models; repeatable", Occurs::any_times},
+                         {"--problem", "GLOB", "Only these problems; repeatable", Occurs::any_times}},
+          .examples = {"report", "report --html report.html --csv report.csv",
+                       "report --runs old/runs --model 'alpha*' --model 'beta*' --markdown"},
+          .run = make_report};
 }
 
 }  // namespace judged::ctl

@@ -2,11 +2,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
 #include "judgectl/commands/commands.hpp"
 #include "judgectl/host/programs.hpp"
 #include "judgectl/host/workspaces.hpp"
@@ -49,37 +44,33 @@ struct Launch {
 };
 
 Json client_config(const Launch& launch, const Json& run) {
-  struct Setting {
-    const char* variable;
-    const char* flag;
-    std::string value;
-  };
-  const std::array settings{Setting{"JUDGED_SOCKET", "--socket", launch.socket},
-                            Setting{"AGENT_WORKSPACE", "--workspace", field(run, "workspace")},
-                            Setting{"MODEL_NAME", "--model", field(run, "model_name")},
-                            Setting{"MODE", "--mode", field(run, "mode")},
-                            Setting{"RUN_ID", "--run-id", field(run, "run_id")},
-                            Setting{"RUN_TOKEN", "--run-token", field(run, "token")}};
+  const std::array<std::array<std::string, 3>, 6> settings{
+      {{"JUDGED_SOCKET", "--socket", launch.socket},
+       {"AGENT_WORKSPACE", "--workspace", field(run, "workspace")},
+       {"MODEL_NAME", "--model", field(run, "model_name")},
+       {"MODE", "--mode", field(run, "mode")},
+       {"RUN_ID", "--run-id", field(run, "run_id")},
+       {"RUN_TOKEN", "--run-token", field(run, "token")}}};
   Json server{{"command", launch.wsl_distro ? "wsl.exe" : launch.program}};
   if (launch.wsl_distro) {
     // Windows variables do not cross into WSL by themselves; arguments do.
     Words words{"-d", *launch.wsl_distro};
     if (launch.user) words.insert(words.end(), {"-u", launch.user->name});
     words.insert(words.end(), {"-e", launch.program});
-    for (const Setting& setting : settings) words.insert(words.end(), {setting.flag, setting.value});
+    for (const auto& [variable, flag, value] : settings) words.insert(words.end(), {flag, value});
     server["args"] = words;
   } else {
-    for (const Setting& setting : settings) server["env"][setting.variable] = setting.value;
+    for (const auto& [variable, flag, value] : settings) server["env"][variable] = value;
   }
   return {{"mcpServers", {{"judge", server}}}};
 }
 
-Outcome create_runs(const Arguments& arguments) {
+Printout create_runs(const Arguments& arguments) {
   // A token is handed out once, so all that can be checked is checked before the runs are made.
   const Json wanted = wanted_runs(arguments);
   const Launch launch{
       .program = sibling_program("judge-mcp"),
-      .socket = std::filesystem::absolute(socket_path(arguments)),
+      .socket = std::filesystem::absolute(arguments.socket()),
       .wsl_distro = arguments.find("--wsl"),
       .user = arguments.has("--user") ? workspace_owner(arguments.at("--user")) : sudo_user()};
   const Workspaces workspaces{arguments.find("--workspaces").value_or("workspaces"), launch.user};
@@ -93,23 +84,22 @@ Outcome create_runs(const Arguments& arguments) {
     page.heading("Run " + field(run, "run_id") + ": " + field(run, "model_name") + ", " + field(run, "mode"));
     page.block(json_text(run["client_config"], 2));
   }
-  page.gap();
-  page.line({"Made ", counted(wanted.size(), "run"),
-             ". Paste each config into its MCP client; a token is shown only once."});
+  page.paragraph({"Made ", counted(wanted.size(), "run"),
+                  ". Paste each config into its MCP client; a token is shown only once."});
   if (!launch.user && ::geteuid() == 0) {
-    page.line({{"Warning: ", Tone::doubtful},
-               "only root can enter these workspaces. If the client runs as another user, make the runs with "
-               "--user."});
+    page.warning(
+        "only root can enter these workspaces. If the client runs as another user, make the runs with "
+        "--user.");
   }
   if (reply.at("require_run_token") == false) {
-    page.line({{"Warning: ", Tone::doubtful},
-               "require_run_token is off, so a model with a shell can invent a RUN_ID for more attempts. Set "
-               "constraints.require_run_token: true in judged's config, and restart it."});
+    page.warning(
+        "require_run_token is off, so a model with a shell can invent a RUN_ID for more attempts. Set "
+        "constraints.require_run_token: true in judged's config, and restart it.");
   }
   return {std::move(reply), page.text()};
 }
 
-Outcome list_runs(const Arguments& arguments) {
+Printout list_runs(const Arguments& arguments) {
   const Json reply = ask_daemon(arguments, {"run_list"}).body;
   std::vector<Page::Row> rows;
   for (const Json& run : reply.at("runs")) {
@@ -121,16 +111,13 @@ Outcome list_runs(const Arguments& arguments) {
   page.table(
       {{"Run"}, {"Model"}, {"Mode"}, {"Created (UTC)"}, {"Token"}, {"Problems", true}, {"Submissions", true}},
       rows);
-  page.gap();
-  page.line({counted(rows.size(), "run"), "."});
+  page.paragraph({counted(rows.size(), "run"), "."});
   return {reply, page.text()};
 }
 
-Outcome reset_run(const Arguments& arguments) {
-  const Json reply =
-      ask_daemon(arguments,
-                 {"run_reset", forwarded(arguments, {{"RUN", "run_id"}, {"--problem", "problem_id"}})})
-          .body;
+Printout reset_run(const Arguments& arguments) {
+  const Json wanted = arguments.forwarded({{"RUN", "run_id"}, {"--problem", "problem_id"}});
+  const Json reply = ask_daemon(arguments, {"run_reset", wanted}).body;
   Page page;
   page.line({"Archived ", counted(reply.at("archived_submissions"), "submission"), " and ",
              counted(reply.at("archived_lines"), "log line"), "."});
@@ -144,15 +131,8 @@ Command run_command() {
   const Command create{
       .name = "create",
       .summary = "Make a run, a token, a workspace and a client config for each model and mode",
-      .parameters = {{.name = "--model",
-                      .value = "A,B",
-                      .help = "The models' names",
-                      .required = true,
-                      .repeatable = true},
-                     {.name = "--mode",
-                      .value = "X,Y",
-                      .help = "iterative (default), one-shot or both",
-                      .repeatable = true},
+      .parameters = {{"--model", "A,B", "The models' names", Occurs::at_least_once},
+                     {"--mode", "X,Y", "iterative (default), one-shot or both", Occurs::any_times},
                      {"--workspaces", "DIR", "Where the workspaces go (default: ./workspaces)"},
                      {"--user", "NAME", "Who owns them and runs the client (default: you, also under sudo)"},
                      {"--run-id", "ID", "The name of a single run (default: from the model, mode and date)"},
@@ -165,7 +145,7 @@ Command run_command() {
   const Command reset{
       .name = "reset",
       .summary = "Give a run its attempts back, and archive its submissions out of reports",
-      .parameters = {{"RUN", "", "The run's id", true}, {"--problem", "ID", "Only for this problem"}},
+      .parameters = {{"RUN", "", "The run's id", Occurs::once}, {"--problem", "ID", "Only for this problem"}},
       .examples = {"run reset trial-1", "run reset trial-1 --problem sum"},
       .run = reset_run};
   return {.name = "run",

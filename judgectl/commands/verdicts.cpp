@@ -2,70 +2,54 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
-#include "judgectl/cli/source_file.hpp"
 #include "judgectl/commands/commands.hpp"
-#include "judgectl/commands/mark_class.hpp"
+#include "model/codec.hpp"
 
 namespace judged::ctl {
 namespace {
 
-std::string score_of(const Json& judged) {
-  return judged.contains("score") ? field(judged, "score") + "/" + field(judged, "total_score") : "";
-}
-
-void add_evaluation(Page& page, const Json& judged) {
+void add_evaluation(Page& page, const Result& result, const EvaluatorReport& report) {
   std::vector<Page::Row> rows;
-  for (const Json& each : judged.at("details").value("cases", Json::array())) {
+  for (const Json& each : report.details->value("cases", Json::array())) {
     rows.push_back({std::to_string(rows.size() + 1), each.value("status", ""),
                     each.at("hidden") == true ? "(hidden)" : field(each, "case_id")});
   }
   page.gap();
   page.table({{"Case", true}, {"Status"}, {"Id"}}, rows);
-  if (!judged.contains("evaluator")) return;
-  for (const auto& [stream, title] :
-       {std::pair{"stdout", "Evaluator's output"}, std::pair{"stderr", "Evaluator's errors"}}) {
-    const std::string text = judged.at("evaluator").at(stream);
+  if (!report.secret) return;
+  for (const auto& [title, text] : {std::pair{"Evaluator's output", report.secret->output},
+                                    std::pair{"Evaluator's errors", report.secret->error}}) {
     if (text.empty()) continue;
     page.heading(title);
     page.block(tail(text, 2000));
   }
   page.gap();
-  page.block(judged.at("points").at(0).value("message", ""));
+  page.block(result.tests.at(0).message);
 }
 
-void add_verdict(Page& page, const Json& judged) {
+void add_result(Page& page, const Result& result, const Words& warnings) {
   std::vector<Page::Row> rows;
-  for (const Json& point : judged.value("points", Json::array())) {
-    rows.push_back({field(point, "point"), verdict(field(point, "status")),
-                    fmt::format("{:.3f}", point.at("time").get<double>()), field(point, "memory"),
-                    fmt::format("{:g}", point.at("score").get<double>())});
+  for (const TestResult& test : result.tests) {
+    rows.push_back({std::to_string(rows.size() + 1), verdict(test.verdict),
+                    fmt::format("{:.3f}", to_seconds(test.cpu)), std::to_string(to_kibibytes(test.memory)),
+                    fmt::format("{:g}", test.score)});
   }
   page.gap();
   page.table({{"Point", true}, {"Status"}, {"Time (s)", true}, {"Memory (KB)", true}, {"Score", true}}, rows);
-  if (judged.contains("end_state")) add_evaluation(page, judged);
-  if (judged.contains("compile_output")) {
+  if (result.evaluator) add_evaluation(page, result, *result.evaluator);
+  if (result.verdict == Verdict::CE) {
     page.heading("Compiler output");
-    page.block(field(judged, "compile_output"));
+    page.block(result.compile_output);
   }
   page.gap();
-  for (const Json& warning : judged.value("warnings", Json::array()))
-    page.line({{"Warning: ", Tone::doubtful}, warning.get<std::string>()});
-  if (judged.value("machine_failure", false)) {
-    page.line({verdict(field(judged, "final_status")), "  The judge failed; judged's log has the cause."});
-  } else if (judged.contains("score")) {
-    page.line({verdict(field(judged, "final_status")), "  ", score_of(judged), "  ",
-               field(judged, "runtime_version")});
-  } else {
-    page.line({verdict(field(judged, "final_status"))});
-  }
+  for (const std::string& warning : warnings) page.warning(warning);
+  page.line({verdict(result.verdict), "  ",
+             result.failure
+                 ? "The judge failed; judged's log has the cause."
+                 : fmt::format("{}/{}  {}", result.score, result.total_score, result.runtime_version)});
 }
 
-Outcome judge(const Arguments& arguments) {
+Printout judge(const Arguments& arguments) {
   if (arguments.has("--class")) {
     if (arguments.has("PROBLEM") || arguments.has("--lang"))
       throw UsageError{"--class finds the problems, files and languages itself. Give only the folder."};
@@ -75,27 +59,27 @@ Outcome judge(const Arguments& arguments) {
   for (const std::string name : {"PROBLEM", "FILE"}) {
     if (!arguments.has(name)) throw UsageError{name + " is required. See `judgectl judge --help`."};
   }
-  Json request = forwarded(arguments, {{"PROBLEM", "problem_id"}, {"FILE", "file_name"}, {"--lang", "lang"}});
-  const Json judged = ask_daemon(arguments, {.op = "judge",
-                                             .arguments = std::move(request),
-                                             .attachment = read_source(arguments.at("FILE"))})
-                          .body;
+  const protocol::Request request{.op = "judge",
+                                  .arguments = arguments.forwarded(
+                                      {{"PROBLEM", "problem_id"}, {"FILE", "file_name"}, {"--lang", "lang"}}),
+                                  .attachment = read_source(arguments.at("FILE"))};
+  const Json reply = ask_daemon(arguments, request).body;
+  const Result result = decode_result(reply);
   Page page;
-  add_verdict(page, judged);
-  return {judged, page.text(), field(judged, "final_status") == "AC"};
+  add_result(page, result, reply.value("warnings", Words{}));
+  return {reply, page.text(), result.verdict == Verdict::AC};
 }
 
-Outcome list_submissions(const Arguments& arguments) {
-  Json request = forwarded(arguments, {{"--run", "run"}, {"--problem", "problem"}, {"--status", "status"}});
+Printout list_submissions(const Arguments& arguments) {
+  Json request = arguments.forwarded({{"--run", "run"}, {"--problem", "problem"}, {"--status", "status"}});
   request["archived"] = arguments.has("--archived");
   Json reply = ask_daemon(arguments, {"submissions", request}).body;
   std::vector<Page::Row> rows;
   for (const Json& each : reply.at("submissions")) {
-    rows.push_back({field(each, "submission_id").substr(0, shown_id_length), time_field(each, "submitted_at"),
-                    field(each, "run_id"), field(each, "problem_id"), field(each, "lang"),
-                    field(each, "submit_count"),
-                    verdict(field(each, "final_status"), each.at("archived") == true ? " (archived)" : ""),
-                    score_of(each)});
+    rows.push_back({id_field(each, "submission_id"), time_field(each, "submitted_at"), field(each, "run_id"),
+                    field(each, "problem_id"), field(each, "lang"), field(each, "submit_count"),
+                    final_status(each, each.at("archived") == true ? " (archived)" : ""),
+                    each.contains("score") ? field(each, "score") + "/" + field(each, "total_score") : ""});
   }
   Page page;
   page.table({{"ID"},
@@ -107,13 +91,12 @@ Outcome list_submissions(const Arguments& arguments) {
               {"Status"},
               {"Score", true}},
              rows);
-  page.gap();
-  page.line({counted(rows.size(), "submission"), "."});
+  page.paragraph({counted(rows.size(), "submission"), "."});
   return {std::move(reply), page.text()};
 }
 
-Outcome show(const Arguments& arguments) {
-  auto [shown, source] = ask_daemon(arguments, {"show", forwarded(arguments, {{"ID", "submission_id"}})});
+Printout show(const Arguments& arguments) {
+  auto [shown, source] = ask_daemon(arguments, {"show", arguments.forwarded({{"ID", "submission_id"}})});
   if (const auto path = arguments.find("--save")) write_file(*path, source);
   Page page;
   page.table({{}, {}}, {{"Submission",
@@ -127,12 +110,15 @@ Outcome show(const Arguments& arguments) {
                         {"Submitted", time_field(shown, "submitted_at") + " UTC"}});
   page.heading("Source");
   page.block(source);
-  add_verdict(page, shown);
+  if (shown.at("final_status") == "pending") {
+    page.paragraph({"pending"});
+  } else {
+    add_result(page, decode_result(shown), shown.value("warnings", Words{}));
+  }
   std::vector<Page::Row> rows;
   for (const Json& earlier : shown.at("history")) {
-    rows.push_back({time_field(earlier, "judged_at"), verdict(field(earlier, "final_status")),
-                    field(earlier, "score"), field(earlier, "problem_hash").substr(0, shown_id_length),
-                    field(earlier, "runtime_version")});
+    rows.push_back({time_field(earlier, "judged_at"), final_status(earlier), field(earlier, "score"),
+                    id_field(earlier, "problem_hash"), field(earlier, "runtime_version")});
   }
   if (!rows.empty()) page.heading("History");
   page.table({{"Judged (UTC)"}, {"Status"}, {"Score", true}, {"Problem hash"}, {"Runtime"}}, rows);
@@ -170,7 +156,7 @@ Command submissions_command() {
 Command show_command() {
   return {.name = "show",
           .summary = "Show a submission's source, points and history of verdicts",
-          .parameters = {{"ID", "", "The submission's id, or the start of it", true},
+          .parameters = {{"ID", "", "The submission's id, or the start of it", Occurs::once},
                          {"--save", "FILE", "Also write the source, byte for byte, to this file"}},
           .examples = {"show 3f9a1c", "show 3f9a1c --save solution.cpp"},
           .run = show};

@@ -1,17 +1,12 @@
 #include <fmt/core.h>
 
-#include <future>
-#include <thread>
-
-#include "base/text.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
-#include "judgectl/cli/page.hpp"
+#include "judgectl/cli/in_order.hpp"
+#include "judgectl/cli/progress_bar.hpp"
 #include "judgectl/commands/commands.hpp"
 #include "judgectl/import/completion.hpp"
 #include "judgectl/import/discovery.hpp"
 #include "judgectl/import/examples.hpp"
+#include "model/codec.hpp"
 #include "packages/interruption.hpp"
 #include "packages/upload.hpp"
 
@@ -42,11 +37,11 @@ VerifiedExample verify_example(protocol::Client& client, const packages::Draft& 
   VerifiedExample verified{judge(draft.entry, quick)};
   if (quick && !verified.mismatch.empty() && !solution.sets_time_limit)
     verified = {judge(draft.entry, false)};
-  if (verified.final_status == "TLE" && should_time_out(solution) && draft.time_rule.tle_margin > 1) {
+  if (verified.verdict == Verdict::TLE && should_time_out(solution) && draft.time_rule.tle_margin > 1) {
     const double longer = draft.entry.at("time_limit_cpu").get<double>() * draft.time_rule.tle_margin;
     const ExampleResult again = judge(with_time_limit(draft.entry, longer), true);
-    if (again.final_status == "AC") verified.too_close = again.slowest;
-    verified.clears_margin = again.final_status == "TLE";
+    if (again.verdict == Verdict::AC) verified.too_close = again.slowest;
+    verified.clears_margin = again.verdict == Verdict::TLE;
   }
   return verified;
 }
@@ -54,24 +49,17 @@ VerifiedExample verify_example(protocol::Client& client, const packages::Draft& 
 // The daemon spreads one solution's tests over its workers; a few connections keep it busy while one
 // compiles.
 std::vector<VerifiedExample> verify_examples(const packages::Draft& draft, const Arguments& arguments) {
-  const std::size_t count = draft.solutions.size();
-  std::vector<VerifiedExample> results(count);
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    try {
-      protocol::Client client{socket_path(arguments)};
-      packages::upload(client, draft);
-      for (std::size_t index = next++; index < count; index = next++)
-        results[index] = verify_example(client, draft, draft.solutions[index], arguments.has("--quick"));
-    } catch (...) {
-      next = count;
-      throw;
-    }
+  const auto connect = [&] {
+    protocol::Client client{arguments.socket()};
+    packages::upload(client, draft);
+    return [&, client = std::move(client)](const packages::ExampleSolution& solution) mutable {
+      return verify_example(client, draft, solution, arguments.has("--quick"));
+    };
   };
-  std::vector<std::future<void>> connections(
-      std::min<std::size_t>(count, std::clamp(std::thread::hardware_concurrency(), 2U, 4U)));
-  for (auto& connection : connections) connection = std::async(std::launch::async, work);
-  for (auto& connection : connections) connection.get();
+  const std::size_t connections = std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
+  std::vector<VerifiedExample> results;
+  work_in_order(std::min(connections, draft.solutions.size()), each_of(draft.solutions), connect,
+                [&](VerifiedExample result) { results.push_back(std::move(result)); });
   return results;
 }
 
@@ -93,11 +81,12 @@ class Verification {
         continue;
       }
       const bool matches = result.mismatch.empty();
-      record.update({{"final_status", result.final_status},
+      record.update({{"final_status", result.verdict},
                      {"matches", matches},
                      {"score", result.score},
                      {"time", result.slowest},
-                     {"verdicts", result.verdicts}});
+                     {"verdicts", Json::object()}});
+      for (const auto& [verdict, tests] : result.verdicts) record["verdicts"][name_of(verdict)] = tests;
       if (result.too_close || result.clears_margin) record["clears_margin"] = result.clears_margin;
       if (!matches) {
         record["mismatch"] = result.mismatch;
@@ -109,7 +98,7 @@ class Verification {
                            fmt::format("it passes in {:.2f} s, and should need over {:g} s",
                                        *result.too_close, limit * draft.time_rule.tle_margin)});
       }
-      if (solution.sets_time_limit && result.final_status == "AC")
+      if (solution.sets_time_limit && result.verdict == Verdict::AC)
         slowest_accepted = std::max(slowest_accepted.value_or(0), result.slowest);
       data_["solutions"].push_back(std::move(record));
       rows.push_back(row_of(solution, result, limit, draft.time_rule.tle_margin));
@@ -147,14 +136,13 @@ class Verification {
     page_.line({{"Not verified: ", Tone::bad}, refusal.what()});
   }
 
-  Outcome outcome() {
+  Printout printout() {
     const std::size_t judged = data_["solutions"].size();
     const std::size_t failed = data_["failed"].size();
-    page_.gap();
-    page_.line({fmt::format("{} of {} match their labels; {} skipped.", judged - mismatches_,
-                            counted(judged, "solution"), data_["skipped"].size()),
-                failed == 0 ? "" : " " + counted(failed, "package") + " could not be verified.",
-                judged == 0 ? " Nothing was verified." : ""});
+    page_.paragraph({fmt::format("{} of {} match their labels; {} skipped.", judged - mismatches_,
+                                 counted(judged, "solution"), data_["skipped"].size()),
+                     failed == 0 ? "" : " " + counted(failed, "package") + " could not be verified.",
+                     judged == 0 ? " Nothing was verified." : ""});
     return {data_, page_.text(), judged > 0 && mismatches_ == 0 && failed == 0};
   }
 
@@ -162,15 +150,15 @@ class Verification {
   static Page::Row row_of(const packages::ExampleSolution& solution, const VerifiedExample& result,
                           double limit, double margin) {
     Page::Row row{std::filesystem::path{solution.file}.filename().string(), solution.label,
-                  verdict(result.final_status)};
+                  verdict(result.verdict)};
     auto others = result.verdicts;
-    for (const char* status : {"AC", "WA", "TLE", "RE"}) {
-      const auto counted_tests = others.extract(status);
+    for (const Verdict column : {Verdict::AC, Verdict::WA, Verdict::TLE, Verdict::RE}) {
+      const auto counted_tests = others.extract(column);
       row.emplace_back(counted_tests ? std::to_string(counted_tests.mapped()) : "");
     }
     Words rest;
-    for (const auto& [status, tests] : others) rest.push_back(fmt::format("{} {}", tests, status));
-    const bool timed_out = result.verdicts.contains("TLE") && !result.too_close;
+    for (const auto& [other, tests] : others) rest.push_back(fmt::format("{} {}", tests, name_of(other)));
+    const bool timed_out = result.verdicts.contains(Verdict::TLE) && !result.too_close;
     const double seconds = result.too_close.value_or(result.slowest);
     row.insert(row.end(),
                {join(rest), fmt::format("{:g}", result.score), fmt::format("{:.2f}", seconds),
@@ -188,11 +176,10 @@ class Verification {
   std::size_t mismatches_{};
 };
 
-Outcome verify_packages(const Arguments& arguments) try {
-  protocol::Client{socket_path(arguments)}.call(
-      {"put_files", {{"files", Json::array()}}});  // fails before any unpacking
+Printout verify_packages(const Arguments& arguments) {
+  ask_daemon(arguments, {"put_files", {{"files", Json::array()}}});  // fails before any unpacking
   packages::stop_cleanly_on_signals();
-  const Discovery discovery{arguments.all("PATH"), max_package_bytes(arguments)};
+  const Discovery discovery{arguments.all("PATH"), arguments.max_unpacked_bytes()};
   const auto& packages = discovery.packages();
   Verification verification;
   ProgressBar bar{"verify"};
@@ -208,9 +195,7 @@ Outcome verify_packages(const Arguments& arguments) try {
       verification.add_failure(found.origin, refusal);
     }
   }
-  return verification.outcome();
-} catch (const packages::Interrupted& interrupted) {
-  throw Refusal{"interrupted", interrupted.what()};
+  return verification.printout();
 }
 
 }  // namespace

@@ -4,13 +4,9 @@
 
 #include <cmath>
 
-#include "base/text.hpp"
-#include "judgectl/cli/daemon.hpp"
-#include "judgectl/cli/errors.hpp"
 #include "judgectl/import/examples.hpp"
 #include "packages/encoding.hpp"
 #include "packages/formats/programs.hpp"
-#include "packages/formats/settings.hpp"
 #include "packages/upload.hpp"
 
 namespace judged::ctl {
@@ -18,16 +14,6 @@ namespace {
 
 constexpr double longest_time_limit = 3600;
 constexpr double time_limit_for_measuring = 60;
-
-std::optional<double> number_option(const Arguments& arguments, const std::string& option, double least,
-                                    double most) {
-  if (!arguments.has(option)) return std::nullopt;
-  const auto value = packages::parse_decimal(arguments.at(option));
-  if (!value || *value < least || *value > most)
-    throw UsageError{fmt::format("{} is {}. Give a number from {} to {}.", option,
-                                 in_quotes(arguments.at(option)), least, most)};
-  return value;
-}
 
 // Nothing if no accepted solution can be judged.
 std::optional<double> derived_time_limit(packages::Draft& draft, const std::string& socket) {
@@ -65,7 +51,7 @@ double missing_time_limit(packages::Draft& draft, const Arguments& arguments) {
   std::string obstacle;
   if (std::ranges::any_of(draft.solutions, &packages::ExampleSolution::sets_time_limit)) {
     try {
-      if (const auto seconds = derived_time_limit(draft, socket_path(arguments))) return *seconds;
+      if (const auto seconds = derived_time_limit(draft, arguments.socket())) return *seconds;
       obstacle = " No accepted solution passes here, so none can be derived.";
     } catch (const protocol::Unreachable&) {
       obstacle = " A running judged would derive it from the accepted solutions.";
@@ -94,19 +80,13 @@ void check_limits_fit_a_bank(const Json& limits) {
 }  // namespace
 
 std::vector<Parameter> with_package_parameters(std::vector<Parameter> own) {
-  own.insert(own.begin(), {.name = "PATH",
-                           .help = "A package or a contest, as a folder or an archive",
-                           .required = true,
-                           .repeatable = true});
+  own.insert(own.begin(),
+             {"PATH", "", "A package or a contest, as a folder or an archive", Occurs::at_least_once});
   own.push_back(
       {"--time-limit", "SECONDS", "For packages that state none (default: derive it through judged)"});
   own.push_back({"--testlib", "FILE", "testlib.h, for packages that use it and lack it"});
   own.push_back({"--max-mb", "N", "Refuse to unpack or write more (default: 4096)"});
   return own;
-}
-
-std::uint64_t max_package_bytes(const Arguments& arguments) {
-  return static_cast<std::uint64_t>(number_option(arguments, "--max-mb", 1, 1e9).value_or(4096)) << 20U;
 }
 
 Json with_time_limit(Json entry, double seconds) {
@@ -126,7 +106,7 @@ void complete(packages::Draft& draft, const Arguments& arguments) {
   packages::supply_testlib(draft, arguments.find("--testlib"));
   check_limits_fit_a_bank(draft.entry);
   for (const Json& limits : draft.entry.value("overrides", Json::array())) check_limits_fit_a_bank(limits);
-  auto seconds = number_option(arguments, "--time-limit", 0.01, longest_time_limit);
+  auto seconds = arguments.number("--time-limit", Digits::decimal, 0.01, longest_time_limit);
   if (draft.entry.contains("time_limit_cpu")) {
     const double stated = draft.entry.at("time_limit_cpu");
     if (seconds && *seconds != stated)

@@ -7,7 +7,6 @@ namespace judged::ctl {
 
 // The options that import and verify share.
 std::vector<Parameter> with_package_parameters(std::vector<Parameter> own);
-std::uint64_t max_package_bytes(const Arguments& arguments);
 
 // Gives a draft what its package left open: testlib.h and the time limits. A limit that is neither stated nor
 // given is derived through the daemon, or else assumed; a note says which. Refuses limits that no bank takes.

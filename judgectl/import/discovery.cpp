@@ -1,7 +1,7 @@
 #include "judgectl/import/discovery.hpp"
 
 #include "base/text.hpp"
-#include "judgectl/benchmarks/benchmark_format.hpp"
+#include "judgectl/benchmarks/task_set.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "packages/interruption.hpp"
 

@@ -1,6 +1,7 @@
 #include "judgectl/import/examples.hpp"
 
 #include "base/file.hpp"
+#include "model/codec.hpp"
 #include "packages/interruption.hpp"
 #include "packages/labels.hpp"
 #include "packages/package.hpp"
@@ -29,15 +30,16 @@ ExampleResult judge_example(protocol::Client& client, Json entry, const std::str
     if (refusal.code() != "no_language") throw;
     return {extension.empty() ? "its name tells no language" : "judged has no language for " + extension};
   }
-  ExampleResult result{.final_status = judged.at("final_status"),
-                       .score = judged.value("score", 0.0),
-                       .mismatch = packages::unmet_expectation(solution.expectations, judged)};
-  for (const Json& point : judged.value("points", Json::array())) {
-    if (point.at("status") == "SKIPPED") continue;
-    ++result.verdicts[point.at("status")];
-    result.slowest = std::max(result.slowest, point.value("time", 0.0));
+  const Result result = decode_result(judged);
+  ExampleResult example{.verdict = result.verdict,
+                        .score = result.score,
+                        .mismatch = packages::unmet_expectation(solution.expectations, judged)};
+  for (const TestResult& test : result.tests) {
+    if (test.verdict == Verdict::SKIPPED) continue;
+    ++example.verdicts[test.verdict];
+    example.slowest = std::max(example.slowest, to_seconds(test.cpu));
   }
-  return result;
+  return example;
 }
 
 }  // namespace judged::ctl

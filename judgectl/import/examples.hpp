@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/verdict.hpp"
 #include "packages/draft.hpp"
 #include "protocol/client.hpp"
 
@@ -7,11 +8,11 @@ namespace judged::ctl {
 
 struct ExampleResult {
   std::string skip_reason;  // if it is set, the rest is not
-  std::string final_status;
+  Verdict verdict{};
   double score{};
-  double slowest{};                     // the CPU seconds of its longest test
-  std::map<std::string, int> verdicts;  // how many tests had each
-  std::string mismatch;                 // why it does not fit its label; "" if it does
+  double slowest{};                 // the CPU seconds of its longest test
+  std::map<Verdict, int> verdicts;  // how many tests had each
+  std::string mismatch;             // why it does not fit its label; "" if it does
 };
 
 enum class Thoroughness { every_test, first_failure };

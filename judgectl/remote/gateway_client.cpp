@@ -7,8 +7,6 @@
 #include "base/file.hpp"
 #include "base/json_syntax.hpp"
 #include "http/client.hpp"
-#include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/outcome.hpp"
 
 namespace judged::ctl {
 namespace {

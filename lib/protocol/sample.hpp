@@ -1,29 +1,32 @@
 #pragma once
 
 #include "base/text.hpp"
+#include "model/codec.hpp"
 #include "protocol/upload.hpp"
 
 // A benchmark's sample, judged alike by judgectl and by a gateway.
 namespace judged::protocol {
 
-inline Json judge_sample(Client& client, const Json& entry, std::string python) {
+inline Result judge_sample(Client& client, const Json& entry, std::string python) {
   constexpr int kept_error_bytes = 400;
-  return judge_uploaded(client, entry, std::move(python),
-                        {{"lang", "python3"}, {"check_syntax", false}, {"keep_output", kept_error_bytes}});
+  return decode_result(
+      judge_uploaded(client, entry, std::move(python),
+                     {{"lang", "python3"}, {"check_syntax", false}, {"keep_output", kept_error_bytes}}));
 }
 
 // For a person. Empty if it passed.
-inline std::string why_sample_failed(const Json& judged) {
-  for (const Json& point : judged.value("points", Json::array())) {
-    const std::string status = point.at("status");
-    if (status == "AC" || status == "SKIPPED") continue;
-    const std::vector<std::string> errors = split(point.value("stderr", ""), "\r\n");
+inline std::string why_sample_failed(const Result& result) {
+  if (result.failure) return result.failure->message;
+  for (std::size_t index = 0; index < result.tests.size(); ++index) {
+    const TestResult& test = result.tests[index];
+    if (test.verdict == Verdict::AC || test.verdict == Verdict::SKIPPED) continue;
+    const Words errors = split(test.error.tail, "\r\n");
     const bool python_says_why =
-        !errors.empty() && (status == "RE" || point.value("stdout", "") == "failed\n");
-    return "test " + to_text(point.at("point")) + ": " +
-           (python_says_why ? errors.back() : point.value("message", status));
+        !errors.empty() && (test.verdict == Verdict::RE || test.output.head == "failed\n");
+    const std::string judge_says = test.message.empty() ? name_of(test.verdict) : test.message;
+    return "test " + std::to_string(index + 1) + ": " + (python_says_why ? errors.back() : judge_says);
   }
-  return judged.value("compile_output", "");
+  return result.compile_output;
 }
 
 }  // namespace judged::protocol

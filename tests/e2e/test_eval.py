@@ -264,14 +264,14 @@ def serve_verdicts(listener, verdicts):
 
 
 def test_a_machine_failure_is_no_failure_of_the_sample(daemon, ctl):
-    failure = {"final_status": "IE", "machine_failure": True, "message": "no memory"}
+    failure = {"final_status": "IE", "machine_failure": True, "message": "no memory", "total_score": 100}
+    success = {"final_status": "AC", "machine_failure": False, "points": [], "total_score": 100}
     write(ctl, [humaneval()], bodies([ADD_BODY] * 3))
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(daemon.socket))
         listener.listen()
         listener.settimeout(TIMEOUT)
-        server = threading.Thread(target=serve_verdicts,
-                                  args=(listener, [failure, {"final_status": "AC"}] + [failure] * 3))
+        server = threading.Thread(target=serve_verdicts, args=(listener, [failure, success] + [failure] * 3))
         server.start()
         code, message = ctl.error("eval", "problems", "samples", "--out", "out", "--jobs", "1", *GENEROUS,
                                   "--socket", daemon.socket)

@@ -1,8 +1,9 @@
 #include <cmath>
+#include <optional>
 
 #include "judgectl/benchmarks/docstring_examples.hpp"
-#include "judgectl/benchmarks/in_order.hpp"
 #include "judgectl/benchmarks/pass_at_k.hpp"
+#include "judgectl/cli/in_order.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace judged::ctl;
@@ -36,16 +37,18 @@ TEST_CASE("only examples that are written as code become asserts") {
 }
 
 TEST_CASE("results are handed on in order, up to the first job that fails") {
-  using Line = InOrder<int, int>;
   int begun = 0;
   int taken = 0;
   bool ordered = true;
-  Line line{[&] { return begun++; }, [&](int result) { ordered = ordered && result == taken++; }};
-  const Line::Worker worker = [](int job) {
+  const auto next = [&] { return std::optional{begun++}; };
+  const auto take = [&](int result) { ordered = ordered && result == taken++; };
+  const auto worker = [](int job) {
     if (job == 0) std::this_thread::sleep_for(std::chrono::milliseconds{50});
     return job == 10'000 ? throw std::runtime_error{"failed"} : job;
   };
-  CHECK_THROWS_AS(line.run({worker, worker, worker}), std::runtime_error);
+  CHECK_THROWS_AS(work_in_order(
+                      3, next, [&] { return worker; }, take),
+                  std::runtime_error);
   CHECK(ordered);
   CHECK(taken == 10'000);
 }

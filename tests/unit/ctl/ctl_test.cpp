@@ -57,7 +57,7 @@ TEST_CASE("a page has single gaps, and colour only if asked") {
   for (const bool colour : {false, true}) {
     Page page{colour};
     page.gap();
-    page.line({"a ", verdict("AC")});
+    page.line({"a ", verdict(judged::Verdict::AC)});
     page.gap();
     page.table({{"Empty"}}, {});
     page.gap();

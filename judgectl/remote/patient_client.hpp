@@ -11,11 +11,13 @@ namespace judged::ctl {
 class PatientClient {
  public:
   explicit PatientClient(std::string socket_path) : path_{std::move(socket_path)} {}
+  // A copy has a connection of its own.
+  PatientClient(const PatientClient& other) : path_{other.path_} {}
 
   // Calls `exchange(client, is_new)` until it is not refused as busy. The daemon may hang up with that
   // answer, so each further try has a new connection.
   template <class Exchange>
-  Json retrying(const Exchange& exchange) {
+  auto retrying(const Exchange& exchange) {
     using namespace std::chrono_literals;
     const auto deadline = std::chrono::steady_clock::now() + 10min;  // a full disk is "busy" for ever
     for (auto pause = 5ms;; pause = std::min(2 * pause, 500ms)) {

@@ -1,0 +1,83 @@
+#include "judgectl/benchmarks/sample_judge.hpp"
+
+#include <algorithm>
+
+#include "judgectl/remote/patient_client.hpp"
+#include "model/codec.hpp"
+#include "packages/upload.hpp"
+#include "protocol/sample.hpp"
+
+namespace judged::ctl {
+namespace {
+
+// A benchmark's tests are always in memory.
+const std::string& text_of(const packages::Content& content) { return std::get<std::string>(content); }
+
+std::string gateway_job(const packages::Draft& draft, const std::string& python) {
+  constexpr std::size_t max_job_bytes = 110U << 20U;
+  const Json& entry = draft.entry;
+  Json job{{"type", "oj"},
+           {"judgeMode", "benchmark"},
+           {"language", "python"},
+           {"source", python},
+           {"harness", entry.at("harness")},
+           {"comparison", entry.at("checker")},
+           {"timeLimitMs", entry.at("time_limit_cpu").get<double>() * 1000},
+           {"memoryLimitMb", entry.at("memory_limit_kb").get<int>() / 1024}};
+  for (const auto& [input, answer] : draft.tests)
+    job["testcases"].push_back({{"input", text_of(input)}, {"expectedOutput", text_of(answer)}});
+  std::string text = to_text(job);
+  if (text.size() > max_job_bytes)
+    throw Refusal{"too_large",
+                  "The tests of " + draft.id +
+                      " have more than a gateway's 110 MiB. Judge its samples without --gateway."};
+  return text;
+}
+
+}  // namespace
+
+SampleVerdict SampleJudge::judge(const SharedDraft& draft, const std::string& python) const {
+  constexpr int all_tries = 3;
+  if (python.size() > protocol::max_source_bytes) return {Verdict::CE, "the source is larger than 1 MiB"};
+  for (int tries = 1;; ++tries) {
+    SampleVerdict judged = attempt(draft, python);
+    if (judged.verdict != Verdict::IE) return judged;
+    if (tries == all_tries) {
+      throw Refusal{"machine_failure",
+                    "A sample of " + draft->id + " could not be judged (" + judged.detail +
+                        "). Run `judgectl doctor` where judged runs, then this command again."};
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds{200} * tries);
+  }
+}
+
+SampleJudge daemon_judge(const std::string& socket, std::optional<std::size_t> at_once) {
+  auto attempt = [daemon = PatientClient{socket}, uploaded = std::weak_ptr<const packages::Draft>{}](
+                     const SampleJudge::SharedDraft& draft, const std::string& python) mutable {
+    const Result result = daemon.retrying([&](protocol::Client& client, bool is_new) {
+      if (is_new || uploaded.lock() != draft) packages::upload(client, *draft);
+      uploaded = draft;
+      return protocol::judge_sample(client, draft->entry, python);
+    });
+    return SampleVerdict{result.verdict, protocol::why_sample_failed(result)};
+  };
+  return {attempt, at_once ? *at_once : PatientClient{socket}.useful_connections()};
+}
+
+SampleJudge cluster_judge(const GatewayClient& gateway, std::optional<std::size_t> at_once) {
+  const Json cluster = gateway.cluster();
+  std::size_t workers = 0;
+  for (const Json& node : cluster.at("nodes")) {
+    if (node.at("state") == "up") workers += node.at("workers").get<std::size_t>();
+  }
+  const auto attempt = [gateway](const SampleJudge::SharedDraft& draft, const std::string& python) {
+    const Json result = gateway.judge(gateway_job(*draft, python));
+    // The gateway's word for IE.
+    if (result.at("verdict") == "SE") return SampleVerdict{Verdict::IE, field(result, "reason")};
+    return SampleVerdict{result.at("verdict").get<Verdict>(), field(result, "detail")};
+  };
+  // For each worker, one more waits in the queue while a result is being polled for.
+  return {attempt, at_once.value_or(std::clamp<std::size_t>(2 * workers, 8, 512))};
+}
+
+}  // namespace judged::ctl
