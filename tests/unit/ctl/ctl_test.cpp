@@ -9,7 +9,7 @@ using namespace judged::ctl;
 using judged::Words;
 
 TEST_CASE("SHA-256 gives the standard's example, however the bytes are cut") {
-  Digest digest;
+  judged::Digest digest;
   digest.add("a");
   digest.add("bc");
   CHECK(digest.finish() == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
