@@ -144,10 +144,8 @@ void Pool::shut_down() {
 Run Pool::start(const RunSpec& spec) {
   wire::Start start{.limits = spec.limits,
                     .core = spec.core,
-                    .max_processes = options_.max_processes,
                     .has_executable = spec.executable >= 0,
                     .has_bundle = spec.bundle >= 0,
-                    .use_memory_peak = options_.use_memory_peak,
                     .excuse_page_cache = spec.needs_peak && spec.profile->root->shows_host_files,
                     .file_allowance = spec.file_allowance};
   start.limits.memory.count += spec.file_allowance.count;
@@ -226,6 +224,7 @@ Fd Pool::make_slot(const SlotKind& kind) const {
   const auto& [profile, stack] = kind;
   const auto request = std::make_unique<wire::SlotRequest>();
   request->stack = stack;
+  request->cgroup = {static_cast<unsigned>(options_.max_processes), options_.use_memory_peak};
   request->network = profile->network;
   // Above the memory limit, so that filling it is reported as using too much memory.
   request->scratch = {2 * stack.count};

@@ -75,11 +75,18 @@ struct RootStep {
 // Where the root of a waiting interpreter has the library that makes it wait.
 inline constexpr const char* preload_library = "/judged-preload.so";
 
+// What is the same for every run, and so is set while its sandbox is prepared.
+struct CgroupSettings {
+  unsigned max_processes{};
+  bool use_memory_peak{};
+};
+
 // Daemon to launcher, with the socket on which the new slot will take Start messages, and a root's mount
 // namespace.
 struct SlotRequest {
   Bytes stack{};
   Bytes scratch{};
+  CgroupSettings cgroup;
   bool network{};  // then its first message is a Report with its tap device
   Arguments environment;
   Arguments interpreter;  // the command of a keeper that forks
@@ -93,10 +100,8 @@ struct SlotRequest {
 struct Start {
   Limits limits{};
   int core{-1};
-  int max_processes{};
   bool has_executable{};
   bool has_bundle{};
-  bool use_memory_peak{};
   bool excuse_page_cache{};  // the run may be charged for reading the host's files
   Bytes file_allowance{};    // so much of `output_file` is not the program's memory
   Strings<256, 1> output_file;

@@ -70,6 +70,7 @@ class Init {
     if (program_ == 0) become_program(Channel{ends[1]}, keeper_);
     link_.reset(ends[0]);
     ::close(ends[1]);
+    cgroup_.prepare(keeper_.slot.cgroup_settings);
 
     wire::Descriptors descriptors;
     daemon_.must(hear_from_program(descriptors, 0), "prepare the program's process");

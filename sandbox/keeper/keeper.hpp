@@ -8,7 +8,7 @@
 
 // A slot's own processes. They are root in the slot's user namespace and have no privilege on the host.
 //
-//   keeper     lives as long as the slot; makes a cgroup and an init for each run
+//   keeper     lives as long as the slot; makes a memory cgroup and an init for each run
 //   init       pid 1 of the run; mounts its scratch space, enforces its limits and reports
 //   program    waits, already confined, until the daemon says what to run
 //
@@ -30,6 +30,7 @@ struct SlotCgroups {
 struct Slot {
   int daemon{-1};
   SlotCgroups cgroups;
+  wire::CgroupSettings cgroup_settings;
   Bytes scratch{};
   wire::Filter filter;
   wire::Filter keeper_filter;

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/fd.hpp"
 #include "sandbox/keeper/procfs.hpp"
 
 namespace judged::sandbox::keeper {
@@ -48,15 +47,14 @@ bool create_run_cgroup(const SlotCgroups& slot) {
                            [](int parent) { return ::mkdirat(parent, "run", 0755) == 0 || errno == EEXIST; });
 }
 
+// On v1 the cgroups for processes and CPU time stay, as the first is empty again and the second is reset.
 bool remove_run_cgroup(const SlotCgroups& slot) {
-  return in_each_hierarchy(slot, [](int parent) {
-    // A reaped process can hold its cgroup a moment longer.
-    for (int tries = 0; ::unlinkat(parent, "run", AT_REMOVEDIR) != 0 && errno != ENOENT; ++tries) {
-      if (errno != EBUSY || tries == 20'000) return false;
-      ::usleep(100);
-    }
-    return true;
-  });
+  // A reaped process can hold its cgroup a moment longer.
+  for (int tries = 0; ::unlinkat(slot.memory, "run", AT_REMOVEDIR) != 0; ++tries) {
+    if (errno != EBUSY || tries == 20'000) return false;
+    ::usleep(100);
+  }
+  return true;
 }
 
 RunCgroup::RunCgroup(const SlotCgroups& slot, Channel daemon) : slot_{slot}, daemon_{daemon} {}
@@ -69,8 +67,7 @@ pid_t RunCgroup::fork_inside(Channel child_channel, int* thread_id) const {
   }
   Fd directory;
   if (slot_.unified) {
-    directory.reset(::openat(slot_.memory, "run", O_DIRECTORY | O_CLOEXEC));
-    daemon_.must(static_cast<bool>(directory), "open the run's cgroup");
+    directory = open(slot_.memory, "run", O_DIRECTORY);
     arguments.flags |= CLONE_INTO_CGROUP;
     arguments.cgroup = static_cast<std::uint64_t>(directory.get());
   }
@@ -85,40 +82,54 @@ pid_t RunCgroup::fork_inside(Channel child_channel, int* thread_id) const {
   return pid;
 }
 
-void RunCgroup::limit(const wire::Start& start) {
+void RunCgroup::prepare(const wire::CgroupSettings& settings) {
   const MemoryFiles& files = files_of(slot_);
-  has_peak_ = start.use_memory_peak && ::faccessat(slot_.memory, files.peak, F_OK, 0) == 0;
+  cpu_ = open(slot_.cpu, slot_.unified ? "run/cpu.stat" : "run/cpuacct.usage", O_RDONLY);
+  limit_ = open(slot_.memory, files.limit, O_WRONLY);
+  events_ = open(slot_.memory, files.events, O_RDONLY);
+  if (settings.use_memory_peak) peak_.reset(::openat(slot_.memory, files.peak, O_RDONLY | O_CLOEXEC));
+  daemon_.must(write_number(open(slot_.pids, "run/pids.max", O_WRONLY).get(), settings.max_processes),
+               "set the process limit");
+  // The swap files are absent where the kernel does not account for swap.
+  const char* const swapping = slot_.unified ? "run/memory.swap.max" : "run/memory.swappiness";
+  daemon_.must(write_text(slot_.memory, swapping, "0") || errno == ENOENT, "forbid swap");
+  if (slot_.unified) return;
+  swap_limit_.reset(::openat(slot_.memory, "run/memory.memsw.limit_in_bytes", O_WRONLY | O_CLOEXEC));
+  daemon_.must(swap_limit_ || errno == ENOENT, "forbid swap");
+  daemon_.must(write_text(slot_.cpu, "run/cpuacct.usage", "0"), "reset the CPU time");
+}
+
+void RunCgroup::limit(const wire::Start& start) {
   excuses_page_cache_ = start.excuse_page_cache;
   output_file_ = start.output_file.bytes.data();
   file_allowance_ = start.file_allowance;
   // Samples can miss a peak, so then the kernel has to kill at the limit itself.
-  ceiling_ = {start.limits.memory.count + (has_peak_ ? memory_margin.count : 0)};
-  daemon_.must(write_number(slot_.memory, files.limit, ceiling_.count), "set the memory limit");
-  // The swap files are absent where the kernel does not account for swap.
-  const bool no_swap =
-      slot_.unified ? write_text(slot_.memory, "run/memory.swap.max", "0")
-                    : write_text(slot_.memory, "run/memory.swappiness", "0") &&
-                          write_number(slot_.memory, "run/memory.memsw.limit_in_bytes", ceiling_.count);
-  daemon_.must(no_swap || errno == ENOENT, "forbid swap");
-  daemon_.must(write_number(slot_.pids, "run/pids.max", static_cast<std::uint64_t>(start.max_processes)),
-               "set the process limit");
+  ceiling_ = {start.limits.memory.count + (peak_ ? memory_margin.count : 0)};
+  daemon_.must(write_number(limit_.get(), ceiling_.count), "set the memory limit");
+  daemon_.must(!swap_limit_ || write_number(swap_limit_.get(), ceiling_.count), "forbid swap");
 }
 
-std::uint64_t RunCgroup::number(int directory, const char* name, std::string_view key) const {
-  const auto value = read_number(directory, name, key);
-  daemon_.must(value.has_value(), name);
+Fd RunCgroup::open(int directory, const char* name, int flags) const {
+  Fd file{::openat(directory, name, flags | O_CLOEXEC)};
+  daemon_.must(static_cast<bool>(file), name);
+  return file;
+}
+
+std::uint64_t RunCgroup::number(const Fd& file, std::string_view key) const {
+  const auto value = read_number(file.get(), key);
+  daemon_.must(value.has_value(), "read a counter of the run's cgroup");
   return *value;
 }
 
 Micros RunCgroup::cpu() const {
-  return Micros{slot_.unified ? number(slot_.cpu, "run/cpu.stat", "usage_usec ")
-                              : number(slot_.cpu, "run/cpuacct.usage") / 1000};
+  return Micros{slot_.unified ? number(cpu_, "usage_usec ") : number(cpu_) / 1000};
 }
 
 Bytes RunCgroup::page_cache() const {
   if (!excuses_page_cache_) return {};
-  const Bytes shared_memory{number(slot_.memory, "run/memory.stat", "shmem ")};
-  return less({number(slot_.memory, "run/memory.stat", files_of(slot_).cache_key)}, shared_memory);
+  const Fd statistics = open(slot_.memory, "run/memory.stat", O_RDONLY);
+  const Bytes shared_memory{number(statistics, "shmem ")};
+  return less({number(statistics, files_of(slot_).cache_key)}, shared_memory);
 }
 
 // By its pages, as a hole in it takes no memory.
@@ -129,12 +140,11 @@ Bytes RunCgroup::output_file() const {
 }
 
 void RunCgroup::sample() {
-  const MemoryFiles& files = files_of(slot_);
   // What is excused is read on both sides of the counters, as it may grow or shrink meanwhile.
   const Bytes cache_before = page_cache();
   const Bytes file_before = output_file();
-  const Bytes current{number(slot_.memory, files.current)};
-  most_charged_ = std::max(most_charged_, has_peak_ ? Bytes{number(slot_.memory, files.peak)} : current);
+  const Bytes current{number(open(slot_.memory, files_of(slot_).current, O_RDONLY))};
+  most_charged_ = std::max(most_charged_, peak_ ? Bytes{number(peak_)} : current);
   const Bytes cache = std::max(cache_before, page_cache());
   const Bytes excused{cache.count + std::max(file_before, output_file()).count};
   most_cached_ = std::max(most_cached_, cache);
@@ -143,8 +153,8 @@ void RunCgroup::sample() {
 }
 
 Bytes RunCgroup::own_peak() {
-  if (!needs_sampling()) return {number(slot_.memory, files_of(slot_).peak)};
-  if (has_peak_) sample();
+  if (!needs_sampling()) return {number(peak_)};
+  if (peak_) sample();
   if (most_charged_ == Bytes{}) {
     // A run too short for any sample has only its resident set to go by.
     rusage children{};
@@ -156,12 +166,12 @@ Bytes RunCgroup::own_peak() {
 }
 
 void RunCgroup::measure_memory(Usage& usage) {
-  const MemoryFiles& files = files_of(slot_);
   usage.peak_memory = own_peak();
-  if (number(slot_.memory, files.events, "oom_kill ") == 0) return;
-  usage.out_of_memory = slot_.unified
-                            ? number(slot_.memory, files.events, "oom ") > 0
-                            : number(slot_.memory, files.peak) + memory_margin.count / 2 >= ceiling_.count;
+  if (number(events_, "oom_kill ") == 0) return;
+  usage.out_of_memory =
+      slot_.unified
+          ? number(events_, "oom ") > 0
+          : number(open(slot_.memory, v1_files.peak, O_RDONLY)) + memory_margin.count / 2 >= ceiling_.count;
   usage.host_out_of_memory = !usage.out_of_memory;
   if (usage.out_of_memory) usage.peak_memory = std::max(usage.peak_memory, less(ceiling_, output_file()));
 }

@@ -153,6 +153,7 @@ pid_t start_slot(wire::SlotRequest& request, int slot_socket, int root, const Cg
     keeper::Slot state{.daemon = slot_socket,
                        .cgroups = {cgroups.unified(), directories.memory.get(), directories.pids.get(),
                                    directories.cpu.get()},
+                       .cgroup_settings = request.cgroup,
                        .scratch = request.scratch,
                        .filter = request.filter,
                        .keeper_filter = request.keeper_filter,
