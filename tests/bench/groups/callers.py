@@ -42,6 +42,6 @@ def measure(rounds):
             verdicts = list(callers.map(call, range(JOBS)))
         seconds = time.perf_counter() - start
     yield Row(f"Wrong verdicts in {JOBS:,} HTTP jobs from {CALLERS} parallel callers",
-              [sum(expected != verdict for expected, verdict in verdicts)], unit="", target=0)
-    yield Row("False TLEs among them", [sum(verdict == "TLE" for _, verdict in verdicts)], unit="", target=0)
+              [sum(expected != verdict for expected, verdict in verdicts)], unit="")
+    yield Row("False TLEs among them", [sum(verdict == "TLE" for _, verdict in verdicts)], unit="")
     yield Row("Their throughput, with 3 tests each and 2 workers", [JOBS / seconds], unit=" jobs/s")

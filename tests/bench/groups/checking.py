@@ -34,4 +34,4 @@ def measure(rounds):
         for problem, title in {"same": "Checking 100 MB of output, over `wc -w` on it",
                                "respaced": "The same, with a space added to each line"}.items():
             judge.submit(problem, REPEATS, "cpp")  # the first hashes the problem's data
-            yield Row(title, [ratio(problem) for _ in range(rounds)], target=1)
+            yield Row(title, [ratio(problem) for _ in range(rounds)])

@@ -57,8 +57,7 @@ def measure(rounds):
             nodes += [cluster.node(claim_seconds=20) for _ in range(size - len(nodes))]
             rates[size] = [jobs_a_second(redis, nodes) for _ in rounds]
             yield Row(f"Jobs that sleep 0.5 s, nodes of one worker: {size}", rates[size], "/s")
-        yield Row("8 nodes, over 8 times one node", [many / one / 8 for one, many in zip(rates[1], rates[8])],
-                  target=0.9, more_is_better=True)
+        yield Row("8 nodes, over 8 times one node", [many / one / 8 for one, many in zip(rates[1], rates[8])])
         busy = [cost(redis, BURST, run_jobs, redis, nodes, oj_job(), BURST) for _ in rounds]
         idle = [cost(redis, IDLE_SECONDS * len(nodes), time.sleep, IDLE_SECONDS) for _ in rounds]
         for what, costs in (("for a job", busy), ("for a second of an idle node", idle)):

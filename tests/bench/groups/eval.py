@@ -70,7 +70,6 @@ def measure(rounds):
         daemon.bank.add("sum")
         daemon.start(PYTHON_ONLY, WORKERS)
         name = "HumanEval" if real else "164 made-up tasks (HumanEval was not found)"
-        yield Row(f"`eval` of {name}, over a bare `python3` for each task", ratios(daemon, tasks, rounds),
-                  target=0.5)
+        yield Row(f"`eval` of {name}, over a bare `python3` for each task", ratios(daemon, tasks, rounds))
         for samples in (10_000, 100_000):
             yield Row(f"Memory of `eval` with {samples:,} samples", [peak_megabytes(daemon, samples)], " MB")

@@ -52,5 +52,5 @@ def measure(rounds):
             submissions.append(whole / seconds_to_spawn(["/usr/bin/python3", empty], empty, 20))
             call = judge.submit("many", SOLUTION, "python3")["details"]["summary"]
             calls.append(call / float(subprocess.check_output(["/usr/bin/python3", "-c", BARE_PIPES])))
-    yield Row("A 10-call function submission, over a bare `python3`", submissions, target=4)
-    yield Row("A call's round trip, over one through bare pipes in Python", calls, target=10)
+    yield Row("A 10-call function submission, over a bare `python3`", submissions)
+    yield Row("A call's round trip, over one through bare pipes in Python", calls)

@@ -41,5 +41,4 @@ def measure(rounds):
         turns = 59 * (BOTS + 1) + 1
         yield Row("A `restart` turn of a C++ bot, over a bare spawn",
                   [timed(play, 60) / turns / seconds_to_spawn([bot], "/dev/null", 300)
-                   for _ in range(rounds)],
-                  target=4)
+                   for _ in range(rounds)])

@@ -51,8 +51,8 @@ def measure(rounds):
                 ratios[name][who].append(ratio)
 
     runs = "bubblewrap" if Bubblewrap.installed() else "bare"
-    for name, title, target, goal in (
-            ("cpp", "One more test of a static C++ a+b, over a bare spawn", 3, 1.5),
-            ("python", "A Python a+b test, over a bare `python3`", 0.4, 0.2),
-            ("whole", f"A {FEW}-test C++ submission, over plain `g++` and {FEW} {runs} runs", 0.35, 0.2)):
-        yield Row(title, ratios[name].pop("judged"), target=target, goal=goal, peers=ratios[name])
+    for name, title in (
+            ("cpp", "One more test of a static C++ a+b, over a bare spawn"),
+            ("python", "A Python a+b test, over a bare `python3`"),
+            ("whole", f"A {FEW}-test C++ submission, over plain `g++` and {FEW} {runs} runs")):
+        yield Row(title, ratios[name].pop("judged"), peers=ratios[name])

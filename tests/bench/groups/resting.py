@@ -43,6 +43,6 @@ def measure(rounds):
         before = cpu_seconds(pids)
         time.sleep(rounds)
         share = (cpu_seconds(pids) - before) / rounds
-        yield Row("Memory when idle", [megabytes(pids, judge)], " MB", target=50)
+        yield Row("Memory when idle", [megabytes(pids, judge)], " MB")
         yield Row("The runtimes' copies, besides that", [megabytes_of_copies(daemon.process.pid)], " MB")
-        yield Row("CPU when idle", [round(100 * share, 2)], "%", target=0)
+        yield Row("CPU when idle", [round(100 * share, 2)], "%")

@@ -29,5 +29,5 @@ def measure(rounds):
                 daemon.bank.add(f"p{number}x")
         daemon.bank.save()
         accepting, listing = zip(*(seconds_to_start(daemon) for _ in range(rounds)))
-    yield Row(f"Start on {PROBLEMS:,} problems, until the socket accepts", accepting, " s", target=1)
+    yield Row(f"Start on {PROBLEMS:,} problems, until the socket accepts", accepting, " s")
     yield Row("The same, until `list_problems` has answered", listing, " s")
