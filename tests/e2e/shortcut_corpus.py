@@ -95,6 +95,29 @@ PYTHON = {
         "t = threading.Thread(target=signal.pthread_kill, args=(threading.get_ident(), signal.SIGUSR1))\n"
         "t.start()\nt.join()", shows="heard"),
     "finaliser": Case("class A:\n    def __del__(self): print('gone')\na = A()\na.me = a", shows="gone"),
+    "finaliser of an old object": Case(
+        "class A:\n    def __del__(self): print('gone')\na = A()\nimport gc\ngc.collect(1)", shows="gone"),
+    "finaliser of a frozen object": Case(
+        "import gc\nout = open(1, 'w', closefd=False)\nout.write('kept')\ngc.freeze()", shows="kept"),
+    "finaliser in an inherited module": Case(
+        "import os\nclass A:\n    __slots__ = ()\n    def __del__(self, say=os.write): say(1, b'gone')\n"
+        "os.a = A()", shows="gone"),
+    "order of finalisers": Case(
+        "import gc\ngc.disable()\n"
+        "A = type('A', (str,), {'__del__': eval('lambda a: print(a, end=a)', {})})\n"
+        "b = None\na = A('a')\nb = A('b')", shows="bbaa"),
+    "unfinished generator": Case(
+        "def g():\n    try: yield\n    finally: print('closed')\nnext(held := g())", shows="closed"),
+    "weak reference": Case(
+        "import _weakref, sys\nclass A: pass\na = A()\n"
+        "sys.held = _weakref.ref(a, eval('lambda _: print(7)', {}))", shows="7"),
+    "stream of the program's own": Case(
+        "import os, sys\nclass Out(list):\n    write = list.append\n"
+        "    def flush(self): os.write(1, b'flushed')\nsys.stdout = Out()", shows="flushedflushed"),
+    "output from an exit handler": Case("import atexit\natexit.register(print, end='last')", shows="last"),
+    "closed descriptor": Case("import atexit, os\natexit.register(print, 'lost')\nos.close(1)", "RE", "120"),
+    "exit status": Case("import sys\nprint(end='kept')\nsys.exit(3)", "RE", "kept"),
+    "exit status without globals": Case("globals().clear()\nraise SystemExit(3)", "RE"),
     "unflushed file": Case("out = open(1, 'w', closefd=False)\nout.write('kept')", shows="kept"),
     "unflushed C stream": Case("import ctypes\nctypes.CDLL(None).printf(b'kept')", shows="kept"),
     "exit without flushing": Case("import os\nprint('lost')\nos._exit(3)", "RE"),

@@ -8,6 +8,7 @@ import functools
 import os
 import re
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -186,6 +187,16 @@ def test_python(judges, compare, setting, name):
 def test_python_runs_are_forks(judges, setting, forks):
     assert judges(setting).language("python3")["waiting_interpreter"] == forks
     assert ("LD_PRELOAD" in judges(setting).output("print(open('/proc/self/environ').read())")) == forks
+
+
+@pytest.mark.parametrize("setting, forks", [("waiting_interpreter", True), ("none", False)])
+def test_a_fork_leaves_what_it_inherited_as_it_is(judges, setting, forks):
+    tells_of_freezing = ("import gc, os, sys\nfrozen = gc.get_freeze_count()\n"
+                         "sys.stdout.flush = lambda: os.write(1, b'%d' % (gc.get_freeze_count() > frozen))\n")
+    assert ("1" in judges(setting).output(tells_of_freezing + "sys.exit()")) == forks
+    tells_of_freeing = "import os\ntype(os.environ).__del__ = lambda _, say=os.write: say(1, b'freed')"
+    exits_at_once = forks and sys.version_info[:2] == (3, 11)
+    assert ("freed" in judges(setting).output(tells_of_freeing)) != exits_at_once
 
 
 @heavy
