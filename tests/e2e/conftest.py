@@ -10,17 +10,24 @@ from gate import Gate  # noqa: E402
 from harness import PYTHON_ONLY, SKIP_HEAVY, Daemon  # noqa: E402  (must follow the registration)
 from judgectl import Judgectl  # noqa: E402
 
+# These files may run beside each other. The rest measure time, or look at the whole host, or change it.
+PARALLEL = {f"test_{name}.py" for name in """
+    admin bad_input bank class config containment eval eval_import hostile_client import import_formats
+    import_keys import_neuro_oj import_scores install isolation judgectl launcher lost_files malformed_input
+    mcp_http mcp_wire migrate official_clients pack python_recursion rejudge report report_page rules
+    shortcuts skips system_calls toolchains tools verify workspace""".split()}
+
 
 def pytest_sessionstart():
     if os.geteuid() != 0:
         raise pytest.UsageError("the end-to-end tests start judged, which needs root: run them with sudo")
 
 
-def pytest_collection_modifyitems(items):
-    if SKIP_HEAVY:
-        for item in items:
-            if item.get_closest_marker("heavy"):
-                item.add_marker(pytest.mark.skip(reason="it is too heavy for a slowed machine"))
+def pytest_itemcollected(item):
+    if item.path.name in PARALLEL:
+        item.add_marker(pytest.mark.parallel)
+    if SKIP_HEAVY and item.get_closest_marker("heavy"):
+        item.add_marker(pytest.mark.skip(reason="it is too heavy for a slowed machine"))
 
 
 @pytest.fixture

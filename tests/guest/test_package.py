@@ -104,6 +104,14 @@ def test_an_ordinary_user_submits_but_cannot_read_the_tests(model):
     assert warned == ["run tokens", "processes"], checks
 
 
+@pytest.fixture(scope="module")
+def python_alone(service):
+    """From here on. Under emulation, every start and every `doctor` would spend half a minute on C++."""
+    with CONFIG.open("a") as config:
+        config.write("languages:\n  cpp:\n    enabled: false\n")
+    run("systemctl", "restart", "judged")
+
+
 def view_of(user):
     [check] = [check for check in judgectl("doctor")["checks"]
                if check["name"] == "processes" and check["message"].startswith(user + " ")]
@@ -156,7 +164,7 @@ def test_a_confined_shell_has_a_terminal(service):
             shell.kill()
 
 
-def test_a_confined_client_submits_and_doctor_knows_the_difference(service):
+def test_a_confined_client_submits_and_doctor_knows_the_difference(python_alone):
     assert "judged-confine model" in view_of("model")["fix"]
     settings = ["AGENT_WORKSPACE=/home/model", "MODEL_NAME=confined", "RUN_ID=confined"]
     confined = McpClient({"PATH": SYSTEM_PATH}, ["model", "env", *settings, "judge-mcp"],
