@@ -28,7 +28,8 @@ void describe_options(CLI::App& app, judged::gateway::Settings& settings) {
         "Requests a minute for each caller (default: no limit)");
   text("--allow-callback", "HOST[:PORT]", settings.allowed_callbacks, "A private host that jobs may name");
   text("--callback-token-file", "FILE", settings.callback_token_file, "The bearer token sent on callbacks");
-  count("--jobs", settings.jobs, 1, 256, "oj jobs at once (default: judged's workers)");
+  count("--jobs", settings.jobs, 1, 256,
+        "oj jobs at once (default: 2 for each of judged's workers; a node's 1)");
   count("--matches", settings.matches, 1, 256, "Matches at once (default: 4 for each of judged's workers)");
   count("--match-seconds", settings.match_seconds, 1, 86'400, "The longest match")->capture_default_str();
   count("--max-queue", settings.store.queued_jobs, 1, 10'000'000, "Unfinished jobs")->capture_default_str();

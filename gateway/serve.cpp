@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "base/log.hpp"
-#include "gateway/api/routes.hpp"
+#include "gateway/api/router.hpp"
 #include "gateway/cluster/node.hpp"
 #include "gateway/host/secrets.hpp"
 #include "gateway/host/state_folder.hpp"
@@ -133,13 +133,14 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
   const auto store = node ? std::shared_ptr<JobStore>{node} : open_sqlite_store(state, settings.store);
   Metrics metrics;
   Callbacks callbacks{*store, guard, token, metrics, tracer};
-  const JobServices services{settings.socket, settings.match_seconds, guard, *store, metrics, tracer,
-                             callbacks};
+  const JobServices services{
+      settings.socket, settings.match_seconds, settings.store, guard, *store, metrics, tracer, callbacks};
   const StorageWatch watch{*store, state};
-  Routes routes{services, rules, watch, settings.store};
+  Router router{services, rules, watch};
   std::optional<http::Server> server;
-  if (listens) server.emplace(endpoint, routes.service(), options);
-  const Workers workers{services, settings.jobs, settings.matches};
+  if (listens) server.emplace(endpoint, router.service(), options);
+  // Alone, it keeps a job ready behind each that runs. A node leaves those to nodes with a free worker.
+  const Workers workers{services, {settings.jobs, settings.matches, node ? 1U : 2U}};
   const std::string scheme = options.secure ? "https://" : "http://";
   log::info((server ? "listens on " + scheme + server->endpoint().text() : "serves no HTTP") +
             " and keeps its jobs in " +

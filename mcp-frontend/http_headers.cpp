@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/base64.hpp"
 #include "http/address.hpp"
-#include "http/base64.hpp"
 #include "mcp-frontend/stateless_meta.hpp"
 
 namespace judged::mcp {
@@ -16,7 +16,7 @@ std::optional<std::string> decoded_header(const std::string& value) {
   const std::string_view closing = "?=";
   const std::size_t wrapping = opening.size() + closing.size();
   if (value.size() < wrapping || !value.starts_with(opening) || !value.ends_with(closing)) return value;
-  return http::decode_base64(value.substr(opening.size(), value.size() - wrapping));
+  return decode_base64(value.substr(opening.size(), value.size() - wrapping));
 }
 
 void require_header(const std::string& name, const std::optional<std::string>& given, const Json& wanted) {

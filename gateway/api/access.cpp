@@ -15,25 +15,25 @@ bool Access::allows_origin(const std::string& origin) const {
   return origins_.contains("*") || origins_.contains(lower_case(origin));
 }
 
-bool Access::handle_cors(http::Exchange& exchange) const {
+std::optional<http::Response> Access::handle_cors(http::Exchange& exchange) const {
   const std::string origin = exchange.request.header("origin");
   if (!origins_.empty()) exchange.reply_headers["Vary"] = "Origin";
-  if (origin.empty() || !allows_origin(origin)) return false;
+  if (origin.empty() || !allows_origin(origin)) return std::nullopt;
   exchange.reply_headers.insert({{"Access-Control-Allow-Origin", origin},
                                  {"Access-Control-Expose-Headers", "X-Request-ID, Retry-After"}});
-  if (exchange.request.method != "OPTIONS") return false;
-  exchange.respond({204,
-                    {{"Access-Control-Allow-Methods", "GET, HEAD, POST"},
-                     {"Access-Control-Allow-Headers",
-                      "Authorization, Content-Type, X-Request-ID, traceparent, tracestate"},
-                     {"Access-Control-Max-Age", "600"}}});
-  return true;
+  if (exchange.request.method != "OPTIONS") return std::nullopt;
+  return http::Response{
+      204,
+      {{"Access-Control-Allow-Methods", "GET, HEAD, POST"},
+       {"Access-Control-Allow-Headers", "Authorization, Content-Type, X-Request-ID, traceparent, tracestate"},
+       {"Access-Control-Max-Age", "600"}}};
 }
 
-std::string Access::authenticate(const http::Exchange& exchange) const {
-  const http::RequestHead& request = exchange.request;
+std::string Access::authenticate(const http::RequestHead& request) const {
   if (!token_hashes_.empty()) {
-    if (std::string hash = sha256(request.bearer_token()); token_hashes_.contains(hash)) return hash;
+    // Only a part, since a cluster keeps it in Redis.
+    if (const std::string hash = sha256(request.bearer_token()); token_hashes_.contains(hash))
+      return hash.substr(0, 12);
     throw http::Rejection{401,
                           "Send one of the gateway's tokens as `Authorization: Bearer TOKEN`.",
                           {{"WWW-Authenticate", "Bearer"}}};
@@ -43,12 +43,11 @@ std::string Access::authenticate(const http::Exchange& exchange) const {
     throw http::Rejection{403, "The origin " + in_quotes(origin) + " is not allowed. See --cors-origin."};
   if (const std::string host = request.header("host"); !host.empty() && !http::is_local_host_header(host))
     throw http::Rejection{403, "The host name " + in_quotes(host) + " is served only with --token-file."};
-  return exchange.peer.text();
+  return "";
 }
 
 void Access::count_request(const std::string& caller) {
   if (requests_per_minute_ == 0) return;
-  const std::lock_guard lock{mutex_};
   const auto now = http::Clock::now();
   if (now >= minute_ends_) {
     requests_.clear();

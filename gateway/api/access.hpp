@@ -1,6 +1,5 @@
 #pragma once
 
-#include <mutex>
 #include <set>
 #include <vector>
 
@@ -14,15 +13,15 @@ struct AccessRules {
   std::size_t requests_per_minute{};      // for each caller; 0 is no limit
 };
 
-// Who may call, from where and how often. Thread-safe. Its methods throw an http::Rejection.
+// Who may call, from where and how often. For the event loop. Its methods throw an http::Rejection.
 class Access {
  public:
   explicit Access(const AccessRules& rules);
 
-  // Adds the CORS headers. Returns true if the request was a preflight, which is then answered.
-  bool handle_cors(http::Exchange& exchange) const;
-  // Returns a name for the caller.
-  std::string authenticate(const http::Exchange& exchange) const;
+  // Adds the CORS headers. Returns the answer, if the request is a preflight.
+  std::optional<http::Response> handle_cors(http::Exchange& exchange) const;
+  // Returns a name for its token, or "" if there are no tokens.
+  std::string authenticate(const http::RequestHead& request) const;
   void count_request(const std::string& caller);
 
  private:
@@ -31,7 +30,6 @@ class Access {
   std::set<std::string> token_hashes_;
   std::set<std::string> origins_;
   std::size_t requests_per_minute_;
-  std::mutex mutex_;
   http::Clock::time_point minute_ends_;
   std::map<std::string, std::size_t> requests_;
 };

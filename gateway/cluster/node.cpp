@@ -52,11 +52,11 @@ ClusterNode::~ClusterNode() {
   }
 }
 
-std::optional<Job> ClusterNode::take(const std::string& type, const std::stop_token& stop) {
+std::optional<StoredJob> ClusterNode::take(const std::string& type, const std::stop_token& stop) {
   std::unique_lock lock{mutex_};
   Lane& lane = lanes_[type];
   ++lane.free_workers;
-  std::optional<Job> job;
+  std::optional<StoredJob> job;
   while (!job && lane.turn.wait(lock, stop, [&] { return !lane.asking && !draining_; }) &&
          !stop.stop_requested()) {
     lane.asking = true;
@@ -70,8 +70,8 @@ std::optional<Job> ClusterNode::take(const std::string& type, const std::stop_to
   return job;
 }
 
-std::optional<Job> ClusterNode::ask_for_job(const std::string& type, std::unique_lock<std::mutex>& lock,
-                                            const std::stop_token& stop) {
+std::optional<StoredJob> ClusterNode::ask_for_job(const std::string& type, std::unique_lock<std::mutex>& lock,
+                                                  const std::stop_token& stop) {
   Lane& lane = lanes_[type];
   const Clock::time_point now = Clock::now();
   const bool claims = now >= lane.next_claim && beats_in_a_row_ >= beats_before_claiming &&
@@ -79,7 +79,7 @@ std::optional<Job> ClusterNode::ask_for_job(const std::string& type, std::unique
   const bool has_suspect = std::ranges::any_of(
       jobs_, [](const auto& held) { return held.second.interruptions >= interruptions_of_a_suspect; });
   lock.unlock();
-  std::optional<Job> job;
+  std::optional<StoredJob> job;
   try {
     job = claims ? queue_.claim(type, has_suspect ? interruptions_of_a_suspect - 1 : INT_MAX)
                  : queue_.read(type, std::min(beat_interval_, longest_redis_wait));
@@ -93,13 +93,13 @@ std::optional<Job> ClusterNode::ask_for_job(const std::string& type, std::unique
   return job;
 }
 
-void ClusterNode::give_back(const Job& job) {
+void ClusterNode::give_back(const StoredJob& job) {
   // First, since another worker of this node may be the next to get it.
   if (const std::lock_guard lock{mutex_}; jobs_.erase(job.id) == 0) return;
   queue_.give_back(job);
 }
 
-bool ClusterNode::finish(const Job& job, const Outcome& outcome) {
+bool ClusterNode::finish(const StoredJob& job, const StoredResult& outcome) {
   std::unique_lock lock{mutex_};
   // Sent from here, it follows the match's updates.
   const bool keeps_callback = !job.finish_url.empty() && callbacks_.size() < max_held_callbacks;

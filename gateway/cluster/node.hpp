@@ -15,10 +15,10 @@ class ClusterNode final : public JobStore {
   ClusterNode(Redis& redis, const StoreLimits& limits, std::chrono::milliseconds claim_time);
   ~ClusterNode() override;
 
-  bool add(const Job& job) override { return queue_.add(job); }
-  std::optional<Job> take(const std::string& type, const std::stop_token& stop) override;
-  void give_back(const Job& job) override;
-  bool finish(const Job& job, const Outcome& outcome) override;
+  bool add(const StoredJob& job, const std::string& caller) override { return queue_.add(job, caller); }
+  std::optional<StoredJob> take(const std::string& type, const std::stop_token& stop) override;
+  void give_back(const StoredJob& job) override;
+  bool finish(const StoredJob& job, const StoredResult& outcome) override;
   std::optional<OwedCallback> take_callback(const std::stop_token& stop) override;
   void settle_callback(const OwedCallback& callback, std::optional<Micros> retry_after) override;
   std::optional<JobStatus> status(const std::string& id) override { return queue_.status(id); }
@@ -47,8 +47,8 @@ class ClusterNode final : public JobStore {
   };
 
   // Unlocks while it waits.
-  std::optional<Job> ask_for_job(const std::string& type, std::unique_lock<std::mutex>& lock,
-                                 const std::stop_token& stop);
+  std::optional<StoredJob> ask_for_job(const std::string& type, std::unique_lock<std::mutex>& lock,
+                                       const std::stop_token& stop);
   void beat();
   void check_memory();
   void note_fault(const std::exception& fault);

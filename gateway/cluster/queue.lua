@@ -42,6 +42,36 @@ local function hand_over(id, node, interruptions)
                                          'tracestate', 'finish_url', 'accepted_at'))}
 end
 
+local function move_to_back(kind, entry, id)
+  remove_entry(kind, entry)
+  call('HSET', job_of(id), 'entry', call('XADD', queue_of(kind), '*', 'job', id))
+end
+
+-- Callers take turns as in turns.hpp. The stream still has every job, for nodes of version 0.1.0, which take
+-- them in its order and leave them in `turns`.
+local function turns_of(kind) return prefix .. 'turns:' .. kind, prefix .. 'last-turns:' .. kind end
+
+-- The waiting job whose turn it is, with its turn and entry. One that has been interrupted has no turn.
+local function next_in_turn(kind)
+  local turns = turns_of(kind)
+  for _ = 1, 100 do
+    local id, turn = unpack(call('ZRANGE', turns, 0, 0, 'WITHSCORES'))
+    if not id then return end
+    local job = call('HMGET', job_of(id), 'state', 'entry', 'interruptions')
+    if job[1] == 'waiting' and job[3] == '0' then return id, tonumber(turn), job[2] end
+    call('ZREM', turns, id)
+  end
+end
+
+local function give_turn(kind, id, caller)
+  local turns, last_turns = turns_of(kind)
+  local _, present = next_in_turn(kind)
+  if not present then call('DEL', last_turns) end
+  local turn = math.max(present or 0, (call('HGET', last_turns, caller) or -1) + 1)
+  call('HSET', last_turns, caller, turn)
+  call('ZADD', turns, turn, id)
+end
+
 -- Deleting a consumer would orphan its pending entries.
 local function forget_node(node)
   for _, kind in ipairs(types) do
@@ -52,7 +82,7 @@ local function forget_node(node)
   call('HDEL', node_loads, node)
 end
 
-function steps.add(id, kind, most, most_bytes, request, ...)
+function steps.add(id, kind, caller, most, most_bytes, request, ...)
   if call('EXISTS', job_of(id)) == 1 then return 1 end
   local count = 0
   for _, each in ipairs(types) do count = count + call('XLEN', queue_of(each)) end
@@ -60,15 +90,26 @@ function steps.add(id, kind, most, most_bytes, request, ...)
   if count >= tonumber(most) or bytes > tonumber(most_bytes) then return 0 end
   call('HSET', job_of(id), 'entry', call('XADD', queue_of(kind), '*', 'job', id), 'type', kind,
        'state', 'waiting', 'interruptions', 0, 'request', request, ...)
+  give_turn(kind, id, caller)
   call('HSET', totals, 'queued_bytes', bytes)
   return 1
 end
 
--- For an entry that XREADGROUP gave to the node.
+-- For an entry that XREADGROUP gave to the node. If it is another job's turn, the node gets that one instead.
 function steps.begin(node, kind, entry, id)
   local job = call('HMGET', job_of(id), 'entry', 'state', 'node', 'interruptions')
   if job[1] ~= entry then return remove_entry(kind, entry) end
-  if job[2] == 'waiting' or job[3] == node then return hand_over(id, node, job[4]) end
+  if job[2] ~= 'waiting' and job[3] ~= node then return end
+  local turns = turns_of(kind)
+  local due, due_turn, due_entry = next_in_turn(kind)
+  local own_turn = job[2] == 'waiting' and call('ZSCORE', turns, id)
+  if due and own_turn and due_turn < tonumber(own_turn) then
+    move_to_back(kind, entry, id)
+    call('XCLAIM', queue_of(kind), group, node, 0, due_entry, 'FORCE', 'JUSTID')
+    id, job[4] = due, 0
+  end
+  call('ZREM', turns, id)
+  return hand_over(id, node, job[4])
 end
 
 -- XAUTOCLAIM looks at only ten entries for each that is wanted. So one node reads them all, and if none is
@@ -104,9 +145,8 @@ function steps.give_back(node, id, interruptions)
     call('HSET', job_of(id), 'state', 'waiting', 'interruptions', interruptions)
     return
   end
-  remove_entry(job[4], job[1])
-  call('HSET', job_of(id), 'entry', call('XADD', queue_of(job[4]), '*', 'job', id), 'state', 'waiting',
-       'interruptions', interruptions)
+  move_to_back(job[4], job[1], id)
+  call('HSET', job_of(id), 'state', 'waiting', 'interruptions', interruptions)
 end
 
 -- The first result stands, whoever holds the job by now. The rest are pairs of a bot's id and globaldata.

@@ -11,7 +11,7 @@
 namespace judged::gateway {
 namespace {
 
-// A change of the keys' format changes its number.
+// Its number changes when older nodes could no longer share the keys.
 const std::string cluster_key_prefix = "judged:v1:";
 constexpr const char* consumer_group = "nodes";
 constexpr int claim_times_until_forgotten = 30;
@@ -22,16 +22,16 @@ std::string millis_text(Micros duration) {
 
 std::string stream_key(const std::string& type) { return cluster_key_prefix + "queue:" + type; }
 
-std::optional<Job> job_handed_over(RedisReply reply, const std::string& type) {
+std::optional<StoredJob> job_handed_over(RedisReply reply, const std::string& type) {
   if (reply.items.empty()) return std::nullopt;
   const auto text = [&](std::size_t index) { return std::move(reply.items.at(index).text); };
-  return Job{.id = text(0),
-             .type = type,
-             .request = text(2),
-             .correlation = {text(3), text(4), text(5)},
-             .finish_url = text(6),
-             .accepted_at = Micros{reply.items.at(7).number()},
-             .interruptions = static_cast<int>(reply.items.at(1).number())};
+  return StoredJob{.id = text(0),
+                   .type = type,
+                   .request = text(2),
+                   .correlation = {text(3), text(4), text(5)},
+                   .finish_url = text(6),
+                   .accepted_at = Micros{reply.items.at(7).number()},
+                   .interruptions = static_cast<int>(reply.items.at(1).number())};
 }
 
 }  // namespace
@@ -69,18 +69,18 @@ RedisReply SharedQueue::with_group(const std::string& type, const std::function<
   return {};
 }
 
-bool SharedQueue::add(const Job& job) {
+bool SharedQueue::add(const StoredJob& job, const std::string& caller) {
   const Correlation& link = job.correlation;
   const RedisReply added =
       redis_.run(adding_, {cluster_key_prefix},
-                 {"add", job.id, job.type, std::to_string(limits_.queued_jobs),
+                 {"add", job.id, job.type, caller, std::to_string(limits_.queued_jobs),
                   std::to_string(limits_.queued_bytes()), job.request, "request_id", link.request_id,
                   "traceparent", link.traceparent, "tracestate", link.tracestate, "finish_url",
                   job.finish_url, "accepted_at", std::to_string(job.accepted_at.count())});
   return added.number() == 1;
 }
 
-std::optional<Job> SharedQueue::read(const std::string& type, Millis wait) {
+std::optional<StoredJob> SharedQueue::read(const std::string& type, Millis wait) {
   const RedisReply streams = with_group(type, [&] {
     return redis_.call({"XREADGROUP", "GROUP", consumer_group, node_, "COUNT", "1", "BLOCK",
                         millis_text(wait), "STREAMS", stream_key(type), ">"});
@@ -90,7 +90,7 @@ std::optional<Job> SharedQueue::read(const std::string& type, Millis wait) {
   return job_handed_over(step({"begin", node_, type, entry.at(0).text, entry.at(1).items.at(1).text}), type);
 }
 
-std::optional<Job> SharedQueue::claim(const std::string& type, int most_interruptions) {
+std::optional<StoredJob> SharedQueue::claim(const std::string& type, int most_interruptions) {
   const auto ask = [&] {
     return step({"claim", node_, type, millis_text(claim_time_), millis_text(claim_time_ / 10),
                  std::to_string(most_interruptions)});
@@ -98,11 +98,11 @@ std::optional<Job> SharedQueue::claim(const std::string& type, int most_interrup
   return job_handed_over(with_group(type, ask), type);
 }
 
-void SharedQueue::give_back(const Job& job) {
+void SharedQueue::give_back(const StoredJob& job) {
   step({"give_back", node_, job.id, std::to_string(job.interruptions)});
 }
 
-bool SharedQueue::finish(const Job& job, const Outcome& outcome, bool keep_callback) {
+bool SharedQueue::finish(const StoredJob& job, const StoredResult& outcome, bool keep_callback) {
   const std::vector<std::string> numbers{
       std::to_string(time_now().count()), millis_text(keep_callback ? claim_time_ : Millis{}),
       std::to_string(limits_.kept_results), std::to_string(limits_.kept_result_bytes()),

@@ -14,14 +14,14 @@ class SharedQueue {
   // Throws std::invalid_argument if this Redis is unfit to hold jobs.
   SharedQueue(Redis& redis, std::string node, const StoreLimits& limits, Millis claim_time);
 
-  bool add(const Job& job);
-  // A job that no node has had, if one comes within `wait`.
-  std::optional<Job> read(const std::string& type, Millis wait);
+  bool add(const StoredJob& job, const std::string& caller);
+  // The waiting job whose turn it is, if one comes within `wait`.
+  std::optional<StoredJob> read(const std::string& type, Millis wait);
   // A job whose node has been silent for the claim time.
-  std::optional<Job> claim(const std::string& type, int most_interruptions);
-  void give_back(const Job& job);
+  std::optional<StoredJob> claim(const std::string& type, int most_interruptions);
+  void give_back(const StoredJob& job);
   // With `keep_callback`, the callback that is now owed starts out as this node's.
-  bool finish(const Job& job, const Outcome& outcome, bool keep_callback);
+  bool finish(const StoredJob& job, const StoredResult& outcome, bool keep_callback);
 
   std::optional<OwedCallback> take_callback();
   void settle_callback(const OwedCallback& callback, std::optional<Micros> retry_after);

@@ -10,6 +10,7 @@ namespace judged::gateway {
 struct JobServices {
   std::string socket;
   std::int64_t match_seconds{};
+  StoreLimits limits;
   const http::AddressGuard& guard;
   JobStore& store;
   Metrics& metrics;
@@ -19,10 +20,10 @@ struct JobServices {
 
 // A job that a worker has taken.
 struct Assignment {
-  const Job& job;
+  const StoredJob& job;
   RequestFields request;
   protocol::Client& daemon;
-  std::vector<std::string> languages;  // those that the daemon has on
+  const std::vector<std::string>& languages;  // those that the daemon has on
   const JobServices& services;
 };
 
@@ -30,7 +31,7 @@ struct JobKind {
   // Throws an http::Rejection. Returns the URLs, other than the finish callback's, that the job would call.
   std::vector<std::string> (*check)(const RequestFields& request);
   // Throws what protocol::Client throws.
-  Outcome (*run)(const Assignment& assignment);
+  StoredResult (*run)(const Assignment& assignment);
   // The finish body, without its verdict, of a job that could not be judged.
   Json (*blank_result)(const RequestFields& request);
 };

@@ -98,7 +98,7 @@ std::string match_verdict(const Json& finish) {
   return finish.value("verdict", "OK");
 }
 
-Outcome run_match(const Assignment& assignment) {
+StoredResult run_match(const Assignment& assignment) {
   const JobServices& services = assignment.services;
   MatchRequest match = read_match_request(assignment.request);
   match.arguments["max_seconds"] = services.match_seconds;
@@ -124,7 +124,7 @@ Outcome run_match(const Assignment& assignment) {
           .body;
   Json& finish = played.at("finish");
   finish["jobId"] = assignment.job.id;
-  Outcome outcome{.result = to_text(finish), .verdict = match_verdict(finish)};
+  StoredResult outcome{.result = to_text(finish), .verdict = match_verdict(finish)};
   for (const auto& written : played["globaldata"].items())
     outcome.globaldata[match.bot_ids.at(written.key())] = written.value();
   return outcome;

@@ -154,7 +154,7 @@ Json judge_oj(const Assignment& assignment) {
                                                        {"keep_output", kept_output_bytes}}));
 }
 
-Outcome run_oj(const Assignment& assignment) {
+StoredResult run_oj(const Assignment& assignment) {
   Json result = is_benchmark_job(assignment.request) ? judge_benchmark_job(assignment) : judge_oj(assignment);
   result["jobId"] = assignment.job.id;
   return {.result = to_text(result), .verdict = result.at("verdict")};

@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 constexpr int max_interruptions = 5;
 constexpr std::size_t matches_per_daemon_worker = 4;
 
-Outcome system_error(const Job& job, const Json& request, const std::string& reason) {
+StoredResult system_error(const StoredJob& job, const Json& request, const std::string& reason) {
   log::warn("job " + job.id + " failed: " + reason);
   Json result = kind_of(job.type).blank_result(RequestFields{request});
   result.update({{"jobId", job.id}, {"verdict", "SE"}, {"reason", reason}});
@@ -21,16 +21,21 @@ Outcome system_error(const Job& job, const Json& request, const std::string& rea
 
 }  // namespace
 
-Workers::Workers(const JobServices& services, std::size_t oj_jobs, std::size_t matches)
-    : services_{services}, foreman_{[this, oj_jobs, matches](const std::stop_token& stop) {
+Workers::Link::Link(const std::string& socket, const std::stop_token& stop)
+    : daemon{socket}, hang_up{stop, [this] { daemon.interrupt(); }}, capacity{ask_capacity(daemon)} {}
+
+Workers::Workers(const JobServices& services, WorkerCounts counts)
+    : services_{services}, foreman_{[this, counts](const std::stop_token& stop) {
         const auto capacity = await_daemon(stop);
         if (!capacity) return;
         ThreadGroup threads;
         const auto start = [&](const std::string& type, std::size_t count) {
           while (count-- > 0) threads.start([this, type, stop] { work(type, stop); });
         };
-        start(oj_type, oj_jobs > 0 ? oj_jobs : capacity->workers);
-        start(match_type, matches > 0 ? matches : matches_per_daemon_worker * capacity->workers);
+        start(oj_type,
+              counts.oj_jobs > 0 ? counts.oj_jobs : counts.oj_jobs_per_daemon_worker * capacity->workers);
+        start(match_type,
+              counts.matches > 0 ? counts.matches : matches_per_daemon_worker * capacity->workers);
       }} {}
 
 std::optional<Capacity> Workers::await_daemon(const std::stop_token& stop) {
@@ -47,35 +52,37 @@ std::optional<Capacity> Workers::await_daemon(const std::stop_token& stop) {
 }
 
 void Workers::work(const std::string& type, const std::stop_token& stop) {
+  std::optional<Link> link;
   while (!stop.stop_requested()) {
     try {
-      std::optional<Job> job = services_.store.take(type, stop);
+      std::optional<StoredJob> job = services_.store.take(type, stop);
       if (!job) return;
       const Micros started = time_now();
-      const std::optional<Outcome> outcome = attempt(*job, stop);
+      const std::optional<StoredResult> outcome = attempt(*job, link, stop);
       settle(*job, outcome, started, stop);
       if (outcome) continue;
     } catch (const std::exception& fault) {
       log::warn(std::string{"cannot take a job: "} + fault.what());
     }
+    link.reset();
     pause(200ms, stop);
     await_daemon(stop);
   }
 }
 
-std::optional<Outcome> Workers::attempt(Job& job, const std::stop_token& stop) const {
+std::optional<StoredResult> Workers::attempt(StoredJob& job, std::optional<Link>& link,
+                                             const std::stop_token& stop) const {
   Json request;
   bool begun = false;
   try {
     request = parse_request(job.request);
     if (job.interruptions >= max_interruptions)
       return system_error(job, request, "The judge went down each time that it worked on this job.");
-    protocol::Client daemon{services_.socket};
-    const std::stop_callback hang_up{stop, [&] { daemon.interrupt(); }};
-    Capacity capacity = ask_capacity(daemon);
+    // A daemon that ended while the worker was idle is not this job's doing.
+    if (!link || !link->daemon.is_ready()) link.emplace(services_.socket, stop);
     begun = true;
     return kind_of(job.type).run(
-        {job, RequestFields{request}, daemon, std::move(capacity.languages), services_});
+        {job, RequestFields{request}, link->daemon, link->capacity.languages, services_});
   } catch (const protocol::Unreachable&) {
     if (begun && !stop.stop_requested()) ++job.interruptions;
     return std::nullopt;
@@ -90,7 +97,7 @@ std::optional<Outcome> Workers::attempt(Job& job, const std::stop_token& stop) c
 }
 
 // A result is held until the store takes it, which a full disk may delay.
-void Workers::settle(const Job& job, const std::optional<Outcome>& outcome, Micros started,
+void Workers::settle(const StoredJob& job, const std::optional<StoredResult>& outcome, Micros started,
                      const std::stop_token& stop) const {
   for (;; pause(2s, stop)) {
     try {

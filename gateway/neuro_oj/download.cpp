@@ -2,8 +2,8 @@
 
 #include <boost/url/pct_string_view.hpp>
 
+#include "base/base64.hpp"
 #include "base/digest.hpp"
-#include "http/base64.hpp"
 #include "http/client.hpp"
 
 namespace judged::gateway {
@@ -23,7 +23,7 @@ std::map<std::string, std::string> download_parameters(std::string_view query) {
 std::string inline_package(const std::string& content) {
   if (content.size() / 4 * 3 > max_package_zip_bytes + 2)
     throw std::runtime_error{"The package has more than 128 MiB. Make it smaller."};
-  auto zip = http::decode_base64(content);
+  auto zip = decode_base64(content);
   if (!zip || zip->empty()) throw std::runtime_error{"The content in download_url is not base64."};
   return std::move(*zip);
 }

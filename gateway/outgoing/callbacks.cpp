@@ -26,7 +26,7 @@ Callbacks::Callbacks(JobStore& store, const http::AddressGuard& guard, std::stri
       tracer_{tracer},
       taker_{[this](const std::stop_token& stop) { take_owed(stop); }} {}
 
-Callbacks::Updates Callbacks::updates_for(const Job& job, const std::string& url) {
+Callbacks::Updates Callbacks::updates_for(const StoredJob& job, const std::string& url) {
   constexpr std::size_t max_queued_update_bytes = 256U << 20U;
   struct Receiver {
     OwedCallback target;

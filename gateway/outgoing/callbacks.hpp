@@ -22,7 +22,7 @@ class Callbacks {
             Tracer& tracer);
 
   // Queues each body to be tried once, in order, and ahead of a finish callback to the same host.
-  Updates updates_for(const Job& job, const std::string& url);
+  Updates updates_for(const StoredJob& job, const std::string& url);
 
  private:
   struct Attempt {

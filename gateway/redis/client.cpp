@@ -2,14 +2,11 @@
 
 #include <fmt/format.h>
 #include <hiredis/hiredis.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <openssl/evp.h>
 
 #include <array>
 
 #include "http/client.hpp"
-#include "http/tls.hpp"
 
 namespace judged::gateway {
 namespace {
@@ -31,12 +28,8 @@ RedisReply copy_of_reply(const redisReply& reply) {
 class Redis::Connection {
  public:
   explicit Connection(const RedisAddress& address)
-      : socket_{http::dial(address.host, address.port, http::Clock::now() + longest_redis_silence)},
-        stream_{address.secure ? http::tls_to(address.host, socket_.get())
-                               : std::make_unique<http::Stream>(socket_.get())} {
+      : link_{{.secure = address.secure, .host = address.host, .port = address.port}, longest_redis_silence} {
     if (!reader_) throw std::bad_alloc{};
-    const int on = 1;
-    ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     if (!address.password.empty())
       call(address.user.empty() ? RedisCommand{"AUTH", address.password}
                                 : RedisCommand{"AUTH", address.user, address.password});
@@ -63,8 +56,10 @@ class Redis::Connection {
         redisFormatCommandArgv(&bytes, static_cast<int>(words.size()), words.data(), sizes.data());
     if (size < 0) throw std::bad_alloc{};
     const std::unique_ptr<char, decltype(&redisFreeCommand)> owner{bytes, redisFreeCommand};
-    for (std::string_view left{bytes, static_cast<std::size_t>(size)}; !left.empty();)
-      left.remove_prefix(patient_stream().write(left.substr(0, 1U << 20U)));
+    const std::string_view all{bytes, static_cast<std::size_t>(size)};
+    constexpr std::size_t bytes_per_silence = 1U << 20U;
+    for (std::size_t sent = 0; sent < all.size(); sent += bytes_per_silence)
+      link_.write(all.substr(sent, bytes_per_silence));
   }
 
   redisReply* receive() {
@@ -72,7 +67,7 @@ class Redis::Connection {
     void* reply = nullptr;
     std::size_t received = 0;
     while (reply == nullptr) {
-      const std::size_t count = patient_stream().read(buffer);
+      const std::size_t count = link_.read(buffer);
       received += count;
       if (count == 0) throw http::NetworkError{"it closed the connection"};
       if (redisReaderFeed(reader_.get(), buffer.data(), count) != REDIS_OK ||
@@ -84,13 +79,7 @@ class Redis::Connection {
     return static_cast<redisReply*>(reply);
   }
 
-  http::Stream& patient_stream() {
-    stream_->deadline = http::Clock::now() + longest_redis_silence;
-    return *stream_;
-  }
-
-  Fd socket_;
-  std::unique_ptr<http::Stream> stream_;
+  http::ByteConnection link_;
   std::unique_ptr<redisReader, decltype(&redisReaderFree)> reader_{redisReaderCreate(), redisReaderFree};
 };
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-namespace judged::gateway {
+#include "base/units.hpp"
 
-using Micros = std::chrono::microseconds;
+namespace judged::gateway {
 
 inline const std::string oj_type = "oj";
 inline const std::string match_type = "botzone";
@@ -22,7 +22,7 @@ struct Correlation {
   std::string tracestate;
 };
 
-struct Job {
+struct StoredJob {
   std::string id;
   std::string type;
   std::string request;  // the caller's JSON, already checked
@@ -32,7 +32,7 @@ struct Job {
   int interruptions{};     // how often a process died while judging it
 };
 
-struct Outcome {
+struct StoredResult {
   std::string result;                             // the finish body
   std::string verdict;                            // for metrics and spans
   std::string failed_reason;                      // empty unless the judge itself failed
@@ -89,22 +89,26 @@ class JobStore {
  public:
   virtual ~JobStore() = default;
 
-  // False if one of the StoreLimits is reached. Otherwise the job outlasts a crash.
-  virtual bool add(const Job& job) = 0;
-  // For a free worker: waits for the oldest job of a type. Nothing once told to stop.
-  virtual std::optional<Job> take(const std::string& type, const std::stop_token& stop) = 0;
+  // False if one of the StoreLimits is reached. Otherwise the job outlasts a crash or a power cut.
+  virtual bool add(const StoredJob& job, const std::string& caller) = 0;
+  // For a free worker: waits for a job of a type. Callers take turns, and each one's jobs go in order.
+  // Nothing once told to stop.
+  virtual std::optional<StoredJob> take(const std::string& type, const std::stop_token& stop) = 0;
   // With the job's own count of interruptions.
-  virtual void give_back(const Job& job) = 0;
+  virtual void give_back(const StoredJob& job) = 0;
   // Stores the result and globaldata and owes the callback, all or none. False if the job has a result
   // already.
-  virtual bool finish(const Job& job, const Outcome& outcome) = 0;
+  virtual bool finish(const StoredJob& job, const StoredResult& outcome) = 0;
 
   // Waits for a callback that is due. Nothing once told to stop.
   virtual std::optional<OwedCallback> take_callback(const std::stop_token& stop) = 0;
   // Without `retry_after` it is no longer owed; with it, it has one more failure.
   virtual void settle_callback(const OwedCallback& callback, std::optional<Micros> retry_after) = 0;
 
+  // A result that it has told is final: a power cut cannot take it back.
   virtual std::optional<JobStatus> status(const std::string& id) = 0;
+  // Never blocks. Nothing if only status() can tell.
+  virtual std::optional<JobStatus> status_at_hand(const std::string& /*id*/) { return std::nullopt; }
   // Empty if there is none, or it has expired.
   virtual std::string globaldata(const std::string& bot_id) = 0;
   virtual QueueDepth depth() = 0;

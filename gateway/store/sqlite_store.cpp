@@ -4,19 +4,22 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <unordered_map>
 
 #include "base/database.hpp"
 #include "base/file.hpp"
 #include "base/time.hpp"
+#include "gateway/store/shared_sync.hpp"
+#include "gateway/store/turns.hpp"
 
 namespace judged::gateway {
 namespace {
 
 using Row = Database::Row;
 
-constexpr std::int64_t schema_version = 1;
+// Each takes the file from the version of its index to the next.
 // Times are microseconds since 1970. Bodies lie apart, since changing a row rewrites the whole of it.
-constexpr const char* schema = R"(
+constexpr std::array migrations{R"(
 CREATE TABLE jobs (
   key INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -39,7 +42,16 @@ CREATE TABLE bodies (id TEXT PRIMARY KEY REFERENCES jobs (id) ON DELETE CASCADE,
 CREATE TABLE callbacks (id TEXT PRIMARY KEY, due_at INTEGER, failures INTEGER NOT NULL DEFAULT 0);
 CREATE INDEX due ON callbacks (due_at);
 CREATE TABLE globaldata (bot_id TEXT PRIMARY KEY, written_at INTEGER NOT NULL, value BLOB NOT NULL);
-)";
+)",
+                                R"(
+ALTER TABLE jobs ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
+UPDATE jobs SET turn = key WHERE finished_at IS NULL;
+DROP INDEX queue;
+CREATE INDEX queue ON jobs (type, turn, key) WHERE state = 'waiting';
+)"};
+
+// A power cut loses at most this many results, none of which anyone has seen. Their jobs are judged again.
+constexpr std::size_t max_unsynced_results = 64;
 
 Fd lock_folder(const std::string& folder) {
   Fd lock = open_file(folder, O_RDONLY | O_DIRECTORY);
@@ -50,76 +62,98 @@ Fd lock_folder(const std::string& folder) {
 
 std::int64_t as_column(std::size_t count) { return static_cast<std::int64_t>(count); }
 
+// Brings the schema up to date, and takes back what the last process had taken. Returns the log's name.
+std::string prepare_job_database(Database& database, const std::string& folder) {
+  const std::int64_t version = database.number("PRAGMA user_version");
+  if (version > std::ssize(migrations))
+    throw std::runtime_error{folder +
+                             " was written by a newer judge-gateway. Upgrade, or use another --state"};
+  database.run_script(
+      "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608");
+  // The version is always written, so this also syncs what the last process left in the log.
+  database.durably([&] {
+    for (auto step = static_cast<std::size_t>(version); step < migrations.size(); ++step)
+      database.run_script(migrations.at(step));
+    database.run_script(
+        "UPDATE jobs SET state = 'waiting', interruptions = interruptions + 1 WHERE state = 'active';"
+        "UPDATE callbacks SET due_at = 0; PRAGMA user_version = " +
+        std::to_string(migrations.size()));
+  });
+  return folder + "/jobs.sqlite-wal";
+}
+
+// A commit does not wait for the disk. Whoever is about to tell of one does, and shares that wait with
+// others.
 class SqliteStore final : public JobStore {
  public:
   SqliteStore(const std::string& folder, const StoreLimits& limits)
-      : limits_{limits}, folder_lock_{lock_folder(folder)}, database_{folder + "/jobs.sqlite"} {
-    const std::int64_t version = database_.number("PRAGMA user_version");
-    if (version > schema_version)
-      throw std::runtime_error{folder +
-                               " was written by a newer judge-gateway. Upgrade, or use another --state"};
-    database_.run_script(
-        "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608");
-    database_.durably([&] {
-      if (version == 0)
-        database_.run_script(schema + ("PRAGMA user_version = " + std::to_string(schema_version)));
-      database_.run_script(
-          "UPDATE jobs SET state = 'waiting', interruptions = interruptions + 1 WHERE state = 'active';"
-          "UPDATE callbacks SET due_at = 0");
+      : limits_{limits},
+        folder_lock_{lock_folder(folder)},
+        database_{folder + "/jobs.sqlite"},
+        sync_{prepare_job_database(database_, folder)} {
+    database_.run("SELECT id, type, body_bytes FROM jobs WHERE finished_at IS NULL", {}, [&](const Row& row) {
+      unfinished_[row.bytes(0)] = {row.bytes(1)};
+      unfinished_bytes_ += static_cast<std::size_t>(row.integer(2));
     });
-    database_.run("SELECT count(*), sum(body_bytes) FROM jobs WHERE finished_at IS NULL", {},
-                  [&](const Row& row) {
-                    unfinished_ = static_cast<std::size_t>(row.integer(0));
-                    unfinished_bytes_ = static_cast<std::size_t>(row.integer(1));
-                  });
+    for (const std::string& type : {oj_type, match_type}) {
+      lanes_[type].turns.begin(
+          database_.number("SELECT min(turn) FROM jobs WHERE state = 'waiting' AND type = ?", {type}));
+    }
     forget_the_old();
     database_.remember_files();
   }
 
-  bool add(const Job& job) override {
-    const std::lock_guard lock{mutex_};
-    if (const std::string loss = database_.loss(); !loss.empty()) throw StorageError{loss};
+  bool add(const StoredJob& job, const std::string& caller) override {
+    std::unique_lock lock{mutex_};
+    if (const std::string loss = database_.loss() + sync_.failure(); !loss.empty()) throw StorageError{loss};
     if (!has_room_for(job.request.size())) return false;
-    database_.durably([&] {
+    Lane& lane = lanes_.at(job.type);
+    database_.atomically([&] {
       const Correlation& link = job.correlation;
       database_.run(
           "INSERT INTO jobs (id, type, request_id, traceparent, tracestate, finish_url, accepted_at, "
-          "body_bytes) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          "body_bytes, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
           {job.id, job.type, link.request_id, link.traceparent, link.tracestate, job.finish_url,
-           job.accepted_at.count(), as_column(job.request.size())});
+           job.accepted_at.count(), as_column(job.request.size()), lane.turns.next_for(caller)});
       database_.run("INSERT INTO bodies VALUES (?, ?)", {job.id, Database::Blob{job.request}});
     });
-    ++unfinished_;
+    const SharedSync::Ticket ticket = sync_.note_commit();
+    note_state(job, false);
     unfinished_bytes_ += job.request.size();
-    job_waits_[job.type].notify_one();
+    lock.unlock();
+    lane.job_waits.notify_one();
+    sync_.await(ticket);
     return true;
   }
 
-  std::optional<Job> take(const std::string& type, const std::stop_token& stop) override {
+  std::optional<StoredJob> take(const std::string& type, const std::stop_token& stop) override {
     std::unique_lock lock{mutex_};
-    std::optional<Job> job;
-    job_waits_[type].wait(lock, stop, [&] { return (job = oldest_waiting(type)).has_value(); });
+    std::optional<StoredJob> job;
+    lanes_.at(type).job_waits.wait(lock, stop, [&] { return (job = next_in_turn(type)).has_value(); });
     if (!job || stop.stop_requested()) return std::nullopt;
     database_.run("UPDATE jobs SET state = 'active' WHERE id = ?", {job->id});
+    note_state(*job, true);
     ++active_;
     return job;
   }
 
-  void give_back(const Job& job) override {
+  void give_back(const StoredJob& job) override {
     const std::lock_guard lock{mutex_};
     if (!is_active(job)) return;
     database_.run("UPDATE jobs SET state = 'waiting', interruptions = ? WHERE id = ?",
                   {std::int64_t{job.interruptions}, job.id});
+    note_state(job, false);
     --active_;
-    job_waits_[job.type].notify_one();
+    lanes_.at(job.type).job_waits.notify_one();
   }
 
-  bool finish(const Job& job, const Outcome& outcome) override {
+  bool finish(const StoredJob& job, const StoredResult& outcome) override {
     const std::lock_guard lock{mutex_};
     if (!is_active(job)) return false;
+    std::erase_if(unsynced_results_, [&](const auto& result) { return sync_.covers(result.second); });
+    if (unsynced_results_.size() >= max_unsynced_results) sync_.await(sync_.note_commit());
     const std::int64_t now = time_now().count();
-    database_.durably([&] {
+    database_.atomically([&] {
       if (is_time_to_forget(outcome.result.size())) forget_the_old();
       database_.run(
           "UPDATE jobs SET state = ?, finished_at = ?, failed_reason = ?, body_bytes = ? WHERE id = ?",
@@ -131,12 +165,15 @@ class SqliteStore final : public JobStore {
       if (!job.finish_url.empty())
         database_.run("INSERT INTO callbacks (id, due_at) VALUES (?, 0)", {job.id});
     });
+    unsynced_results_[job.id] = sync_.note_commit();
+    if (!outcome.globaldata.empty()) last_globaldata_ = unsynced_results_[job.id];
     --active_;
-    --unfinished_;
     unfinished_bytes_ -= job.request.size();
     finished_bytes_ += outcome.result.size();
     for (const auto& written : outcome.globaldata) finished_bytes_ += written.second.size();
     if (!job.finish_url.empty()) callbacks_changed_.notify_all();
+    const std::lock_guard changing{unfinished_mutex_};
+    unfinished_.erase(job.id);
     return true;
   }
 
@@ -174,7 +211,7 @@ class SqliteStore final : public JobStore {
   }
 
   std::optional<JobStatus> status(const std::string& id) override {
-    const std::lock_guard lock{mutex_};
+    std::unique_lock lock{mutex_};
     std::optional<JobStatus> found;
     database_.run(
         "SELECT type, state, finished_at, failed_reason, CASE WHEN finished_at NOT NULL THEN body END "
@@ -182,11 +219,22 @@ class SqliteStore final : public JobStore {
         {id}, [&](const Row& row) {
           found = {row.bytes(0), row.bytes(1), Micros{row.integer(2)}, row.bytes(3), row.bytes(4)};
         });
+    const SharedSync::Ticket ticket = unsynced_results_.contains(id) ? unsynced_results_[id] : 0;
+    lock.unlock();
+    sync_.await(ticket);
     return found;
+  }
+
+  std::optional<JobStatus> status_at_hand(const std::string& id) override {
+    const std::lock_guard lock{unfinished_mutex_};
+    const auto job = unfinished_.find(id);
+    if (job == unfinished_.end()) return std::nullopt;
+    return JobStatus{job->second.type, job->second.active ? "active" : "waiting"};
   }
 
   std::string globaldata(const std::string& bot_id) override {
     const std::lock_guard lock{mutex_};
+    sync_.await(last_globaldata_);
     std::string value;
     database_.run("SELECT value FROM globaldata WHERE bot_id = ? AND written_at > ?", {bot_id, expiry()},
                   [&](const Row& row) { value = row.bytes(0); });
@@ -195,7 +243,7 @@ class SqliteStore final : public JobStore {
 
   QueueDepth depth() override {
     const std::lock_guard lock{mutex_};
-    return {unfinished_ - active_, active_,
+    return {unfinished_.size() - active_, active_,
             static_cast<std::size_t>(database_.number("SELECT count(*) FROM callbacks"))};
   }
 
@@ -208,6 +256,8 @@ class SqliteStore final : public JobStore {
       if (remedy_.empty()) remedy_ = database_.rescue();
       found["store"] = loss + ", so new jobs are refused. " + remedy_;
     }
+    if (const std::string failure = sync_.failure(); !failure.empty())
+      found["store"] = failure + ", so new jobs are refused. Mend the disk, and start the gateway again.";
     const auto is_nearly_full = [&] {
       return unfinished_bytes_ > limits_.queued_bytes() / 10 * 9 ||
              unfinished_bytes_ + finished_bytes_ > limits_.stored_bytes() / 10 * 9;
@@ -225,19 +275,33 @@ class SqliteStore final : public JobStore {
   }
 
  private:
+  struct Lane {
+    Turns turns;
+    std::condition_variable_any job_waits;
+  };
+  struct Unfinished {
+    std::string type;
+    bool active{};
+  };
+
+  void note_state(const StoredJob& job, bool active) {
+    const std::lock_guard lock{unfinished_mutex_};
+    unfinished_[job.id] = {job.type, active};
+  }
+
   bool has_room_for(std::size_t bytes) {
-    if (unfinished_ >= limits_.queued_jobs || unfinished_bytes_ + bytes > limits_.queued_bytes())
+    if (unfinished_.size() >= limits_.queued_jobs || unfinished_bytes_ + bytes > limits_.queued_bytes())
       return false;
     const auto fits = [&] { return unfinished_bytes_ + finished_bytes_ + bytes <= limits_.stored_bytes(); };
     if (!fits()) forget_the_old();
     return fits();
   }
 
-  std::optional<Job> oldest_waiting(const std::string& type) {
-    std::optional<Job> job;
+  std::optional<StoredJob> next_in_turn(const std::string& type) {
+    std::optional<StoredJob> job;
     database_.run(
-        "SELECT id, body, request_id, traceparent, tracestate, finish_url, accepted_at, interruptions "
-        "FROM jobs JOIN bodies USING (id) WHERE state = 'waiting' AND type = ? ORDER BY key LIMIT 1",
+        "SELECT id, body, request_id, traceparent, tracestate, finish_url, accepted_at, interruptions, turn "
+        "FROM jobs JOIN bodies USING (id) WHERE state = 'waiting' AND type = ? ORDER BY turn, key LIMIT 1",
         {type}, [&](const Row& row) {
           job = {row.bytes(0),
                  type,
@@ -246,12 +310,13 @@ class SqliteStore final : public JobStore {
                  row.bytes(5),
                  Micros{row.integer(6)},
                  static_cast<int>(row.integer(7))};
+          lanes_.at(type).turns.begin(row.integer(8));
         });
     return job;
   }
 
-  bool is_active(const Job& job) {
-    return database_.number("SELECT state = 'active' FROM jobs WHERE id = ?", {job.id}) != 0;
+  bool is_active(const StoredJob& job) {
+    return unfinished_.contains(job.id) && unfinished_.at(job.id).active;
   }
 
   std::int64_t expiry() const { return (time_now() - limits_.globaldata_lifetime).count(); }
@@ -280,9 +345,13 @@ class SqliteStore final : public JobStore {
   Fd folder_lock_;
   std::mutex mutex_;
   Database database_;
-  std::map<std::string, std::condition_variable_any> job_waits_;  // by type
+  SharedSync sync_;
+  std::map<std::string, SharedSync::Ticket> unsynced_results_;  // by id
+  SharedSync::Ticket last_globaldata_{};
+  std::map<std::string, Lane> lanes_;  // by type
   std::condition_variable_any callbacks_changed_;
-  std::size_t unfinished_{};
+  std::mutex unfinished_mutex_;  // a change holds both mutexes, so a reader needs only one
+  std::unordered_map<std::string, Unfinished> unfinished_;  // by id
   std::size_t unfinished_bytes_{};
   std::size_t finished_bytes_{};  // of results and globaldata; too high until forget_the_old() counts again
   std::size_t active_{};

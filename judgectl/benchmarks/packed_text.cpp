@@ -1,12 +1,13 @@
 #include "judgectl/benchmarks/packed_text.hpp"
 
 #define ZLIB_CONST
-#include <openssl/evp.h>
 #include <zlib.h>
 
 #include <array>
 #include <memory>
 
+#include "base/base64.hpp"
+#include "base/text.hpp"
 #include "judgectl/benchmarks/row.hpp"
 
 namespace judged::ctl {
@@ -14,17 +15,9 @@ namespace {
 
 constexpr std::size_t max_pickle_bytes = 1 << 30;
 
-// Padding leaves zeros at the end, which lie past the end of a zlib stream.
-std::vector<unsigned char> from_base64(std::string_view text) {
-  std::vector<unsigned char> bytes(text.size() / 4 * 3 + 3);
-  const auto* letters = reinterpret_cast<const unsigned char*>(text.data());
-  if (EVP_DecodeBlock(bytes.data(), letters, static_cast<int>(text.size())) < 0)
-    throw BadRow{"the private tests are neither JSON nor base64"};
-  return bytes;
-}
-
-std::string inflated(const std::vector<unsigned char>& bytes) {
-  z_stream stream{.next_in = bytes.data(), .avail_in = static_cast<uInt>(bytes.size())};
+std::string inflated(const std::string& bytes) {
+  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(bytes.data()),
+                  .avail_in = static_cast<uInt>(bytes.size())};
   if (inflateInit(&stream) != Z_OK) throw std::bad_alloc{};
   const std::unique_ptr<z_stream, int (*)(z_stream*)> closer{&stream, inflateEnd};
   std::string text;
@@ -74,6 +67,10 @@ std::string pickled_string(std::string pickle) {
 
 }  // namespace
 
-std::string unpacked_text(std::string_view base64) { return pickled_string(inflated(from_base64(base64))); }
+std::string unpacked_text(std::string_view base64) {
+  const std::optional<std::string> bytes = decode_base64(trim(base64));
+  if (!bytes) throw BadRow{"the private tests are neither JSON nor base64"};
+  return pickled_string(inflated(*bytes));
+}
 
 }  // namespace judged::ctl

@@ -19,3 +19,7 @@ target_link_libraries(judged_log PUBLIC judged_base PRIVATE spdlog::spdlog)
 find_package(OpenSSL REQUIRED)
 add_library(judged_digest STATIC digest.cpp)
 target_link_libraries(judged_digest PUBLIC judged_base PRIVATE fmt::fmt OpenSSL::Crypto)
+
+find_package(Boost 1.81 REQUIRED)
+add_library(judged_base64 STATIC base64.cpp)
+target_link_libraries(judged_base64 PUBLIC judged_base PRIVATE Boost::headers)

@@ -116,15 +116,21 @@ std::int64_t Database::number(const std::string& statement, const std::vector<Va
   return found;
 }
 
-void Database::durably(const std::function<void()>& writes) {
-  run_script("PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
+void Database::atomically(const std::function<void()>& writes) {
+  run("BEGIN IMMEDIATE");
   try {
     writes();
-    run_script("COMMIT; PRAGMA synchronous = NORMAL");
+    run("COMMIT");
   } catch (...) {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
+}
+
+void Database::durably(const std::function<void()>& writes) {
+  run_script("PRAGMA synchronous = FULL");
+  atomically(writes);
+  run_script("PRAGMA synchronous = NORMAL");
 }
 
 }  // namespace judged

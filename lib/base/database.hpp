@@ -50,7 +50,9 @@ class Database {
   // The first column of the last row, or 0.
   std::int64_t number(const std::string& statement, const std::vector<Value>& values = {});
 
-  // All or nothing, and on the disk when it returns. Other writes outlast the process but not a power cut.
+  // All or nothing.
+  void atomically(const std::function<void()>& writes);
+  // The same, and on the disk when it returns. Other writes outlast the process but not a power cut.
   void durably(const std::function<void()>& writes);
 
   // Call it once the write-ahead log is in use.

@@ -2,8 +2,8 @@ find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(OpenSSL REQUIRED)
 
 # Needs no shared library, so that a static program can serve plain HTTP.
-add_library(judged_http_server STATIC address.cpp base64.cpp server.cpp stream.cpp wire.cpp)
-target_link_libraries(judged_http_server PUBLIC judged_base Threads::Threads PRIVATE Boost::headers)
+add_library(judged_http_server STATIC address.cpp connection.cpp server.cpp)
+target_link_libraries(judged_http_server PUBLIC judged_base Boost::headers Threads::Threads)
 publish_headers(judged_http_server)
 
 add_library(judged_http STATIC address_guard.cpp client.cpp tls.cpp url.cpp)

@@ -3,8 +3,10 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <boost/asio/ip/address.hpp>
+#include <boost/asio/ip/network_v4.hpp>
+#include <boost/asio/ip/network_v6.hpp>
 #include <charconv>
-#include <cstring>
 #include <stdexcept>
 
 #include "base/text.hpp"
@@ -12,31 +14,32 @@
 namespace judged::http {
 namespace {
 
-struct Network {
-  const char* first;
-  unsigned prefix_bits;
-};
+namespace ip = boost::asio::ip;
 
 // From IANA's registries of special-purpose addresses.
-constexpr std::array<Network, 14> reserved_ipv4{{{"0.0.0.0", 8},
-                                                 {"10.0.0.0", 8},
-                                                 {"100.64.0.0", 10},
-                                                 {"127.0.0.0", 8},
-                                                 {"169.254.0.0", 16},
-                                                 {"172.16.0.0", 12},
-                                                 {"192.0.0.0", 24},
-                                                 {"192.0.2.0", 24},
-                                                 {"192.88.99.0", 24},
-                                                 {"192.168.0.0", 16},
-                                                 {"198.18.0.0", 15},
-                                                 {"198.51.100.0", 24},
-                                                 {"203.0.113.0", 24},
-                                                 {"224.0.0.0", 3}}};
+constexpr std::array reserved_ipv4{"0.0.0.0/8",      "10.0.0.0/8",     "100.64.0.0/10", "127.0.0.0/8",
+                                   "169.254.0.0/16", "172.16.0.0/12",  "192.0.0.0/24",  "192.0.2.0/24",
+                                   "192.88.99.0/24", "192.168.0.0/16", "198.18.0.0/15", "198.51.100.0/24",
+                                   "203.0.113.0/24", "224.0.0.0/3"};
 // Those inside global unicast, which is 2000::/3. The first and third tunnel to IPv4.
-constexpr std::array<Network, 4> reserved_ipv6{
-    {{"2001::", 23}, {"2001:db8::", 32}, {"2002::", 16}, {"3fff::", 20}}};
+constexpr std::array reserved_ipv6{"2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20"};
 
-constexpr std::size_t ipv4_offset = 12;
+bool is_public_ipv4(const ip::address_v4& address) {
+  return std::ranges::none_of(reserved_ipv4, [&](const char* text) {
+    const ip::network_v4 network = ip::make_network_v4(text);
+    return ip::network_v4{address, network.prefix_length()}.network() == network.network();
+  });
+}
+
+bool is_public_ipv6(const ip::address_v6& address) {
+  const auto lies_in = [&](const char* text) {
+    const ip::network_v6 network = ip::make_network_v6(text);
+    return ip::network_v6{address, network.prefix_length()}.network() == network.network();
+  };
+  if (!lies_in("64:ff9b::/96")) return lies_in("2000::/3") && std::ranges::none_of(reserved_ipv6, lies_in);
+  const auto bytes = address.to_bytes();  // NAT64
+  return is_public_ipv4(ip::address_v4{{bytes[12], bytes[13], bytes[14], bytes[15]}});
+}
 
 std::optional<std::uint16_t> port_number(std::string_view text) {
   std::uint16_t port = 0;
@@ -46,65 +49,26 @@ std::optional<std::uint16_t> port_number(std::string_view text) {
 
 }  // namespace
 
-Address Address::of_ipv4(const void* four_bytes) {
-  Address address;
-  address.bytes_[10] = address.bytes_[11] = 0xff;
-  std::memcpy(&address.bytes_[ipv4_offset], four_bytes, 4);
-  return address;
-}
-
 std::optional<Address> Address::parse(const std::string& text) {
-  if (in_addr ipv4{}; ::inet_aton(text.c_str(), &ipv4) != 0) return of_ipv4(&ipv4);
-  Address address;
-  if (::inet_pton(AF_INET6, text.c_str(), address.bytes_.data()) == 1) return address;
-  return std::nullopt;
+  boost::system::error_code error;
+  in_addr ipv4{};
+  // Asio alone would take "127.1" for a name.
+  ip::address_v6 address = ::inet_aton(text.c_str(), &ipv4) != 0
+                               ? ip::make_address_v6(ip::v4_mapped, ip::address_v4{ntohl(ipv4.s_addr)})
+                               : ip::make_address_v6(text, error);
+  if (error) return std::nullopt;
+  address.scope_id(0);
+  Address parsed;
+  parsed.text_ =
+      address.is_v4_mapped() ? ip::make_address_v4(ip::v4_mapped, address).to_string() : address.to_string();
+  return parsed;
 }
 
-Address Address::of(const sockaddr& address) {
-  if (address.sa_family == AF_INET) return of_ipv4(&reinterpret_cast<const sockaddr_in&>(address).sin_addr);
-  Address ipv6;
-  std::memcpy(ipv6.bytes_.data(), &reinterpret_cast<const sockaddr_in6&>(address).sin6_addr, sizeof(Bytes));
-  return ipv6;
-}
-
-bool Address::within(const char* network, unsigned prefix_bits) const {
-  const Bytes first = parse(network).value_or(Address{}).bytes_;
-  if (std::strchr(network, ':') == nullptr) prefix_bits += 8 * ipv4_offset;
-  for (unsigned bit = 0; bit < prefix_bits; ++bit) {
-    if (((bytes_.at(bit / 8) ^ first.at(bit / 8)) & (0x80U >> (bit % 8))) != 0) return false;
-  }
-  return true;
-}
-
-bool Address::is_ipv4() const { return within("0.0.0.0", 0); }
-
-bool Address::is_loopback() const { return within("127.0.0.0", 8) || within("::1", 128); }
+bool Address::is_loopback() const { return ip::make_address(text_).is_loopback(); }
 
 bool Address::is_public() const {
-  const auto holds = [this](const Network& network) { return within(network.first, network.prefix_bits); };
-  if (is_ipv4()) return std::ranges::none_of(reserved_ipv4, holds);
-  if (within("64:ff9b::", 96)) return of_ipv4(&bytes_[ipv4_offset]).is_public();  // NAT64
-  return within("2000::", 3) && std::ranges::none_of(reserved_ipv6, holds);
-}
-
-std::string Address::text() const {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  return ::inet_ntop(is_ipv4() ? AF_INET : AF_INET6, &bytes_[is_ipv4() ? ipv4_offset : 0], text.data(),
-                     text.size());
-}
-
-sockaddr_storage Address::with_port(std::uint16_t port) const {
-  sockaddr_storage storage{};
-  if (is_ipv4()) {
-    sockaddr_in ipv4{.sin_family = AF_INET, .sin_port = htons(port)};
-    std::memcpy(&ipv4.sin_addr, &bytes_[ipv4_offset], sizeof ipv4.sin_addr);
-    std::memcpy(&storage, &ipv4, sizeof ipv4);
-  } else {
-    sockaddr_in6 ipv6{.sin6_family = AF_INET6, .sin6_port = htons(port)};
-    std::memcpy(&ipv6.sin6_addr, bytes_.data(), bytes_.size());
-    std::memcpy(&storage, &ipv6, sizeof ipv6);
-  }
-  return storage;
+  const ip::address address = ip::make_address(text_);
+  return address.is_v4() ? is_public_ipv4(address.to_v4()) : is_public_ipv6(address.to_v6());
 }
 
 std::optional<Authority> Authority::parse(const std::string& text) {
@@ -148,7 +112,7 @@ Endpoint Endpoint::parse(const std::string& text) {
 }
 
 std::string Endpoint::text() const {
-  const std::string host = address.text();
+  const std::string& host = address.text();
   return (host.find(':') == host.npos ? host : "[" + host + "]") + ":" + std::to_string(port);
 }
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <sys/socket.h>
-
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,23 +10,16 @@ class Address {
  public:
   // Any numeric form that a resolver would take, such as "127.1". Nothing for a name.
   static std::optional<Address> parse(const std::string& text);
-  static Address of(const sockaddr& address);
 
   bool is_loopback() const;
   // Not loopback, private, link-local, multicast or otherwise reserved.
   bool is_public() const;
-  std::string text() const;
-  sockaddr_storage with_port(std::uint16_t port) const;
+  const std::string& text() const { return text_; }
 
   bool operator==(const Address&) const = default;
 
  private:
-  using Bytes = std::array<unsigned char, 16>;
-  static Address of_ipv4(const void* four_bytes);
-  bool is_ipv4() const;
-  bool within(const char* network, unsigned prefix_bits) const;
-
-  Bytes bytes_{};  // an IPv4 address is held as ::ffff:a.b.c.d
+  std::string text_;  // in its one canonical form, in which ::ffff:a.b.c.d is a.b.c.d
 };
 
 // "HOST", "HOST:PORT" or "[IPV6]:PORT".

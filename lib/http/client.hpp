@@ -1,22 +1,19 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
+#include <memory>
+#include <span>
 #include <stop_token>
 
-#include "base/fd.hpp"
 #include "http/address_guard.hpp"
 #include "http/message.hpp"
-#include "http/stream.hpp"
 
+// Calls that block their own thread.
 namespace judged::http {
 
 // Throws NetworkError.
 using Resolver = std::function<std::vector<Address>(const std::string& name)>;
 std::vector<Address> resolve_by_system(const std::string& name);
-
-// A non-blocking socket, for another protocol than HTTP. Throws NetworkError.
-Fd dial(const std::string& host, std::uint16_t port, Clock::time_point deadline);
 
 struct Post {
   Url url;
@@ -32,5 +29,23 @@ struct Post {
 // Resolves once, and connects only to addresses that passed the guard. Follows no redirect and uses no proxy.
 // Throws ForbiddenAddress or NetworkError.
 Response send(const Post& post, const Resolver& resolve = resolve_by_system);
+
+class Dialler;
+
+// TCP or TLS, for another protocol than HTTP. Each call may take `patience`. Throws NetworkError.
+class ByteConnection {
+ public:
+  ByteConnection(const Url& peer, std::chrono::milliseconds patience);
+  ByteConnection(ByteConnection&&) noexcept;
+  ~ByteConnection();
+
+  // Returns 0 at the end.
+  std::size_t read(std::span<char> buffer);
+  void write(std::string_view bytes);
+
+ private:
+  std::chrono::milliseconds patience_;
+  std::unique_ptr<Dialler> dialler_;
+};
 
 }  // namespace judged::http

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -7,6 +8,8 @@
 #include "base/text.hpp"
 
 namespace judged::http {
+
+using Clock = std::chrono::steady_clock;
 
 // Received names are in lower case, and the values of a repeated header are joined with commas.
 using Headers = std::map<std::string, std::string>;

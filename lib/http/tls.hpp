@@ -2,15 +2,15 @@
 
 #include <string>
 
-#include "http/stream.hpp"
+#include "http/task.hpp"
 
-// TLS 1.2 or later. A program that uses these must ignore SIGPIPE.
+// TLS 1.2 or later.
 namespace judged::http {
 
 // Checks the peer against the system's certificates, or those that SSL_CERT_FILE or SSL_CERT_DIR name.
-std::unique_ptr<Stream> tls_to(const std::string& host, int socket);
+Task<std::unique_ptr<Stream>> tls_to(std::string host, Stream& plain);
 
 // Both files are PEM. Throws std::runtime_error.
-StreamFactory tls_server(const std::string& certificate_file, const std::string& key_file);
+Handshake tls_server(const std::string& certificate_file, const std::string& key_file);
 
 }  // namespace judged::http

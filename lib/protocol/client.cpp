@@ -1,5 +1,6 @@
 #include "protocol/client.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -52,6 +53,11 @@ Message Client::call(const Request& request, const ProgressHandler& on_progress)
     }
     if (on_progress && reply.body.contains("progress")) on_progress(reply.body["progress"]);
   }
+}
+
+bool Client::is_ready() const {
+  pollfd state{socket_.get(), POLLIN};
+  return ::poll(&state, 1, 0) == 0;
 }
 
 void Client::interrupt() { ::shutdown(socket_.get(), SHUT_RDWR); }

@@ -39,6 +39,9 @@ class Client {
   // Returns the reply's result and attachment. Throws Refusal or Unreachable.
   Message call(const Request& request, const ProgressHandler& on_progress = {});
 
+  // Between calls: false once the daemon has hung up.
+  bool is_ready() const;
+
   // Makes a call in another thread throw Unreachable.
   void interrupt();
 

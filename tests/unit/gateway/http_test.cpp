@@ -2,8 +2,7 @@
 #include <atomic>
 #include <thread>
 
-#include "base/fd.hpp"
-#include "http/base64.hpp"
+#include "base/base64.hpp"
 #include "http/client.hpp"
 #include "http/server.hpp"
 #include "tests/unit/catch.hpp"
@@ -15,16 +14,19 @@ namespace {
 
 Address address_of(const std::string& text) { return Address::parse(text).value_or(Address{}); }
 
+std::string plain_message(const Exchange&, const Rejection& rejection) { return rejection.what(); }
+
 struct EchoServer {
   explicit EchoServer(const std::string& where, ServerOptions options = {})
       : server{Endpoint::parse(where),
-               {[this](Exchange& exchange) {
-                  ++requests;
-                  exchange.respond(
-                      {200, {}, exchange.request.header("host") + " " + exchange.read_body(1U << 20U)});
-                },
-                [](const Exchange&, const Rejection& rejection) { return std::string{rejection.what()}; }},
+               {std::bind_front(&EchoServer::echo, this), plain_message},
                std::move(options)} {}
+
+  Task<Response> echo(Exchange& exchange) {
+    ++requests;
+    const std::string body = co_await exchange.read_body(1U << 20U);
+    co_return Response{200, {}, exchange.request.header("host") + " " + body};
+  }
 
   std::string port() const { return std::to_string(server.endpoint().port); }
   Post post(const std::string& host, const AddressGuard* guard, std::string_view body = "hello") const {
@@ -47,16 +49,49 @@ Resolver resolving_to(const std::string& addresses) {
   };
 }
 
+ByteConnection connection_that_sent(const Server& server, std::string_view start) {
+  ByteConnection connection{{.host = "127.0.0.1", .port = server.endpoint().port}, 60s};
+  connection.write(start);
+  return connection;
+}
+
+std::string read_to_end(ByteConnection& connection) {
+  std::string all;
+  std::array<char, 4096> buffer{};
+  while (const std::size_t count = connection.read(buffer)) all.append(buffer.data(), count);
+  return all;
+}
+
 // Sends `start` and nothing more, and returns all that comes back.
 std::string answer_to_stalled(const Server& server, std::string_view start) {
-  const judged::Fd socket{::socket(AF_INET, SOCK_STREAM, 0)};
-  const sockaddr_storage address = server.endpoint().address.with_port(server.endpoint().port);
-  REQUIRE(::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
-  REQUIRE(::write(socket.get(), start.data(), start.size()) == std::ssize(start));
-  std::string answer(4096, '\0');
-  answer.resize(static_cast<std::size_t>(::recv(socket.get(), answer.data(), answer.size(), MSG_WAITALL)));
-  return answer;
+  ByteConnection connection = connection_that_sent(server, start);
+  return read_to_end(connection);
 }
+
+// Each request sleeps until the test wakes it.
+struct WaitingRoom {
+  explicit WaitingRoom(ServerOptions options)
+      : server{Endpoint::parse("0"),
+               {std::bind_front(&WaitingRoom::wait, this), plain_message},
+               std::move(options)} {}
+
+  Task<Response> wait(Exchange& exchange) {
+    wakers.at(static_cast<std::size_t>(arrived)) = exchange.waker();
+    ++arrived;
+    co_await exchange.sleep(1h);
+    co_return Response{.body = "woken"};
+  }
+
+  void await_arrivals(int count) const {
+    while (arrived < count) std::this_thread::sleep_for(1ms);
+  }
+
+  std::array<std::function<void()>, 100> wakers;
+  std::atomic<int> arrived{};
+  Server server;
+};
+
+constexpr const char* last_request = "GET / HTTP/1.1\r\nConnection: close\r\n\r\n";
 
 }  // namespace
 
@@ -129,6 +164,56 @@ TEST_CASE("a stalled client is hung up on") {
             .starts_with("HTTP/1.1 408"));
 }
 
+TEST_CASE("an idle connection outlasts the patience, but not for ever") {
+  const EchoServer echo{"127.0.0.1:0", {.patience = 200ms, .max_idle = 1500ms}};
+  ByteConnection connection = connection_that_sent(echo.server, "GET / HTTP/1.1\r\n\r\n");
+  std::this_thread::sleep_for(300ms);
+  connection.write("GET / HTTP/1.1\r\nHost: second\r\n\r\nGET / HTTP/1.1\r\nHost: third\r\n\r\n");
+  const std::string answers = read_to_end(connection);
+  CHECK((answers.find("second") != std::string::npos && answers.ends_with("third ")));
+}
+
+TEST_CASE("waiting handlers share the loop, and a full server lets newcomers wait") {
+  WaitingRoom room{{.max_connections = 90}};
+  std::vector<ByteConnection> callers;
+  callers.reserve(room.wakers.size());
+  while (callers.size() < room.wakers.size())
+    callers.push_back(connection_that_sent(room.server, last_request));
+  room.await_arrivals(90);
+  for (std::size_t index = 0; index < callers.size(); ++index) {
+    room.await_arrivals(static_cast<int>(index + 1));
+    room.wakers.at(index)();
+    ByteConnection caller = std::move(callers[index]);
+    CHECK(read_to_end(caller).ends_with("woken"));
+  }
+}
+
+TEST_CASE("a server that stops ends its waiting handlers, whose wakers stay harmless") {
+  std::optional<WaitingRoom> room{std::in_place, ServerOptions{}};
+  ByteConnection caller = connection_that_sent(room->server, last_request);
+  room->await_arrivals(1);
+  const auto wake = room->wakers[0];
+  room.reset();
+  wake();
+  CHECK(read_to_end(caller).empty());
+}
+
+TEST_CASE("a call ends at its deadline, or when it is told to stop") {
+  WaitingRoom room{{}};
+  const std::stop_source stopping;
+  Post post{.url = Url::parse("http://" + room.server.endpoint().text()),
+            .timeout = 1h,
+            .stop = stopping.get_token()};
+  const std::jthread stopper{[&] {
+    room.await_arrivals(1);
+    stopping.request_stop();
+  }};
+  CHECK_THROWS_WITH(send(post), "the call was given up");
+  post.stop = {};
+  post.timeout = 50ms;
+  CHECK_THROWS_AS(send(post), TimedOut);
+}
+
 TEST_CASE("large bodies share a budget, which spares small ones") {
   const EchoServer echo{"127.0.0.1:0", {.max_held_body_bytes = 0}};
   const Response refused = send(echo.post("127.0.0.1", nullptr, std::string(500'000, 'x')));
@@ -152,6 +237,8 @@ TEST_CASE("URLs") {
 }
 
 TEST_CASE("base64") {
+  using judged::decode_base64;
+  CHECK(decode_base64("") == "");
   CHECK(decode_base64("YQ==") == "a");
   CHECK(decode_base64("YWI=") == "ab");
   CHECK(decode_base64("YWJj") == "abc");

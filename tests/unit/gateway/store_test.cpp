@@ -1,5 +1,6 @@
 #include "base/database.hpp"
 #include "gateway/outgoing/callbacks.hpp"
+#include "gateway/store/shared_sync.hpp"
 #include "gateway/store/sqlite_store.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/scratch.hpp"
@@ -9,14 +10,14 @@ using namespace std::chrono_literals;
 
 namespace {
 
-Job job_named(const std::string& id, const std::string& finish_url = "") {
+StoredJob job_named(const std::string& id, const std::string& finish_url = "") {
   return {.id = id, .type = oj_type, .request = "{}", .finish_url = finish_url};
 }
 
-Job take_oj(JobStore& store) { return store.take(oj_type, {}).value_or(Job{}); }
+StoredJob take_oj(JobStore& store) { return store.take(oj_type, {}).value_or(StoredJob{}); }
 
-void run_through(JobStore& store, const Job& job, const Outcome& outcome = {.result = "1"}) {
-  REQUIRE(store.add(job));
+void run_through(JobStore& store, const StoredJob& job, const StoredResult& outcome = {.result = "1"}) {
+  REQUIRE(store.add(job, ""));
   REQUIRE(store.finish(take_oj(store), outcome));
 }
 
@@ -25,18 +26,71 @@ void run_through(JobStore& store, const Job& job, const Outcome& outcome = {.res
 TEST_CASE("jobs are taken in order, and finished once") {
   const Scratch folder;
   const auto store = open_sqlite_store(folder.path(), {.queued_jobs = 2});
-  CHECK(store->add(job_named("a")));
-  CHECK(store->add(job_named("b")));
-  CHECK_FALSE(store->add(job_named("c")));
+  CHECK(store->add(job_named("a"), ""));
+  CHECK(store->add(job_named("b"), ""));
+  CHECK_FALSE(store->add(job_named("c"), ""));
   store->give_back(take_oj(*store));
-  const Job job = take_oj(*store);
+  const StoredJob job = take_oj(*store);
   CHECK(job.id == "a");
   CHECK(store->finish(job, {.result = "1"}));
   CHECK_FALSE(store->finish(job, {.result = "2"}));
   store->give_back(job);
   CHECK(store->status("a").value_or(JobStatus{}).result == "1");
   CHECK(store->depth().waiting == 1);
-  CHECK(store->add(job_named("c")));
+  CHECK(store->add(job_named("c"), ""));
+}
+
+TEST_CASE("callers take turns, also after a restart") {
+  const Scratch folder;
+  auto store = open_sqlite_store(folder.path(), {});
+  const auto add = [&](const std::string& ids) {
+    for (const std::string& id : judged::split(ids)) REQUIRE(store->add(job_named(id), id.substr(0, 1)));
+  };
+  const auto take = [&](int count) {
+    std::vector<std::string> ids;
+    while (count-- > 0) {
+      const StoredJob job = take_oj(*store);
+      store->finish(job, {.result = "1"});
+      ids.push_back(job.id);
+    }
+    return judged::join(ids, " ");
+  };
+  add("a1 a2 a3 a4 a5 a6");
+  CHECK(take(2) == "a1 a2");
+  add("b1 b2 b3 c1");
+  CHECK(take(3) == "b1 c1 a3");
+  store.reset();
+  store = open_sqlite_store(folder.path(), {});
+  add("d1");
+  CHECK(take(6) == "b2 d1 a4 b3 a5 a6");
+}
+
+TEST_CASE("only an unfinished job's state is at hand") {
+  const Scratch folder;
+  const auto store = open_sqlite_store(folder.path(), {});
+  const auto state = [&] { return store->status_at_hand("a").value_or(JobStatus{}).state; };
+  store->add(job_named("a"), "");
+  CHECK(state() == "waiting");
+  const StoredJob job = take_oj(*store);
+  CHECK(state() == "active");
+  store->finish(job, {.result = "1"});
+  CHECK(state().empty());
+}
+
+TEST_CASE("one sync serves all commits before it, and a failed one is never forgotten") {
+  const Scratch folder;
+  judged::write_file(folder.path() / "log", "");
+  SharedSync sync{folder.path() / "log"};
+  const SharedSync::Ticket first = sync.note_commit();
+  const SharedSync::Ticket second = sync.note_commit();
+  CHECK_FALSE(sync.covers(first));
+  sync.await(first);
+  CHECK(sync.covers(second));
+  CHECK_FALSE(sync.covers(sync.note_commit()));
+
+  SharedSync unfit{"/dev/null"};
+  CHECK_THROWS_AS(unfit.await(unfit.note_commit()), judged::StorageError);
+  CHECK(unfit.failure().starts_with("/dev/null could not be synced"));
 }
 
 TEST_CASE("what a dead process had taken is taken again") {
@@ -46,7 +100,7 @@ TEST_CASE("what a dead process had taken is taken again") {
     CHECK_THROWS(open_sqlite_store(folder.path(), {}));
     run_through(*store, job_named("told", "http://a.test/"));
     CHECK(store->take_callback({}));
-    store->add(job_named("begun"));
+    store->add(job_named("begun"), "");
     take_oj(*store);
   }
   const auto store = open_sqlite_store(folder.path(), {});

@@ -1,9 +1,10 @@
-#include "http/base64.hpp"
+#include "base/base64.hpp"
 
+#include <algorithm>
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 
-namespace judged::http {
+namespace judged {
 
 // Not OpenSSL's, which would bring most of that library into a static program.
 std::optional<std::string> decode_base64(std::string_view text) {
@@ -13,11 +14,12 @@ std::optional<std::string> decode_base64(std::string_view text) {
   if (text.size() % 4 != 0 || !std::string_view{"=="}.starts_with(text.substr(text.size() - padding)))
     return std::nullopt;
   try {
-    const std::string bytes(Decoder{text.begin()}, Decoder{text.end()});
-    return bytes.substr(0, bytes.size() - padding);
+    std::string bytes(text.size() / 4 * 3 - padding, '\0');
+    std::copy_n(Decoder{text.begin()}, bytes.size(), bytes.begin());
+    return bytes;
   } catch (const iterators::dataflow_exception&) {
     return std::nullopt;
   }
 }
 
-}  // namespace judged::http
+}  // namespace judged

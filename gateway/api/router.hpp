@@ -1,0 +1,35 @@
+#pragma once
+
+#include "gateway/api/access.hpp"
+#include "gateway/api/dialect.hpp"
+
+namespace judged::gateway {
+
+// Lets requests in, and hands each to its route. It must outlive the server.
+class Router {
+ public:
+  Router(const JobServices& services, const AccessRules& rules, const StorageWatch& storage);
+
+  http::Service service();
+
+ private:
+  struct Match {
+    const Dialect* dialect{};
+    const Route* route{};  // null if none has both the path and the method
+    std::vector<std::string> wildcards;
+    std::vector<std::string> methods;  // those that the path has
+    Admission admission = Admission::token;
+  };
+
+  Match find(const http::RequestHead& request) const;
+  http::Task<http::Response> handle(http::Exchange& exchange);
+  std::string explain(const http::Exchange& exchange, const http::Rejection& rejection) const;
+
+  const JobServices& services_;
+  const StorageWatch& storage_;
+  Access access_;
+  std::vector<Dialect> dialects_ = all_dialects();
+  BlockingPools pools_;
+};
+
+}  // namespace judged::gateway

@@ -1,0 +1,104 @@
+// Botzone Neo's judge API: a job is queued, and its result is fetched or sent to a callback.
+#include <algorithm>
+
+#include "base/digest.hpp"
+#include "base/log.hpp"
+#include "base/time.hpp"
+#include "gateway/api/dialect.hpp"
+
+namespace judged::gateway {
+namespace botzone_neo {
+namespace {
+
+using http::Rejection;
+
+constexpr std::size_t max_body_bytes = 110U << 20U;
+
+// Names are checked when they are called, as they may resolve differently by then.
+void refuse_evident_private_address(const http::AddressGuard& guard, const std::string& text) {
+  const http::Url url = http::Url::parse(text);
+  try {
+    if (auto addresses = http::evident_addresses(url.host); !addresses.empty())
+      guard.permitted(url, std::move(addresses));
+  } catch (const http::ForbiddenAddress& fault) {
+    throw Rejection{400, std::string{fault.what()} + ". A callback or webhook there needs --allow-callback."};
+  }
+}
+
+http::Response queue_job(const ApiCall& call, std::string body) {
+  StoredJob job{.id = random_token(),
+                .request = std::move(body),
+                .correlation = call.correlation,
+                .accepted_at = time_now()};
+  {
+    const Json request = parse_request(job.request);
+    const RequestFields fields{request};
+    job.type = fields.choice("type", {oj_type, match_type});
+    std::vector<std::string> urls = kind_of(job.type).check(fields);
+    job.finish_url = fields.callback_url("finish");
+    if (fields.has("callback") && job.finish_url.empty())
+      fields.section("callback").reject("finish", "a URL, unless callback is left out");
+    if (!job.finish_url.empty()) urls.push_back(job.finish_url);
+    for (const std::string& url : urls) refuse_evident_private_address(call.services.guard, url);
+  }
+  std::string obstacle =
+      "The queue is full: the gateway holds as much as --max-queue or --max-stored-mb allows.";
+  try {
+    if (call.services.store.add(job, call.caller))
+      return json_response(202, to_text({{"message", "The job is queued."}, {"jobId", job.id}}));
+  } catch (const std::runtime_error& fault) {
+    log::warn(std::string{"cannot store a job: "} + fault.what());
+    obstacle = "The job could not be stored; the gateway's log has the cause, such as a full disk.";
+  }
+  throw Rejection{503, obstacle + " Send the job again later.", {{"Retry-After", "5"}}};
+}
+
+http::Task<http::Response> submit(ApiCall& call) {
+  std::string body =
+      co_await call.exchange.read_body(std::min(max_body_bytes, call.services.limits.queued_bytes()));
+  co_return co_await call.exchange.off_loop(call.pools.intake,
+                                            [&] { return queue_job(call, std::move(body)); });
+}
+
+http::Response status_reply(const std::string& id, const std::optional<JobStatus>& job) {
+  if (!job) throw Rejection{404, "There is no job " + in_quotes(id) + ", or its result is no longer kept."};
+  Json told{{"jobId", id}, {"state", job->state}, {"type", job->type}};
+  if (job->result.empty()) return json_response(200, to_text(told));
+  told["finishedOn"] = iso_time(job->finished_at);
+  if (!job->failed_reason.empty()) told["failedReason"] = job->failed_reason;
+  // The result is JSON already, and may be large.
+  std::string text = to_text(told);
+  text.insert(text.size() - 1, ",\"result\":" + job->result);
+  return json_response(200, std::move(text));
+}
+
+http::Task<http::Response> status(ApiCall& call) {
+  const std::string& id = call.wildcards[0];
+  JobStore& store = call.services.store;
+  if (const auto unfinished = store.status_at_hand(id)) co_return status_reply(id, unfinished);
+  co_return co_await call.exchange.off_loop(call.pools.lookups,
+                                            [&] { return status_reply(id, store.status(id)); });
+}
+
+Json explain(const http::Exchange& exchange, const Rejection& rejection) {
+  std::string name = replace_all(http::reason_phrase(rejection.status), " ", "_");
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  Json body{{"statusCode", rejection.status},
+            {"error", name},
+            {"message", rejection.what()},
+            {"timestamp", iso_time(time_now())},
+            {"path", exchange.request.target}};
+  if (const auto id = exchange.reply_headers.find("X-Request-ID"); id != exchange.reply_headers.end())
+    body["requestId"] = id->second;
+  return body;
+}
+
+}  // namespace
+}  // namespace botzone_neo
+
+Dialect botzone_neo_dialect() {
+  return {{{"POST", "/v1/judge", botzone_neo::submit}, {"GET", "/v1/judge/*/status", botzone_neo::status}},
+          botzone_neo::explain};
+}
+
+}  // namespace judged::gateway
