@@ -9,8 +9,8 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp graders/*/*.cpp)
 add_library(judged_judged STATIC ${sources})
 target_link_libraries(judged_judged
-  PUBLIC judged_job_codec judged_protocol judged_sandbox judged_log fmt::fmt
-  PRIVATE judged_report Boost::headers LibArchive::LibArchive judged_digest judged_database PkgConfig::acl
+  PUBLIC judged_job_codec judged_protocol judged_report judged_sandbox judged_log fmt::fmt
+  PRIVATE Boost::headers LibArchive::LibArchive judged_digest judged_database PkgConfig::acl
           PkgConfig::systemd PkgConfig::yaml cap)
 publish_headers(judged_judged)
 

@@ -2,8 +2,8 @@
 
 #include "base/file.hpp"
 #include "judgectl/commands/commands.hpp"
+#include "report/log_reader.hpp"
 #include "report/render.hpp"
-#include "report/tables.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -18,20 +18,17 @@ Rendered from_folder(const std::string& folder, const report::Filter& filter, co
   if (!std::filesystem::is_directory(folder))
     throw Refusal{"not_found",
                   "There is no folder " + folder + ". Give --runs the folder with the .jsonl logs."};
-  const report::Report made = report::make_report(report::read_logs(folder), filter);
+  const report::Report made = report::LogReader{folder}.report(filter);
   Rendered rendered;
-  if (as_json) rendered.report = report::whole_json(made);
+  if (as_json) rendered.report = Json::parse(report::whole_json(made));
   for (const std::string& format : formats)
     rendered.by_format[format] = report::render(made, report::parse_format(format).value(), colour_wanted());
   return rendered;
 }
 
 Rendered from_daemon(const Arguments& arguments, const report::Filter& filter, const Words& formats) {
-  const Json request{{"runs", filter.runs},
-                     {"models", filter.models},
-                     {"problems", filter.problems},
-                     {"formats", formats},
-                     {"colour", colour_wanted()}};
+  const Json request{{"runs", filter.runs}, {"models", filter.models},         {"problems", filter.problems},
+                     {"formats", formats},  {"json", arguments.has("--json")}, {"colour", colour_wanted()}};
   protocol::Message reply = ask_daemon(arguments, {"report", request});
   Rendered rendered{std::move(reply.body.at("report"))};
   std::size_t offset = 0;

@@ -70,16 +70,32 @@ Printout judge(const Arguments& arguments) {
   return {reply, page.text(), result.verdict == Verdict::AC};
 }
 
+Page::Row listed_row(const Json& each) {
+  return {id_field(each, "submission_id"),
+          time_field(each, "submitted_at"),
+          field(each, "run_id"),
+          field(each, "problem_id"),
+          field(each, "lang"),
+          field(each, "submit_count"),
+          final_status(each, each.at("archived") == true ? " (archived)" : ""),
+          each.contains("score") ? field(each, "score") + "/" + field(each, "total_score") : ""};
+}
+
 Printout list_submissions(const Arguments& arguments) {
   Json request = arguments.forwarded({{"--run", "run"}, {"--problem", "problem"}, {"--status", "status"}});
   request["archived"] = arguments.has("--archived");
-  Json reply = ask_daemon(arguments, {"submissions", request}).body;
+  Json listed = Json::array();
   std::vector<Page::Row> rows;
-  for (const Json& each : reply.at("submissions")) {
-    rows.push_back({id_field(each, "submission_id"), time_field(each, "submitted_at"), field(each, "run_id"),
-                    field(each, "problem_id"), field(each, "lang"), field(each, "submit_count"),
-                    final_status(each, each.at("archived") == true ? " (archived)" : ""),
-                    each.contains("score") ? field(each, "score") + "/" + field(each, "total_score") : ""});
+  for (request["after"] = 0; !request["after"].is_null();) {
+    Json reply = ask_daemon(arguments, {"submissions", request}).body;
+    request["after"] = reply["next"];
+    for (Json& each : reply.at("submissions")) {
+      if (arguments.has("--json")) {
+        listed.push_back(std::move(each));
+      } else {
+        rows.push_back(listed_row(each));
+      }
+    }
   }
   Page page;
   page.table({{"ID"},
@@ -92,7 +108,7 @@ Printout list_submissions(const Arguments& arguments) {
               {"Score", true}},
              rows);
   page.paragraph({counted(rows.size(), "submission"), "."});
-  return {std::move(reply), page.text()};
+  return {{{"submissions", std::move(listed)}}, page.text()};
 }
 
 Printout show(const Arguments& arguments) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
+#include "base/json.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 
@@ -24,62 +24,85 @@ Fields read_index(const std::filesystem::path& file) {
   }
 }
 
+// Roughly.
+Bytes memory_of(const Problem& problem) {
+  return {4096 + problem.definition.size() + 160 * problem.tests.size()};
+}
+
 }  // namespace
 
+bool Bank::NaturalOrder::operator()(const std::string& a, const std::string& b) const {
+  const int order = ::strverscmp(a.c_str(), b.c_str());
+  return order != 0 ? order < 0 : a < b;  // it stops at a zero byte
+}
+
 Bank::Bank(BankPaths paths, const Languages& languages) : paths_{std::move(paths)}, languages_{languages} {
-  Fields index = read_index(paths_.problems_file);
-  std::vector<std::string> ids = index.keys();
-  std::ranges::sort(ids, [](const auto& a, const auto& b) { return ::strverscmp(a.c_str(), b.c_str()) < 0; });
-  for (const std::string& id : ids) {
-    Lazy& lazy = problems_.emplace_back();
-    by_id_[id] = &lazy;
-    lazy.entry.id = id;
-    try {
-      lazy.fields = index.section(id);
-    } catch (const BadValue& error) {
-      lazy.entry.fault = error.what();
-    }
+  const Fields index = read_index(paths_.problems_file);
+  for (const std::string& id : index.keys()) {
+    KnownProblem& known = problems_[id];
+    known.check.id = id;
+    known.definition = index.as_json({id});
   }
 }
 
-const Bank::Entry& Bank::load(Lazy& lazy) const {
-  std::call_once(lazy.loaded, [&] {
-    Entry& entry = lazy.entry;
-    try {
-      if (entry.fault.empty()) {
-        entry.problem = std::make_shared<Problem>(
-            load_problem(entry.id, std::exchange(lazy.fields, {}), paths_, languages_, entry.notes));
-      }
-    } catch (const std::exception& error) {
-      entry.fault = error.what();
-    }
-    const std::string subject = "problem " + entry.id;
-    if (!entry.problem) return log::error(subject + " is broken and left out: " + entry.fault);
-    if (!entry.notes.defaults.empty()) log::info(subject + " uses defaults: " + join(entry.notes.defaults));
-    for (const std::string& warning : entry.notes.warnings)
-      log::warn(fmt::format("{}: {}", subject, warning));
+FoundProblem Bank::load(const KnownProblem& known, ProblemNotes& notes) const try {
+  const std::string& id = known.check.id;
+  Json index = parse_json(known.definition);
+  // One that is loaded again has the tests that were checked, whatever its folder holds by now.
+  if (known.test_count > 0) index[id]["test_point_count"] = known.test_count;
+  const auto problem =
+      std::make_shared<const Problem>(load_problem(id, Fields{index}.section(id), paths_, languages_, notes));
+  loaded_.put(id, problem, std::min(memory_of(*problem), loaded_budget));
+  return {problem};
+} catch (const std::exception& error) {
+  log::error(fmt::format("problem {} is broken and left out: {}", known.check.id, error.what()));
+  return {.fault = error.what()};
+}
+
+const ProblemCheck& Bank::check(KnownProblem& known) const {
+  std::call_once(known.checked, [&] {
+    ProblemNotes notes;
+    const auto [problem, fault] = load(known, notes);
+    known.check.fault = fault;
+    known.check.warnings = notes.warnings;
+    if (!problem) return;
+    known.test_count = problem->evaluator ? 0 : problem->tests.size();
+    if (!notes.defaults.empty())
+      log::info("problem " + problem->id + " uses defaults: " + join(notes.defaults));
+    for (const std::string& warning : notes.warnings)
+      log::warn(fmt::format("problem {}: {}", problem->id, warning));
   });
-  return lazy.entry;
+  return known.check;
 }
 
-const Bank::Entry* Bank::find(const std::string& id) const {
-  const auto found = by_id_.find(id);
-  return found == by_id_.end() ? nullptr : &load(*found->second);
+std::optional<FoundProblem> Bank::find(const std::string& id) const {
+  const auto known = problems_.find(id);
+  if (known == problems_.end()) return std::nullopt;
+  if (const std::string& fault = check(known->second).fault; !fault.empty())
+    return FoundProblem{.fault = fault};
+  if (auto problem = loaded_.find(id)) return FoundProblem{std::move(*problem)};
+  ProblemNotes told_already;
+  return load(known->second, told_already);
 }
 
-std::vector<const Bank::Entry*> Bank::entries() const {
-  std::vector<const Entry*> all;
-  for (Lazy& lazy : problems_) all.push_back(&load(lazy));
-  return all;
+const BankContents& Bank::contents() const {
+  std::call_once(listed_, [this] {
+    for (auto& [id, known] : problems_) {
+      contents_.all.push_back(&check(known));
+      if (known.check.fault.empty()) contents_.working.push_back(&known.check);
+    }
+    surveyed_ = true;
+  });
+  return contents_;
 }
 
 void Bank::survey(const std::stop_token& stop) const {
-  std::size_t working = 0;
-  for (Lazy& lazy : problems_) {
+  for (auto& [id, known] : problems_) {
     if (stop.stop_requested()) return;
-    working += load(lazy).problem ? 1 : 0;
+    check(known);
   }
-  log::info(fmt::format("the bank has {} working problems of {}", working, problems_.size()));
+  log::info(
+      fmt::format("the bank has {} working problems of {}", contents().working.size(), problems_.size()));
 }
 
 }  // namespace judged

@@ -99,27 +99,25 @@ void examine_runtimes(const Languages& languages, const Executor& executor, Find
 void examine_bank(const Config& config, const Languages& languages, Findings& findings) {
   attempt(findings, "bank", "Repair " + config.bank.problems_file.string() + ", or name another bank.", [&] {
     const Bank bank{config.bank, languages};
-    const auto entries = bank.entries();
-    std::size_t broken = 0;
+    const auto& [all, working] = bank.contents();
     std::size_t doubtful = 0;
-    for (const Bank::Entry* entry : entries) {
-      const std::string name = "problem " + entry->id;
-      if (!entry->problem) {
-        findings.push_back({Level::error, name, entry->fault, "Repair it, then run `judgectl reload`."});
-        ++broken;
-      } else if (!entry->notes.warnings.empty() && doubtful++ < problems_named) {
-        findings.push_back({Level::warning, name, join(entry->notes.warnings, "; "),
+    for (const ProblemCheck* check : all) {
+      const std::string name = "problem " + check->id;
+      if (!check->fault.empty()) {
+        findings.push_back({Level::error, name, check->fault, "Repair it, then run `judgectl reload`."});
+      } else if (!check->warnings.empty() && doubtful++ < problems_named) {
+        findings.push_back({Level::warning, name, join(check->warnings, "; "),
                             "Edit it, then run `judgectl reload`, which lists all such warnings."});
       }
     }
-    if (entries.empty()) {
+    if (all.empty()) {
       findings.push_back({Level::warning, "bank", "It has no problems.",
                           "Add some to " + config.bank.problems_file.string() + "."});
     } else {
-      findings.push_back({Level::ok, "bank",
-                          fmt::format("{} of {} problems work.", entries.size() - broken, entries.size())});
+      findings.push_back(
+          {Level::ok, "bank", fmt::format("{} of {} problems work.", working.size(), all.size())});
     }
-    examine_exposure(config, entries, findings);
+    examine_exposure(config, bank, findings);
   });
 }
 

@@ -82,28 +82,37 @@ bool can(const User& user, mode_t wanted, const fs::path& path) {
   return true;
 }
 
-std::optional<fs::path> readable_test(const User& user, const std::vector<const Bank::Entry*>& problems) {
-  for (const Bank::Entry* entry : problems) {
-    if (!entry->problem) continue;
-    const Problem& problem = *entry->problem;
-    const bool may_enter = can(user, S_IXOTH, problem.data_dir);
-    for (const fs::path& file : problem.secret_files()) {
-      if ((may_enter || fs::is_symlink(file)) && can(user, S_IROTH, file)) return file;
-    }
+std::optional<fs::path> readable_test(const User& user, const Problem& problem) {
+  const bool may_enter = can(user, S_IXOTH, problem.data_dir);
+  for (const fs::path& file : problem.secret_files()) {
+    if ((may_enter || fs::is_symlink(file)) && can(user, S_IROTH, file)) return file;
   }
   return std::nullopt;
 }
 
-void examine_user(const User& user, const Config& config, const std::vector<const Bank::Entry*>& problems,
+// One for each user, in one pass over the bank.
+std::vector<std::optional<fs::path>> readable_tests(const std::vector<User>& users, const Bank& bank) {
+  std::vector<std::optional<fs::path>> files(users.size());
+  for (const ProblemCheck* check : bank.contents().working) {
+    if (std::ranges::count(files, std::optional<fs::path>{}) == 0) break;
+    const auto problem = bank.find(check->id).value().problem;
+    for (std::size_t i = 0; problem && i < users.size(); ++i) {
+      if (!files[i]) files[i] = readable_test(users[i], *problem);
+    }
+  }
+  return files;
+}
+
+void examine_user(const User& user, const Config& config, const std::optional<fs::path>& readable,
                   Findings& findings) {
   const std::string owner = config.user ? config.user->name : "root";
   const auto shut = [&](const fs::path& folder) {
     return shell_words({"chown", "-R", owner + ":", folder}) + " && " + shell_words({"chmod", "700", folder});
   };
-  if (const auto file = readable_test(user, problems)) {
+  if (readable) {
     findings.push_back({Level::warning, "hidden tests",
                         fmt::format("{} may use the socket and can read hidden tests, such as {}.", user.name,
-                                    file->string()),
+                                    readable->string()),
                         shut(config.bank.data_dir)});
   }
   if (can(user, S_IROTH, config.ledger_file()) || can(user, S_IWOTH, config.state_dir) ||
@@ -156,8 +165,7 @@ Finding examine_view(const User& user, const std::vector<ProcessView>& views) {
 
 }  // namespace
 
-void examine_exposure(const Config& config, const std::vector<const Bank::Entry*>& problems,
-                      Findings& findings) {
+void examine_exposure(const Config& config, const Bank& bank, Findings& findings) {
   const std::size_t before = findings.size();
   if (!config.socket.group) {
     findings.push_back(
@@ -166,7 +174,8 @@ void examine_exposure(const Config& config, const std::vector<const Bank::Entry*
          "Set socket.group, and run the model as an ordinary member of it."});
   }
   const std::vector<User> users = socket_users(config);
-  for (const User& user : users) examine_user(user, config, problems, findings);
+  const auto readable = readable_tests(users, bank);
+  for (std::size_t i = 0; i < users.size(); ++i) examine_user(users[i], config, readable[i], findings);
   if (findings.size() == before)
     findings.push_back(
         {Level::ok, "hidden tests", "No user of the socket can read the tests or the ledger."});

@@ -7,8 +7,7 @@
 namespace judged {
 
 // What a user of the socket, who may be a model with a shell, can reach without the daemon.
-void examine_exposure(const Config& config, const std::vector<const Bank::Entry*>& problems,
-                      Findings& findings);
+void examine_exposure(const Config& config, const Bank& bank, Findings& findings);
 
 // `kernel_release` is that of uname.
 void examine_wsl(const Config& config, const std::string& kernel_release, Findings& findings);

@@ -45,10 +45,28 @@ void require_same_run(const RunIdentity& fixed, const RunIdentity& claimed) {
                                          in_quotes(fixed.run_id), in_quotes(fixed.model_name), fixed.mode)};
 }
 
-Ledger::Ledger(const std::filesystem::path& file) : database_{file} {
+Ledger::Ledger(const std::filesystem::path& file) : database_{file}, reader_{file} {
   bring_up_to_date(database_, file);
-  source_bytes_ = source_bytes_in(database_);
+  source_bytes_ = source_bytes_in(reader_);  // which has it open its files while they are in place
   database_.remember_files();
+}
+
+std::string Ledger::last_archived(std::string_view run_id, std::string_view problem_id) {
+  return fmt::format(
+      "(SELECT max(r.last_archived, coalesce(a.last_archived, 0)) FROM runs AS r "
+      "LEFT JOIN activity AS a ON a.run_id = r.run_id AND a.problem_id = {} WHERE r.run_id = {})",
+      problem_id, run_id);
+}
+
+std::string Ledger::submission_columns() {
+  return "id, run_id, model_name, mode, problem_id, lang, md5, number, submitted_at, submissions.key <= " +
+         last_archived();
+}
+
+// Those of the run ?1 at the problem ?2.
+std::string Ledger::from_attempts() {
+  return " FROM submissions WHERE run_id = ?1 AND problem_id = ?2 AND state != 'machine_failure' AND key > " +
+         last_archived("?1", "?2");
 }
 
 std::string Ledger::rescue() {
@@ -97,12 +115,10 @@ void Ledger::mark_initialised(const std::string& run_id, const std::string& prob
       {run_id, problem_id});
 }
 
-std::set<std::string> Ledger::initialised_problems(const std::string& run_id) {
+bool Ledger::is_initialised(const std::string& run_id, const std::string& problem_id) {
   const std::lock_guard lock{mutex_};
-  std::set<std::string> ids;
-  database_.run("SELECT problem_id FROM activity WHERE run_id = ? AND initialised", {run_id},
-                [&](const Row& row) { ids.insert(row.bytes(0)); });
-  return ids;
+  return database_.number("SELECT initialised FROM activity WHERE run_id = ? AND problem_id = ?",
+                          {run_id, problem_id}) != 0;
 }
 
 int Ledger::count_run_test(const RunIdentity& run, const std::string& problem_id) {
@@ -116,8 +132,7 @@ int Ledger::count_run_test(const RunIdentity& run, const std::string& problem_id
 
 int Ledger::attempts(const std::string& run_id, const std::string& problem_id) {
   const std::lock_guard lock{mutex_};
-  return static_cast<int>(database_.number(
-      "SELECT count(*) FROM attempts WHERE run_id = ? AND problem_id = ?", {run_id, problem_id}));
+  return static_cast<int>(database_.number("SELECT count(*)" + from_attempts(), {run_id, problem_id}));
 }
 
 void Ledger::accept(Submission& submission, int max_attempts, Bytes max_stored_sources) {
@@ -126,7 +141,7 @@ void Ledger::accept(Submission& submission, int max_attempts, Bytes max_stored_s
   database_.durably([&] {
     fix_run(submission.run);
     // Before the quota, so that a client that lost the reply to its last attempt can still learn its id.
-    database_.run("SELECT id FROM attempts WHERE run_id = ? AND problem_id = ? AND lang = ? AND md5 = ?",
+    database_.run("SELECT id" + from_attempts() + " AND lang = ?3 AND md5 = ?4",
                   {run_id, submission.problem_id, submission.lang, submission.md5}, [](const Row& row) {
                     throw Refusal{
                         "duplicate",
@@ -180,7 +195,7 @@ std::optional<Submission> Ledger::find_submission(const std::string& id) {
   const std::lock_guard lock{mutex_};
   std::optional<Submission> found;
   database_.run(fmt::format("SELECT {}, source FROM submissions JOIN runs USING (run_id) WHERE id = ?",
-                            submission_columns),
+                            submission_columns()),
                 {id}, [&](const Row& row) {
                   found.emplace(read_submission(row)).source = row.bytes(submission_column_count);
                 });

@@ -53,6 +53,22 @@ struct ListedSubmission {
   std::optional<Result> verdict;
 };
 
+struct SubmissionPage {
+  std::vector<ListedSubmission> listed;  // oldest first
+  std::optional<std::int64_t> next;      // what the next page comes after
+};
+
+// A run, or one problem in it.
+struct RunScope {
+  std::string run_id;
+  std::optional<std::string> problem_id;
+};
+
+struct SubmissionCount {
+  std::int64_t count{};
+  std::int64_t last_key{};  // the ledger's newest when they were counted
+};
+
 struct WantedRejudge {
   std::int64_t key{};
   std::string submission_id;
@@ -82,7 +98,7 @@ class Ledger {
   std::optional<RunIdentity> run_with_token(const std::string& token_hash);
 
   void mark_initialised(const std::string& run_id, const std::string& problem_id);
-  std::set<std::string> initialised_problems(const std::string& run_id);
+  bool is_initialised(const std::string& run_id, const std::string& problem_id);
 
   // These two fix the run's model and mode, and throw a Refusal if a rule is against them.
   int count_run_test(const RunIdentity& run, const std::string& problem_id);
@@ -99,31 +115,37 @@ class Ledger {
   void mark_logged(const OwedLine& line);
 
   void create_runs(const std::vector<RunRecord>& runs);
+  // These three may take long, and meanwhile hold up only each other.
   std::vector<RunRecord> list_runs();
-  // Returns how many submissions it archived.
-  std::int64_t reset_run(const std::string& run_id, const std::optional<std::string>& problem_id);
+  SubmissionPage list_submissions(const SubmissionFilter& filter, std::int64_t after = 0);
+  SubmissionCount count_unarchived(const RunScope& scope);
+  // Returns how many submissions it archived. No other reset may have come since they were `counted`.
+  std::int64_t reset_run(const RunScope& scope, SubmissionCount counted);
 
   // At most two.
   std::vector<std::string> ids_starting_with(const std::string& start);
-  std::vector<ListedSubmission> list_submissions(const SubmissionFilter& filter);
   // Oldest first, and without points.
   std::vector<Result> history(const std::string& id);
 
   // A re-judge is wanted until it is recorded or dropped, across restarts. This sets the keys.
   void want_rejudges(std::vector<WantedRejudge>& items);
   std::vector<WantedRejudge> wanted_rejudges();
-  bool drop_rejudge(const WantedRejudge& item);
+  void drop_rejudge(const WantedRejudge& item);
   void record_rejudge(const WantedRejudge& item, const Result& judgement, const std::string& log_line);
 
  private:
-  static constexpr const char* submission_columns =
-      "id, run_id, model_name, mode, problem_id, lang, md5, number, submitted_at, archived";
+  // SQL for the key up to which the submissions of a run to a problem are archived, given SQL for those two.
+  static std::string last_archived(std::string_view run_id = "submissions.run_id",
+                                   std::string_view problem_id = "submissions.problem_id");
+  static std::string submission_columns();
   static constexpr int submission_column_count = 10;
   static constexpr const char* verdict_columns =
       "final_status, score, total_score, machine_failure, runtime_version, problem_hash, judged_at";
   static constexpr int verdict_column_count = 7;
   static Submission read_submission(const Database::Row& row);
   static Result read_verdict(const Database::Row& row, int first_column);
+  static SubmissionCount count_unarchived(Database& database, const RunScope& scope, std::int64_t after);
+  static std::string from_attempts();
 
   void add_verdict(const std::string& id, const Result& judgement, const std::string& log_line,
                    bool starts_log);
@@ -132,8 +154,13 @@ class Ledger {
 
   std::recursive_mutex mutex_;
   Database database_;
+  std::mutex reader_mutex_;
+  Database reader_;  // a second connection, for long queries
   std::atomic<std::uint64_t> source_bytes_;
 };
+
+// Throws if a re-judge comes too late for it.
+void require_unarchived(const Submission& submission);
 
 // Throws a Refusal unless the two agree.
 void require_same_run(const RunIdentity& fixed, const RunIdentity& claimed);

@@ -1,52 +1,29 @@
 #include "judged/ledger/run_log.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <fstream>
+#include <map>
 
 #include "base/file.hpp"
-#include "base/json.hpp"
 #include "base/log.hpp"
-#include "judged/host/file_replacement.hpp"
+#include "judged/ledger/log_split.hpp"
 
 namespace judged {
 namespace {
 
-Json problem_of(const std::string& line) {
-  try {
-    const Json fields = parse_json(line);
-    return fields.contains("problem_id") ? fields["problem_id"] : Json{};
-  } catch (const BadJson&) {
-    return nullptr;
-  }
+dev_t disk_of(const std::filesystem::path& folder) {
+  struct stat status {};
+  if (::stat(folder.c_str(), &status) != 0) throw_errno("read " + folder.string());
+  return status.st_dev;
 }
 
-// Both files are on the disk before either is put in place, so a full disk changes nothing.
-std::size_t move_lines(const std::filesystem::path& log, const std::filesystem::path& archive,
-                       const std::optional<std::string>& problem_id) {
-  std::filesystem::create_directories(archive.parent_path());
-  FileReplacement moved{archive, 0640};
-  FileReplacement kept{log, 0640};
-  std::size_t moved_lines = 0;
-  bool keeps_any = false;
-  std::ifstream lines{log};
-  for (std::string line; std::getline(lines, line);) {
-    if (line.empty()) continue;
-    const bool moves = !problem_id || problem_of(line) == *problem_id;
-    (moves ? moved : kept).write(line += '\n');
-    moved_lines += moves ? 1 : 0;
-    keeps_any |= !moves;
-  }
-  if (!lines.eof()) throw_errno("read " + log.string());
-  if (moved_lines == 0) return 0;
-  moved.sync();
-  kept.sync();
-  moved.commit();
-  if (keeps_any) {
-    kept.commit();
-  } else {
-    std::filesystem::remove(log);
-  }
-  return moved_lines;
+std::size_t count_lines(const std::filesystem::path& file) {
+  std::ifstream lines{file};
+  std::size_t count = 0;
+  for (std::string line; std::getline(lines, line);) count += line.empty() ? 0 : 1;
+  return count;
 }
 
 }  // namespace
@@ -81,12 +58,16 @@ void RunLog::append(const std::string& run_id, const std::string& line) {
   }
 }
 
-bool RunLog::has_line(const OwedLine& line) const {
-  std::ifstream file{file_of(line.run_id)};
-  for (std::string written; std::getline(file, written);) {
-    if (written == line.text) return true;
+// A crash may have come between writing a line and noting that.
+void RunLog::find_written(const std::vector<OwedLine>& lines) {
+  std::map<std::string, std::map<std::string_view, std::int64_t>> keys_by_run;
+  for (const OwedLine& line : lines) keys_by_run[line.run_id].emplace(line.text, line.key);
+  for (const auto& [run_id, keys] : keys_by_run) {
+    std::ifstream file{file_of(run_id)};
+    for (std::string text; std::getline(file, text);) {
+      if (const auto owed = keys.find(text); owed != keys.end()) written_.insert(owed->second);
+    }
   }
-  return false;
 }
 
 bool RunLog::write_owed_lines() {
@@ -101,32 +82,58 @@ bool RunLog::write_owed_lines() {
     }
   };
   std::vector<OwedLine> lines;
-  attempt([&] { lines = ledger_.owed_lines(); });
+  attempt([&] {
+    lines = ledger_.owed_lines();
+    if (std::exchange(just_started_, false)) find_written(lines);
+  });
   // One log that cannot be written holds up no other, but its own lines keep their order.
   std::set<std::string> stuck;
   for (const OwedLine& line : lines) {
     if (!stuck.insert(line.run_id).second) continue;
     attempt([&] {
-      if ((line.starts_log || has_log(line.run_id)) && (!may_have_been_written_ || !has_line(line))) {
-        if (::fdatasync(write_line(line.run_id, line.text).get()) != 0)
-          throw_errno("sync " + file_of(line.run_id).string());
+      if ((line.starts_log || has_log(line.run_id)) && !written_.contains(line.key)) {
+        const Fd file = write_line(line.run_id, line.text);
+        written_.insert(line.key);
+        if (::fdatasync(file.get()) != 0) throw_errno("sync " + file_of(line.run_id).string());
       }
       ledger_.mark_logged(line);
+      written_.erase(line.key);
       stuck.erase(line.run_id);
     });
   }
-  may_have_been_written_ = behind_ = !all_written;
+  behind_ = !all_written;
   if (behind_) retry_.schedule();
   return all_written;
 }
 
-// The log goes first: if a crash comes between, the quotas stay as they were and the reset can be repeated.
-RunLog::Archived RunLog::reset_run(const std::string& run_id, const std::optional<std::string>& problem_id) {
-  const std::lock_guard lock{mutex_};
-  if (!write_owed_lines()) throw StorageError{"results still wait to be logged; is the disk full?"};
-  Archived archived{.file = folder_ / "archive" / (run_id + "." + iso_time(time_now()) + ".jsonl")};
-  if (has_log(run_id)) archived.lines = move_lines(file_of(run_id), archived.file, problem_id);
-  archived.submissions = ledger_.reset_run(run_id, problem_id);
+RunLog::Archived RunLog::reset_run(const RunScope& scope, const WhileSettled& while_settled) {
+  const std::lock_guard one_reset{reset_mutex_};
+  while_settled([] {});  // to refuse before the long part
+  const std::filesystem::path log = file_of(scope.run_id);
+  Archived archived{.file = folder_ / "archive" / (scope.run_id + "." + iso_time(time_now()) + ".jsonl")};
+  std::optional<LogSplit> split;
+  const auto prepare = [&] {
+    if (split || !exists(log)) return;
+    std::filesystem::create_directories(archived.file.parent_path());
+    if (scope.problem_id || disk_of(log) != disk_of(archived.file.parent_path()))
+      split.emplace(log, archived.file, scope.problem_id).catch_up();
+  };
+  prepare();
+  const SubmissionCount counted = ledger_.count_unarchived(scope);
+
+  // The log goes first: if a crash comes between, the quotas stay as they were and the reset can be repeated.
+  while_settled([&] {
+    const std::lock_guard lock{mutex_};
+    if (!write_owed_lines()) throw StorageError{"results still wait to be logged; is the disk full?"};
+    prepare();  // the log may be new
+    if (split) {
+      archived.lines = split->finish();
+    } else if (exists(log)) {
+      std::filesystem::rename(log, archived.file);
+    }
+    archived.submissions = ledger_.reset_run(scope, counted);
+  });
+  if (!split) archived.lines = count_lines(archived.file);
   return archived;
 }
 

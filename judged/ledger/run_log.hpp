@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <string>
 
 #include "base/fd.hpp"
 #include "judged/host/delayed_action.hpp"
 #include "judged/ledger/ledger.hpp"
+#include "report/log_reader.hpp"
 
 namespace judged {
 
@@ -27,22 +29,28 @@ class RunLog {
     std::size_t lines{};
     std::filesystem::path file;
   };
-  // Moves the lines of a run, or of one problem in it, into archive/, and clears the same in the ledger.
-  Archived reset_run(const std::string& run_id, const std::optional<std::string>& problem_id);
+  // Runs a step while none of the run's submissions is under way, or throws.
+  using WhileSettled = std::function<void(const std::function<void()>& step)>;
+  // Moves the lines of a run, or of one problem in it, into archive/, and clears the same in the ledger. Only
+  // a short last step keeps others waiting.
+  Archived reset_run(const RunScope& scope, const WhileSettled& while_settled);
+
+  report::LogReader& reader() { return reader_; }
 
   bool has_log(const std::string& run_id) const { return exists(file_of(run_id)); }
-
-  const std::filesystem::path& folder() const { return folder_; }
 
  private:
   std::filesystem::path file_of(const std::string& run_id) const { return folder_ / (run_id + ".jsonl"); }
   Fd write_line(const std::string& run_id, const std::string& line) const;
-  bool has_line(const OwedLine& line) const;
+  void find_written(const std::vector<OwedLine>& lines);
 
   std::filesystem::path folder_;
   Ledger& ledger_;
+  report::LogReader reader_{folder_};
+  std::mutex reset_mutex_;
   std::recursive_mutex mutex_;
-  bool may_have_been_written_{true};  // after a start or a failure, an owed line may stand in its log already
+  bool just_started_{true};
+  std::set<std::int64_t> written_;  // the keys of owed lines that stand in their logs already
   bool behind_{};
   DelayedAction retry_{std::chrono::seconds{1}, [this] { write_owed_lines(); }};
 };

@@ -65,6 +65,21 @@ CREATE TABLE wanted_rejudges (
   key INTEGER PRIMARY KEY AUTOINCREMENT,
   submission_id TEXT NOT NULL REFERENCES submissions (id)
 );
+)",
+                           R"(
+-- A reset notes the key of the last submission that it archives, for the run or for one problem of it, and so
+-- rewrites no submission. submissions.archived is no longer used; dropping it would rewrite them all.
+ALTER TABLE runs ADD COLUMN last_archived INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE activity ADD COLUMN last_archived INTEGER NOT NULL DEFAULT 0;
+INSERT INTO activity (run_id, problem_id, last_archived)
+  SELECT run_id, problem_id, max(key) FROM submissions WHERE archived GROUP BY run_id, problem_id
+  ON CONFLICT DO UPDATE SET last_archived = excluded.last_archived;
+DROP VIEW attempts;
+CREATE INDEX runs_by_token ON runs (token_hash);
+CREATE TABLE totals AS SELECT coalesce(sum(length(source)), 0) AS source_bytes FROM submissions;
+CREATE TRIGGER count_source AFTER INSERT ON submissions BEGIN
+  UPDATE totals SET source_bytes = source_bytes + length(new.source);
+END;
 )"};
 
 }  // namespace
@@ -89,7 +104,10 @@ void bring_up_to_date(Database& database, const std::string& name) {
 }
 
 std::uint64_t source_bytes_in(Database& database) {
-  return static_cast<std::uint64_t>(database.number("SELECT sum(length(source)) FROM submissions"));
+  // The doctor also looks at a ledger that has not been migrated.
+  const bool has_totals = database.number("PRAGMA user_version") > 1;
+  return static_cast<std::uint64_t>(database.number(
+      has_totals ? "SELECT source_bytes FROM totals" : "SELECT sum(length(source)) FROM submissions"));
 }
 
 }  // namespace judged

@@ -57,6 +57,13 @@ std::jthread survey(std::shared_ptr<const Bank> bank) {
   return std::jthread{[bank = std::move(bank)](const std::stop_token& stop) { bank->survey(stop); }};
 }
 
+// Whether its cost grows with the logs, the ledger or the bank.
+bool takes_long(const std::string& op, const Bank& bank) {
+  static const std::set<std::string> always{"get_statistics", "reload", "doctor",   "submissions",
+                                            "rejudge",        "report", "run_list", "run_reset"};
+  return always.contains(op) || ((op == "list_problems" || op == "status") && !bank.is_surveyed());
+}
+
 void handle(Exchange& exchange, const Config& config, Tools& tools, Admin& admin, Jobs& jobs) {
   if (tools.handle(exchange) || admin.handle(exchange) || jobs.handle(exchange)) return;
   if (exchange.op != "hello")
@@ -118,7 +125,9 @@ int run_daemon(const Config& config) {
   log::info(fmt::format("judged {} listens on {} with {} workers", JUDGED_VERSION,
                         config.socket.path.string(), config.workers));
   sd_notify(0, "READY=1");
-  server.run(std::move(socket), [&](Exchange& exchange) { handle(exchange, config, tools, admin, jobs); });
+  server.run(
+      std::move(socket), [&](Exchange& exchange) { handle(exchange, config, tools, admin, jobs); },
+      [&](const Exchange& exchange) { return takes_long(exchange.op, *core.bank()); });
   sd_notify(0, "STOPPING=1");
   return exit_status;
 }

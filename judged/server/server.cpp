@@ -1,5 +1,6 @@
 #include "judged/server/server.hpp"
 
+#include <malloc.h>
 #include <poll.h>
 
 #include <atomic>
@@ -180,8 +181,8 @@ class SocketResponder final : public Responder, public std::enable_shared_from_t
     });
   }
 
-  void reply(Json result, std::string attachment) override {
-    finish(protocol::encode({{{"result", std::move(result)}}, std::move(attachment)}));
+  void reply_as_text(std::string_view result, std::string_view attachment) override {
+    finish(protocol::encode_text(std::string{R"({"result":)"}.append(result) + '}', attachment));
   }
 
   void refuse(const Refusal& refusal) override { finish(error_frame(refusal)); }
@@ -218,6 +219,23 @@ class SocketResponder final : public Responder, public std::enable_shared_from_t
   std::atomic<bool> answered_{};
   Clock::time_point next_progress_;
   std::size_t least_done_{};
+};
+
+// The threads that serve requests. An ordinary user has one at a time, so that its costly requests leave the
+// others free.
+class HandlerThreads {
+ public:
+  void post(const Peer& peer, std::function<void()> serve) {
+    if (peer.service) return asio::post(pool, std::move(serve));
+    const std::lock_guard lock{mutex_};
+    asio::post(turns_.try_emplace(peer.uid, pool.get_executor()).first->second, std::move(serve));
+  }
+
+  asio::thread_pool pool{handler_threads};
+
+ private:
+  std::mutex mutex_;
+  std::map<uid_t, asio::strand<asio::thread_pool::executor_type>> turns_;
 };
 
 void open_envelope(Json request, Exchange& exchange) {
@@ -282,21 +300,32 @@ struct Server::Impl {
                   attachment = std::move(attachment)]() mutable {
       Exchange exchange{.peer = connection->peer,
                         .attachment = std::move(attachment),
-                        .responder = std::make_shared<SocketResponder>(connection, handlers),
+                        .responder = std::make_shared<SocketResponder>(connection, handlers.pool),
                         .session = &connection->session};
       try {
         // Small requests that were let in together can each have a large reply.
         if (!connection->may_hold_more()) throw too_much_in_flight();
         Json request = parse_json(std::exchange(body, {}), max_request_values);
         open_envelope(std::move(request), exchange);
+        if (takes_long(exchange)) return handle_aside(std::move(exchange));
         handler(exchange);
       } catch (...) {
         exchange.responder->refuse(refusal_for_current_exception());
       }
     };
-    if (peer.service) return asio::post(handlers, std::move(serve));
-    // One thread at a time, so that a user's costly requests leave the others free.
-    asio::post(turns.try_emplace(peer.uid, handlers.get_executor()).first->second, std::move(serve));
+    handlers.post(peer, std::move(serve));
+  }
+
+  void handle_aside(Exchange exchange) {
+    const Peer peer = exchange.peer;
+    slow_handlers.post(peer, [this, exchange = std::move(exchange)]() mutable {
+      try {
+        handler(exchange);
+      } catch (...) {
+        exchange.responder->refuse(refusal_for_current_exception());
+      }
+      ::malloc_trim(0);  // or this thread's heap would keep all that a large listing took
+    });
   }
 
   void await_signal(asio::signal_set& set, const std::function<void()>& action) {
@@ -318,6 +347,7 @@ struct Server::Impl {
 
   SocketConfig config;
   Handler handler{};
+  TakesLong takes_long{};
   std::map<uid_t, Allowances> users{};
   asio::io_context io{1};
   asio::local::stream_protocol::acceptor acceptor{io};
@@ -325,8 +355,8 @@ struct Server::Impl {
   std::list<asio::signal_set> signals{};
   std::list<asio::steady_timer> timers{};
   std::list<asio::posix::stream_descriptor> watched{};
-  asio::thread_pool handlers{handler_threads};
-  std::map<uid_t, asio::strand<asio::thread_pool::executor_type>> turns{};
+  HandlerThreads handlers{};
+  HandlerThreads slow_handlers{};
 };
 
 Server::Server(SocketConfig config) : impl_{new Impl{std::move(config)}} {}
@@ -353,14 +383,17 @@ void Server::every(Micros interval, const std::function<void()>& action) {
   impl_->repeat(impl_->timers.emplace_back(impl_->io), interval, action);
 }
 
-void Server::run(Fd listener, Handler handler) {
+void Server::run(Fd listener, Handler handler, TakesLong takes_long) {
+  impl_->takes_long = std::move(takes_long);
   impl_->handler = std::move(handler);
   impl_->acceptor.assign(asio::local::stream_protocol{}, listener.release());
   impl_->accept();
   impl_->io.run();
   impl_->acceptor.close();
-  impl_->handlers.stop();
-  impl_->handlers.join();
+  for (HandlerThreads* threads : {&impl_->handlers, &impl_->slow_handlers}) {
+    threads->pool.stop();
+    threads->pool.join();
+  }
 }
 
 void Server::stop() { impl_->io.stop(); }

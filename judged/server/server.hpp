@@ -21,8 +21,10 @@ class Server {
   void on_readable(int fd, std::function<void()> action);
   void every(Micros interval, const std::function<void()>& action);
 
-  // Returns after stop(), once no handler runs.
-  void run(Fd listener, std::function<void(Exchange&)> handler);
+  using TakesLong = std::function<bool(const Exchange&)>;
+  // Returns after stop(), once no handler runs. Requests that take long have threads of their own, and so
+  // hold up no submission.
+  void run(Fd listener, std::function<void(Exchange&)> handler, TakesLong takes_long);
   void stop();
 
  private:

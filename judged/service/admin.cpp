@@ -9,7 +9,6 @@
 #include "judged/service/replies.hpp"
 #include "report/render.hpp"
 #include "report/report.hpp"
-#include "report/tables.hpp"
 
 namespace judged {
 namespace {
@@ -75,8 +74,8 @@ bool Admin::handle(Exchange& exchange) {
   }
   Fields arguments{exchange.arguments};
   try {
-    if (Json result = (this->*request->second)(arguments, exchange); !result.is_null())
-      exchange.responder->reply(std::move(result));
+    if (const Json result = (this->*request->second)(arguments, exchange); !result.is_null())
+      exchange.responder->reply(result);
   } catch (...) {
     throw refusal_for_current_exception(exchange.peer);
   }
@@ -86,9 +85,7 @@ bool Admin::handle(Exchange& exchange) {
 Json Admin::status(Fields&, Exchange&) {
   const Config& config = core_.config;
   const auto bank = core_.bank();
-  const auto entries = bank->entries();
-  const auto broken =
-      std::ranges::count_if(entries, [](const Bank::Entry* entry) { return !entry->problem; });
+  const auto& [problems, working] = bank->contents();
   Json languages = Json::array();
   for (const auto& [id, language] : core_.languages)
     languages.push_back({{"id", id},
@@ -105,8 +102,8 @@ Json Admin::status(Fields&, Exchange&) {
           {"max_queue", config.max_queue},
           {"pending_submissions", core_.ledger.pending_ids().size()},
           {"waiting_rejudges", rejudger_.waiting()},
-          {"problems", std::ssize(entries) - broken},
-          {"broken_problems", broken},
+          {"problems", working.size()},
+          {"broken_problems", problems.size() - working.size()},
           {"require_run_token", config.require_run_token},
           {"stored_source_bytes", core_.ledger.stored_sources().count},
           {"max_stored_source_bytes", config.max_stored_sources.count},
@@ -129,13 +126,14 @@ Json Admin::reload(Fields&, Exchange&) {
   const auto bank = core_.reload_bank();
   Json broken = Json::array();
   Json warnings = Json::array();
-  const auto entries = bank->entries();
-  for (const Bank::Entry* entry : entries) {
-    if (!entry->problem) broken.push_back({{"problem_id", entry->id}, {"message", entry->fault}});
-    for (const std::string& warning : entry->notes.warnings)
-      warnings.push_back({{"problem_id", entry->id}, {"message", warning}});
+  for (const ProblemCheck* check : bank->contents().all) {
+    if (!check->fault.empty()) broken.push_back({{"problem_id", check->id}, {"message", check->fault}});
+    for (const std::string& warning : check->warnings)
+      warnings.push_back({{"problem_id", check->id}, {"message", warning}});
   }
-  return {{"problems", entries.size() - broken.size()}, {"broken", broken}, {"warnings", warnings}};
+  return {{"problems", bank->contents().working.size()},
+          {"broken", std::move(broken)},
+          {"warnings", std::move(warnings)}};
 }
 
 Json Admin::doctor(Fields&, Exchange&) {
@@ -150,20 +148,33 @@ Json Admin::judge(Fields& arguments, Exchange& exchange) {
   return nullptr;
 }
 
-Json Admin::list_submissions(Fields& arguments, Exchange&) {
+Json Admin::list_submissions(Fields& arguments, Exchange& exchange) {
   const SubmissionFilter filter{.run = arguments.text("run"),
                                 .problem = arguments.text("problem"),
                                 .with_archived = arguments.flag("archived").value_or(false)};
   const auto status = arguments.text("status");
   if (status && lower_case(*status) != "pending" && !parse_verdict(*status))
     arguments.reject("status", "a verdict, such as WA, or pending");
+  const auto verdict = parse_verdict(status.value_or(""));
+  const auto page_after = arguments.integer("after", 0, std::int64_t{1} << 53U);
   arguments.refuse_unknown();
-  Json rows = Json::array();
-  for (const ListedSubmission& listed : core_.ledger.list_submissions(filter)) {
-    const auto its_status = listed.verdict ? std::optional{listed.verdict->verdict} : std::nullopt;
-    if (!status || parse_verdict(*status) == its_status) rows.push_back(describe(listed));
-  }
-  return {{"submissions", std::move(rows)}};
+  // As text, since a tree of the rows would take ten times the memory.
+  std::string reply = R"({"submissions":[)";
+  SubmissionPage page{.next = page_after.value_or(0)};
+  do {
+    page = core_.ledger.list_submissions(filter, *page.next);
+    for (const ListedSubmission& listed : page.listed) {
+      if (status && verdict != (listed.verdict ? std::optional{listed.verdict->verdict} : std::nullopt))
+        continue;
+      reply.append(reply.ends_with('[') ? "" : ",").append(to_text(describe(listed)));
+    }
+    if (reply.size() > protocol::max_reply_part_bytes)
+      throw Refusal{"too_large",
+                    "There are too many submissions for one reply. Ask for pages, with `after`."};
+  } while (page.next && !page_after);
+  reply += page.next ? fmt::format(R"(],"next":{}}})", *page.next) : "]}";
+  exchange.responder->reply_as_text(reply, "");
+  return nullptr;
 }
 
 std::string Admin::whole_id(const std::string& start) {
@@ -190,7 +201,7 @@ Json Admin::show(Fields& arguments, Exchange& exchange) {
                  {"runtime_version", verdict.runtime_version},
                  {"problem_hash", verdict.problem_hash}});
   }
-  exchange.responder->reply(std::move(reply), std::move(listed.submission.source));
+  exchange.responder->reply(reply, listed.submission.source);
   return nullptr;
 }
 
@@ -218,8 +229,9 @@ Json Admin::report(Fields& arguments, Exchange& exchange) {
   const report::Filter filter{list("runs"), list("models"), list("problems")};
   const Words formats = list("formats");
   const bool colour = arguments.flag("colour").value_or(false);
+  const bool as_json = arguments.flag("json").value_or(true);
   arguments.refuse_unknown();
-  const report::Report made = report::make_report(report::read_logs(core_.log.folder()), filter);
+  const report::Report made = core_.log.reader().report(filter);
   std::string renderings;
   Json sizes = Json::array();
   for (const std::string& name : formats) {
@@ -229,7 +241,9 @@ Json Admin::report(Fields& arguments, Exchange& exchange) {
     sizes.push_back(rendering.size());
     renderings += rendering;
   }
-  exchange.responder->reply({{"report", report::whole_json(made)}, {"sizes", sizes}}, std::move(renderings));
+  exchange.responder->reply_as_text(
+      R"({"report":)" + (as_json ? report::whole_json(made) : "null") + R"(,"sizes":)" + to_text(sizes) + '}',
+      renderings);
   return nullptr;
 }
 
@@ -274,12 +288,10 @@ Json Admin::run_reset(Fields& arguments, Exchange&) {
   if (!is_valid_run_id(run_id) || (!core_.ledger.find_run(run_id) && !core_.log.has_log(run_id))) {
     throw Refusal{"not_found", "There is no run " + in_quotes(run_id) + ". `judgectl run list` lists them."};
   }
-  Json reply;
-  submissions_.while_settled(run_id, problem_id, [&] {
-    const RunLog::Archived archived = core_.log.reset_run(run_id, problem_id);
-    reply = {{"archived_submissions", archived.submissions}, {"archived_lines", archived.lines}};
-    if (archived.lines > 0) reply["archive_file"] = archived.file.string();
-  });
+  const RunLog::Archived archived = core_.log.reset_run(
+      {run_id, problem_id}, std::bind_front(&Submissions::while_settled, &submissions_, run_id, problem_id));
+  Json reply{{"archived_submissions", archived.submissions}, {"archived_lines", archived.lines}};
+  if (archived.lines > 0) reply["archive_file"] = archived.file.string();
   return reply;
 }
 

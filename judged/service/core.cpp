@@ -31,9 +31,13 @@ std::shared_ptr<const Bank> Core::bank() const {
 }
 
 std::shared_ptr<const Bank> Core::reload_bank() {
-  const std::lock_guard lock{bank_mutex_};
+  const std::lock_guard one_reload{reload_mutex_};
   try {
-    return bank_ = std::make_shared<Bank>(config.bank, languages);
+    // Requests wait neither for the new one to be read nor for the old one to be freed.
+    std::shared_ptr<const Bank> other = std::make_shared<Bank>(config.bank, languages);
+    const std::lock_guard lock{bank_mutex_};
+    bank_.swap(other);
+    return bank_;
   } catch (const BadValue& error) {
     throw Refusal{"bad_request",
                   std::string{"The bank was not reloaded, and the old one still serves: "} + error.what()};
@@ -41,11 +45,10 @@ std::shared_ptr<const Bank> Core::reload_bank() {
 }
 
 std::shared_ptr<const Problem> Core::problem(const std::string& id) const {
-  const auto current = bank();
-  const Bank::Entry* entry = current->find(id);
-  if (entry == nullptr)
+  const auto found = bank()->find(id);
+  if (!found)
     throw Refusal{"not_found", "Unknown problem " + in_quotes(id) + ". list_problems gives the valid ids."};
-  if (entry->problem) return entry->problem;
+  if (found->problem) return found->problem;
   throw Refusal{
       "not_found",
       "The problem " + in_quotes(id) +

@@ -37,6 +37,7 @@ class Core {
   RunLog log;
 
  private:
+  std::mutex reload_mutex_;
   mutable std::mutex bank_mutex_;
   std::shared_ptr<const Bank> bank_;
   std::atomic<int> queued_{};

@@ -27,9 +27,12 @@ class Responder {
   virtual void progress(std::size_t done, std::size_t total, const std::string& message) = 0;
   // Progress that is never dropped.
   virtual void event(std::size_t done, std::size_t total, Json event) = 0;
-  virtual void reply(Json result, std::string attachment) = 0;
+  // `result` is JSON text.
+  virtual void reply_as_text(std::string_view result, std::string_view attachment) = 0;
   virtual void refuse(const protocol::Refusal& refusal) = 0;
-  void reply(Json result) { reply(std::move(result), ""); }
+  void reply(const Json& result, std::string_view attachment = "") {
+    reply_as_text(to_text(result), attachment);
+  }
 
   // Calls `action` unless the request has been answered by then.
   virtual void set_deadline(Micros after, std::function<void()> action) = 0;

@@ -47,7 +47,7 @@ void judge_openly(Core& core, Entry entry, Fields& arguments, Exchange& exchange
         ticket.reset();
         Json reply = encode_result(judgement, with_output ? Disclosure::output : Disclosure::messages);
         reply.update(about);
-        responder->reply(std::move(reply));
+        responder->reply(reply);
       });
 }
 

@@ -93,7 +93,7 @@ void serve_match(Core& core, Fields& arguments, Exchange& exchange) {
                },
                [responder, ticket = std::move(ticket)](Json result) mutable {
                  ticket.reset();
-                 responder->reply(std::move(result));
+                 responder->reply(result);
                }});
 }
 

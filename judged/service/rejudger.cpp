@@ -16,23 +16,13 @@ Json values_of(std::map<std::size_t, Json>& by_item) {
   return list;
 }
 
-}  // namespace
+// Tells which verdicts were given under other tests or another runtime than today's.
+class Staleness {
+ public:
+  explicit Staleness(const Core& core) : core_{core} {}
 
-Rejudger::Rejudger(Core& core) : core_{core} {
-  std::vector<WantedRejudge> items = core_.ledger.wanted_rejudges();
-  if (items.empty()) return;
-  log::info(fmt::format("resuming the re-judge of {} submissions", items.size()));
-  const std::lock_guard lock{mutex_};
-  batches_.push_back({std::move(items)});
-  advance();
-}
-
-std::vector<std::string> Rejudger::stale_among(const std::vector<ListedSubmission>& submissions) {
-  using Conditions = std::pair<std::string, std::string>;  // the problem's hash and the runtime's version
-  std::map<std::pair<std::string, std::string>, Conditions> today;
-  std::vector<std::string> stale;
-  for (const auto& [submission, verdict] : submissions) {
-    const auto [known, is_new] = today.try_emplace({submission.problem_id, submission.lang});
+  bool is_stale(const Submission& submission, const Result& verdict) {
+    const auto [known, is_new] = today_.try_emplace({submission.problem_id, submission.lang});
     try {
       if (is_new) {
         const auto problem = core_.problem(submission.problem_id);
@@ -42,34 +32,47 @@ std::vector<std::string> Rejudger::stale_among(const std::vector<ListedSubmissio
     } catch (const std::exception&) {
       // Then it counts as stale, and the re-judge says why it cannot be done.
     }
-    if (known->second != Conditions{verdict.value().problem_hash, verdict.value().runtime_version})
-      stale.push_back(submission.id);
+    return known->second != Conditions{verdict.problem_hash, verdict.runtime_version};
   }
-  return stale;
+
+ private:
+  using Conditions = std::pair<std::string, std::string>;  // the problem's hash and the runtime's version
+
+  const Core& core_;
+  std::map<std::pair<std::string, std::string>, Conditions> today_;
+};
+
+}  // namespace
+
+Rejudger::Rejudger(Core& core) : core_{core} {
+  std::vector<WantedRejudge> items = core_.ledger.wanted_rejudges();
+  if (items.empty()) return;
+  log::info(fmt::format("resuming the re-judge of {} submissions", items.size()));
+  enqueue({std::move(items)});
 }
 
 void Rejudger::start(const SubmissionFilter& filter, bool only_stale, bool dry_run,
                      std::shared_ptr<Responder> responder) {
-  std::vector<ListedSubmission> chosen = core_.ledger.list_submissions(filter);
   Batch batch{.dry_run = dry_run, .responder = std::move(responder)};
-  batch.still_pending = std::erase_if(chosen, [](const ListedSubmission& each) { return !each.verdict; });
-  // Its attempt was given back, so a verdict now would be one too many.
-  std::erase_if(chosen,
-                [](const ListedSubmission& each) { return each.verdict.value().failure.has_value(); });
-
-  std::vector<std::string> ids;
-  if (only_stale) {
-    ids = stale_among(chosen);
-  } else {
-    for (const ListedSubmission& each : chosen) ids.push_back(each.submission.id);
+  Staleness staleness{core_};
+  for (SubmissionPage page{.next = 0}; page.next;) {
+    page = core_.ledger.list_submissions(filter, *page.next);
+    for (const auto& [submission, verdict] : page.listed) {
+      batch.still_pending += verdict ? 0 : 1;
+      // After a failure its attempt was given back, so a verdict now would be one too many.
+      if (verdict && !verdict->failure && (!only_stale || staleness.is_stale(submission, *verdict)))
+        batch.items.push_back({.submission_id = submission.id});
+    }
   }
-  for (std::string& id : ids) batch.items.push_back({.submission_id = std::move(id)});
-
-  const std::lock_guard lock{mutex_};
   if (!dry_run) core_.ledger.want_rejudges(batch.items);
-  batch.responder->progress(0, batch.items.size(), "re-judging");
+  enqueue(std::move(batch));
+}
+
+void Rejudger::enqueue(Batch batch) {
+  const std::lock_guard lock{mutex_};
+  if (batch.responder) batch.responder->progress(0, batch.items.size(), "re-judging");
   batches_.push_back(std::move(batch));
-  advance();
+  feeder_.schedule();
 }
 
 std::size_t Rejudger::waiting() {
@@ -79,15 +82,16 @@ std::size_t Rejudger::waiting() {
   return count;
 }
 
-// Keeps a few submissions in the scheduler, so that sources are loaded only as they are needed.
-void Rejudger::advance() {
+// Keeps only a few submissions in the scheduler, so that sources are loaded as they are needed. Answers the
+// batches that have ended.
+Rejudger::Batch* Rejudger::batch_with_room() {
   const auto window = 2 * static_cast<std::size_t>(core_.config.workers);
+  const std::lock_guard lock{mutex_};
   while (!batches_.empty()) {
     Batch& batch = batches_.front();
     if (batch.dry_run && batch.responder->over()) batch.items.resize(batch.started);
-    while (batch.started < batch.items.size() && batch.started - batch.ended < window)
-      begin(batch, batch.started++);
-    if (batch.ended < batch.items.size()) return;
+    if (batch.started < batch.items.size() && batch.started - batch.ended < window) return &batch;
+    if (batch.ended < batch.items.size()) break;
     if (batch.responder) {
       batch.responder->reply({{"dry_run", batch.dry_run},
                               {"rejudged", batch.ended - batch.failed.size()},
@@ -97,28 +101,47 @@ void Rejudger::advance() {
     }
     batches_.pop_front();
   }
+  return nullptr;
+}
+
+void Rejudger::advance() {
+  Batch* batch = batch_with_room();
+  if (batch == nullptr) return;
+  begin(*batch, batch->started++);
+  feeder_.schedule();
+}
+
+// A `row` that is not null goes into the reply's `list`. The batch may be gone after this.
+void Rejudger::end(Batch& batch, std::size_t index, std::map<std::size_t, Json>& list, Json row) {
+  const std::lock_guard lock{mutex_};
+  if (!row.is_null()) list[index] = std::move(row);
+  ++batch.ended;
+  if (batch.responder) batch.responder->progress(batch.ended, batch.items.size(), "re-judging");
+  feeder_.schedule();
 }
 
 // A step that throws ends its item, with the earlier verdict left standing.
 void Rejudger::attempt(Batch& batch, std::size_t index, const std::function<void()>& step) {
   const WantedRejudge& item = batch.items[index];
+  std::string cause;
   try {
     return step();
   } catch (const std::exception& error) {
-    log::error("submission " + item.submission_id + " was not re-judged: " + error.what());
-    batch.failed[index] = {{"submission_id", item.submission_id}, {"message", error.what()}};
-    ++batch.ended;
+    cause = error.what();
   }
+  log::error("submission " + item.submission_id + " was not re-judged: " + cause);
   try {
     core_.ledger.drop_rejudge(item);
   } catch (const StorageError&) {
     // It stays wanted, for the next start.
   }
+  end(batch, index, batch.failed, {{"submission_id", item.submission_id}, {"message", cause}});
 }
 
 void Rejudger::begin(Batch& batch, std::size_t index) {
   attempt(batch, index, [&] {
     const Submission submission = core_.ledger.find_submission(batch.items[index].submission_id).value();
+    require_unarchived(submission);
     auto problem = problem_for_admin(core_, submission.problem_id);
     const Language& language = core_.language(*problem, submission.lang);
     core_.judge.judge(
@@ -128,15 +151,15 @@ void Rejudger::begin(Batch& batch, std::size_t index) {
          {.name = "rejudge", .background = true, .run = submission.run.run_id, .hidden = true}},
         [](std::size_t, std::size_t) {},
         [this, &batch, index, submission](const Result& judgement) {
-          const std::lock_guard lock{mutex_};
-          attempt(batch, index, [&] { store(batch, index, submission, judgement); });
-          if (batch.responder) batch.responder->progress(batch.ended, batch.items.size(), "re-judging");
-          advance();
+          attempt(batch, index,
+                  [&] { end(batch, index, batch.changed, store(batch, index, submission, judgement)); });
         });
   });
 }
 
-void Rejudger::store(Batch& batch, std::size_t index, const Submission& submission, const Result& judgement) {
+// Returns what has changed, or null.
+Json Rejudger::store(const Batch& batch, std::size_t index, const Submission& submission,
+                     const Result& judgement) {
   if (judgement.failure) throw std::runtime_error{"a machine failure; judged's log has the cause"};
   const Json before = standing(core_.ledger.latest_judgement(submission.id).value());
   if (!batch.dry_run) {
@@ -146,14 +169,13 @@ void Rejudger::store(Batch& batch, std::size_t index, const Submission& submissi
                                 log_line(submission.run, "rejudge", time_now(), fields));
     core_.log.write_owed_lines();
   }
-  if (const Json after = standing(judgement); after != before) {
-    batch.changed[index] = {{"submission_id", submission.id},
-                            {"run_id", submission.run.run_id},
-                            {"problem_id", submission.problem_id},
-                            {"before", before},
-                            {"after", after}};
-  }
-  ++batch.ended;
+  const Json after = standing(judgement);
+  if (after == before) return nullptr;
+  return {{"submission_id", submission.id},
+          {"run_id", submission.run.run_id},
+          {"problem_id", submission.problem_id},
+          {"before", before},
+          {"after", after}};
 }
 
 }  // namespace judged

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "judged/host/delayed_action.hpp"
 #include "judged/service/core.hpp"
 #include "judged/service/exchange.hpp"
 
@@ -30,15 +31,19 @@ class Rejudger {
     std::map<std::size_t, Json> failed;
   };
 
-  std::vector<std::string> stale_among(const std::vector<ListedSubmission>& submissions);
+  void enqueue(Batch batch);
+  Batch* batch_with_room();
   void advance();
   void begin(Batch& batch, std::size_t index);
-  void store(Batch& batch, std::size_t index, const Submission& submission, const Result& judgement);
+  Json store(const Batch& batch, std::size_t index, const Submission& submission, const Result& judgement);
   void attempt(Batch& batch, std::size_t index, const std::function<void()>& step);
+  void end(Batch& batch, std::size_t index, std::map<std::size_t, Json>& list, Json row);
 
   Core& core_;
   std::mutex mutex_;
   std::deque<Batch> batches_;
+  // Not on a worker, which a long row of submissions that cannot be judged would keep from judging.
+  DelayedAction feeder_{std::chrono::seconds{0}, [this] { advance(); }};
 };
 
 }  // namespace judged

@@ -175,9 +175,8 @@ Json Submissions::reply_about(const Submission& submission, const std::optional<
              {"submit_count", !judgement || !judgement->failure ? submission.number : used},
              {"submits_remaining", std::max(0, core_.config.max_submits.at(submission.run.mode) - used)},
              {"warnings", Json::array()}};
-  const auto bank = core_.bank();
-  if (const Bank::Entry* entry = bank->find(submission.problem_id); entry != nullptr && entry->problem)
-    reply["warnings"] = core_.file_io.warnings_for(*entry->problem, submission.source);
+  if (const auto found = core_.bank()->find(submission.problem_id); found && found->problem)
+    reply["warnings"] = core_.file_io.warnings_for(*found->problem, submission.source);
   if (!judgement) {
     reply["message"] = "Still being judged. Call get_result with this submission_id; do not submit it again.";
     return reply;

@@ -33,9 +33,9 @@ void ToolCall::write_log(const Json& fields) const {
   log->append(run.run_id, log_line(run, tool, started, all));
 }
 
-void ToolCall::answer(Json reply, const Json& fields) const {
+void ToolCall::answer(const Json& reply, const Json& fields) const {
   write_log(fields);
-  responder->reply(std::move(reply));
+  responder->reply(reply);
 }
 
 void ToolCall::refuse(const protocol::Refusal& refusal) const {

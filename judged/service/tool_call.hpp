@@ -22,7 +22,7 @@ struct ToolCall {
   Peer peer;
 
   void write_log(const Json& fields = Json::object()) const;
-  void answer(Json reply, const Json& fields = Json::object()) const;
+  void answer(const Json& reply, const Json& fields = Json::object()) const;
   void refuse(const protocol::Refusal& refusal) const;
   void show_progress(std::size_t done, std::size_t total) const;
 };

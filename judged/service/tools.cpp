@@ -69,9 +69,9 @@ std::size_t storage_for(const Exchange& exchange, bool has_log) {
   return line + (has_log ? 0 : block) + (stores_arguments ? block + to_text(exchange.arguments).size() : 0);
 }
 
-Json describe_for_run(const Problem& problem, const std::set<std::string>& initialised) {
+Json describe_for_run(const Problem& problem, const RunIdentity& run, Ledger& ledger) {
   Json fields = describe(problem);
-  fields["init_state"] = initialised.contains(problem.id) ? "initialized" : "not_initialized";
+  fields["init_state"] = ledger.is_initialised(run.run_id, problem.id) ? "initialized" : "not_initialized";
   return fields;
 }
 
@@ -158,21 +158,20 @@ void Tools::list_problems(Request& request) {
   const auto offset = static_cast<std::size_t>(
       is_given(request.arguments, "offset") ? request.arguments.integer("offset", 0, INT32_MAX).value() : 0);
   const auto bank = core_.bank();
-  auto entries = bank->entries();
-  std::erase_if(entries, [](const Bank::Entry* entry) { return !entry->problem; });
-  const auto initialised = core_.ledger.initialised_problems(request.call.run.run_id);
-
-  Json reply{{"problems", Json::array()}, {"total", entries.size()}};
+  const auto& working = bank->contents().working;
+  Json reply{{"problems", Json::array()}, {"total", working.size()}};
   std::size_t size = 100;
-  for (std::size_t index = offset; index < entries.size(); ++index) {
-    Json problem = describe_for_run(*entries[index]->problem, initialised);
+  for (std::size_t index = offset; index < working.size(); ++index) {
+    const auto loaded = bank->find(working[index]->id).value().problem;
+    if (!loaded) continue;  // its files have broken since the bank was read
+    Json problem = describe_for_run(*loaded, request.call.run, core_.ledger);
     if ((size += to_text(problem).size() + 1) > protocol::max_tool_reply_bytes) {
       reply["next_offset"] = index;
       break;
     }
     reply["problems"].push_back(std::move(problem));
   }
-  request.call.answer(std::move(reply), {{"args_digest", fmt::format("offset={}", offset)}});
+  request.call.answer(reply, {{"args_digest", fmt::format("offset={}", offset)}});
 }
 
 void Tools::init_problem(Request& request) {
@@ -197,13 +196,13 @@ void Tools::init_problem(Request& request) {
   }
   const auto starter = problem->evaluator ? problem->evaluator->template_file : "";
   if (!starter.empty()) add(starter.filename(), read_file(starter));
-  const bool initialised = core_.ledger.initialised_problems(request.call.run.run_id).contains(problem->id);
+  const bool initialised = core_.ledger.is_initialised(request.call.run.run_id, problem->id);
   request.call.responder->reply({{"problem_id", problem->id},
                                  {"statement_name", statement_name},
                                  {"template_name", starter.filename().string()},
                                  {"already_initialized", initialised},
                                  {"files", std::move(files)}},
-                                std::move(contents));
+                                contents);
 }
 
 void Tools::init_done(Request& request) {
@@ -212,7 +211,7 @@ void Tools::init_done(Request& request) {
   const auto problem = core_.problem(request.arguments.required_text("problem_id"));
   call.logged["args_digest"] =
       fmt::format("directory={}", tail(request.arguments.text("directory").value_or(""), 300));
-  if (!core_.ledger.initialised_problems(call.run.run_id).contains(problem->id)) {
+  if (!core_.ledger.is_initialised(call.run.run_id, problem->id)) {
     for (const std::string& name : request.arguments.texts("other_files").value_or(Words{})) {
       if (Json& names = call.logged["other_files"]; names.size() < 20) names.push_back(head(name, 255));
     }
@@ -224,14 +223,14 @@ void Tools::init_done(Request& request) {
 void Tools::get_problem(Request& request) {
   const RunIdentity& run = request.call.run;
   const auto problem = core_.problem(request.arguments.required_text("problem_id"));
-  Json reply = describe_for_run(*problem, core_.ledger.initialised_problems(run.run_id));
+  Json reply = describe_for_run(*problem, run, core_.ledger);
   reply["io_mode"] = io_mode_names.at(static_cast<std::size_t>(problem->io_mode));
   if (!problem->input_file.empty()) reply["input_file"] = problem->input_file;
   if (!problem->output_file.empty()) reply["output_file"] = problem->output_file;
   reply["sample_groups"] = problem->sample_count;
   reply["submits_remaining"] =
       std::max(0, core_.config.max_submits.at(run.mode) - core_.ledger.attempts(run.run_id, problem->id));
-  request.call.answer(std::move(reply));
+  request.call.answer(reply);
 }
 
 Entry Tools::read_entry(Request& request) {
@@ -291,7 +290,7 @@ void Tools::run_test(Request& request) {
                 if (ended->test_and_set()) return;
                 if (result.verdict == Verdict::IE && call.responder->over())
                   return call.refuse({"bad_request", "The client left before run_test ended."});
-                call.answer(std::move(reply), {{"verdict", name_of(result.verdict)}});
+                call.answer(reply, {{"verdict", name_of(result.verdict)}});
               });
 }
 
@@ -309,7 +308,8 @@ void Tools::get_result(Request& request) {
 void Tools::get_statistics(Request& request) {
   const auto only_run =
       core_.config.require_run_token ? std::optional{request.call.run.run_id} : std::nullopt;
-  request.call.answer(report::statistics(core_.log.folder(), only_run, protocol::max_tool_reply_bytes));
+  request.call.answer(
+      report::statistics(core_.log.reader().report({}, only_run), protocol::max_tool_reply_bytes));
 }
 
 void Tools::log_refusal(Request& request) {

@@ -22,15 +22,15 @@ Sizes decode_header(const Header& header) {
   return {.body = ntohl(lengths[0]), .attachment = ntohl(lengths[1])};
 }
 
-std::string encode(const Message& message) {
-  const std::string body = to_text(message.body);
-  check_size("The message", std::max(body.size(), message.attachment.size()), max_reply_part_bytes);
-  const auto header =
-      std::bit_cast<Header>(Lengths{htonl(static_cast<std::uint32_t>(body.size())),
-                                    htonl(static_cast<std::uint32_t>(message.attachment.size()))});
+std::string encode(const Message& message) { return encode_text(to_text(message.body), message.attachment); }
+
+std::string encode_text(std::string_view body, std::string_view attachment) {
+  check_size("The message", std::max(body.size(), attachment.size()), max_reply_part_bytes);
+  const auto header = std::bit_cast<Header>(Lengths{htonl(static_cast<std::uint32_t>(body.size())),
+                                                    htonl(static_cast<std::uint32_t>(attachment.size()))});
   std::string frame{header.begin(), header.end()};
-  frame.reserve(header.size() + body.size() + message.attachment.size());
-  frame.append(body).append(message.attachment);
+  frame.reserve(header.size() + body.size() + attachment.size());
+  frame.append(body).append(attachment);
   return frame;
 }
 

@@ -25,6 +25,8 @@ struct Sizes {
 
 Sizes decode_header(const Header& header);
 std::string encode(const Message& message);
+// The same for a body that is JSON text already.
+std::string encode_text(std::string_view body, std::string_view attachment);
 
 // Each throws a Refusal with the code "too_large".
 void check_request_sizes(const Sizes& sizes);

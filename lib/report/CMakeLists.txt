@@ -5,8 +5,9 @@ add_custom_command(
   DEPENDS ${page_files}
   VERBATIM)
 
-add_library(judged_report STATIC csv.cpp html.cpp interval.cpp json_sections.cpp log_folder.cpp log_line.cpp
-                                 markdown.cpp outcome.cpp page_template.cpp render.cpp report.cpp run.cpp
-                                 sheets.cpp tables.cpp test_summary.cpp timestamp.cpp)
-target_link_libraries(judged_report PUBLIC judged_protocol judged_base PRIVATE fmt::fmt)
+find_package(date REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(judged_report STATIC ${sources} page_template.cpp)
+target_link_libraries(judged_report PUBLIC judged_model judged_base PRIVATE date::date fmt::fmt)
 publish_headers(judged_report)

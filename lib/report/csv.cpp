@@ -50,6 +50,13 @@ void append_row(std::string& lines, const Table::Row& row, const std::vector<Tab
   lines += "\r\n";
 }
 
+void append_rows(std::string& lines, const Table& table) {
+  Table::Row titles;
+  for (const Table::Column& column : table.columns) titles.push_back({column.title});
+  append_row(lines, titles, std::vector<Table::Column>(titles.size()));  // a title may be anyone's text
+  for (const Table::Row& row : table.rows) append_row(lines, row, table.columns);
+}
+
 }  // namespace
 
 std::string as_csv(const std::vector<Sheet>& sheets) {
@@ -57,21 +64,14 @@ std::string as_csv(const std::vector<Sheet>& sheets) {
   for (const Sheet& sheet : sheets) {
     if (&sheet != sheets.data()) lines += "\r\n";
     append_text(lines, sheet.title);
-    lines += "\r\n";
-    Table::Row titles;
-    for (const Table::Column& column : sheet.table.columns) titles.push_back({column.title});
-    append_row(lines, titles, sheet.table.columns);
-    for (const Table::Row& row : sheet.table.rows) append_row(lines, row, sheet.table.columns);
+    append_rows(lines += "\r\n", sheet.table);
   }
   return lines;
 }
 
 std::string as_csv(const Table& table) {
   std::string lines{byte_order_mark};
-  Table::Row titles;
-  for (const Table::Column& column : table.columns) titles.push_back({column.title});
-  append_row(lines, titles, std::vector<Table::Column>(titles.size()));  // a title may be anyone's text
-  for (const Table::Row& row : table.rows) append_row(lines, row, table.columns);
+  append_rows(lines, table);
   return lines;
 }
 

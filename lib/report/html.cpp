@@ -88,9 +88,9 @@ class PageData {
     json["lastCall"] = or_null(row.last_call);
     Json& results = json["results"] = Json::array();
     for (const ProblemResult& result : row.results) {
-      const auto& outcome = result.final_result;
-      results.push_back({position(result.problem), outcome ? Json(printable(outcome->final_status)) : Json{},
-                         outcome ? Json(outcome->score) : Json{}, result.submissions, result.run_tests,
+      const auto& counted = result.final_result;
+      results.push_back({position(result.problem), counted ? Json(printable(counted->status())) : Json{},
+                         counted ? Json(counted->score) : Json{}, result.submissions, result.run_tests,
                          seconds(row.run, result.problem), printable(result.submission_id),
                          result.first_accepted, result.rejudged, result.found_other_files});
     }

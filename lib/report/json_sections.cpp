@@ -70,14 +70,14 @@ Json json_row(const RunSummary& row) {
 
 Json json_row(const RunResult& row) {
   const ProblemResult& result = *row.result;
-  const auto& outcome = result.final_result;
+  const auto& counted = result.final_result;
   return {{"run_id", row.run->run},
           {"problem_id", result.problem},
           {"submissions", result.submissions},
           {"run_tests", result.run_tests},
           {"submission_id", text_or_null(result.submission_id)},
-          {"final_status", outcome ? Json(outcome->final_status) : Json{}},
-          {"score", outcome ? Json(rounded(outcome->score)) : Json{}},
+          {"final_status", counted ? Json(counted->status()) : Json{}},
+          {"score", counted ? Json(rounded(counted->score)) : Json{}},
           {"first_ac", result.first_accepted},
           {"rejudged", result.rejudged},
           {"found_other_files", result.found_other_files}};

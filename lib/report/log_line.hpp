@@ -11,7 +11,7 @@ namespace judged::report {
 
 // The fields of a log line that reports use. One that is missing, null or of another type stays empty.
 struct LogLine {
-  bool written_by_judged{};  // it has `format`, which judge0-mcp's lines lack
+  std::optional<double> format;  // judge0-mcp's lines have none
   std::optional<Time> time;
   std::string model;
   std::string mode;
@@ -19,7 +19,8 @@ struct LogLine {
   std::string problem;
   std::string args_digest;
   std::string submission_id;
-  std::string verdict;
+  std::optional<Verdict> verdict;
+  std::string remark;  // in lower case: what stands in a verdict's place, such as "pending" or "error: …"
   std::string first_error_type;
   std::string lang;
   std::string runtime_version;
@@ -28,11 +29,14 @@ struct LogLine {
   std::optional<double> total_score;
   std::optional<double> submit_count;
   TestSummary test_summary;
-  bool refused{};
-  bool pending{};
+  std::optional<bool> refused;
+  std::optional<bool> pending;
   std::optional<bool> machine_failure;
   bool has_ie_points{};
   bool has_other_files{};
+
+  bool written_by_judged() const { return format.has_value(); }
+  bool has_verdict_or_remark() const { return verdict || !remark.empty(); }
 };
 
 // Nothing unless `text` is a JSON object that names a tool.

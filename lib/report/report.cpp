@@ -84,22 +84,22 @@ class Digest {
 
 }  // namespace
 
-Json whole_json(const Report& report) {
-  Json json{{"totals", json_totals(report)}};
+std::string whole_json(const Report& report) {
+  std::string text = R"({"totals":)" + to_text(json_totals(report));
   for (const JsonSection& section : json_sections(report)) {
-    Json& rows = json[section.name] = Json::array();
-    for (std::size_t i = 0; i < section.rows; ++i) rows.push_back(section.row(i));
+    text += fmt::format(R"(,"{}":[)", section.name);
+    for (std::size_t i = 0; i < section.rows; ++i)
+      text.append(i > 0 ? "," : "").append(to_text(section.row(i)));
+    text += ']';
   }
-  return json;
+  return std::move(text) + '}';
 }
 
-Json statistics(const std::filesystem::path& runs_dir, const std::optional<std::string>& only_run,
-                std::size_t max_bytes) {
+Json statistics(const Report& report, std::size_t max_bytes) {
   if (max_bytes < min_statistics_bytes) {
     throw std::invalid_argument{
         fmt::format("statistics cannot fit in {} bytes; allow at least {}", max_bytes, min_statistics_bytes)};
   }
-  const Report report = make_report(read_logs(runs_dir, only_run));
   Json whole = Digest{report, max_bytes, SIZE_MAX}.fill();
   if (!whole["truncated"].get<bool>()) return whole;
   return Digest{report, max_bytes, short_name_bytes}.fill();

@@ -1,9 +1,6 @@
 #include "report/run.hpp"
 
 #include <algorithm>
-#include <set>
-
-#include "base/text.hpp"
 
 namespace judged::report {
 namespace {
@@ -12,50 +9,33 @@ enum class Answer { refusal, pending, machine_failure, result };
 
 // judge0-mcp's lines have no `refused`, so their verdict has to tell.
 bool is_refusal(const LogLine& line) {
-  if (line.refused || line.written_by_judged) return line.refused;
-  const std::string verdict = lower_case(line.verdict);
-  return verdict.starts_with("error") || verdict.starts_with("reject") || verdict.starts_with("refus") ||
-         verdict.starts_with("duplicate");
+  if (line.refused == true || line.written_by_judged()) return line.refused == true;
+  return std::ranges::any_of(std::array{"error", "reject", "refus", "duplicate"},
+                             [&](const char* word) { return line.remark.starts_with(word); });
 }
 
 // What the line says of a program that was sent for judging.
 Answer answer_of(const LogLine& line) {
   // Only the flag tells a machine failure from a checker's IE, which is a result.
-  if (line.machine_failure.value_or(line.has_ie_points || line.verdict == "IE")) {
+  if (line.machine_failure.value_or(line.has_ie_points || line.verdict == Verdict::IE)) {
     return Answer::machine_failure;
   }
   if (is_refusal(line)) return Answer::refusal;
-  if (line.pending || lower_case(line.verdict) == "pending") return Answer::pending;
-  const bool judged = is_verdict(line.verdict) || line.score > 0 || line.test_summary.names_a_status() ||
-                      (line.written_by_judged && !line.verdict.empty());
+  if (line.pending == true || line.remark == "pending") return Answer::pending;
+  const bool judged = line.verdict || line.score > 0 || line.test_summary.names_a_status() ||
+                      (line.written_by_judged() && !line.remark.empty());
   return judged ? Answer::result : Answer::refusal;
 }
 
 bool ran_test(const LogLine& line) {
-  return line.tool == "run_test" && !is_refusal(line) && (line.written_by_judged || !line.verdict.empty());
+  return line.tool == "run_test" && !is_refusal(line) &&
+         (line.written_by_judged() || line.has_verdict_or_remark());
 }
 
-LoggedResult result_of(const LogLine& line) {
-  return {.time = line.time,
-          .verdict = line.verdict,
-          .first_error_type = line.first_error_type,
-          .lang = line.lang,
-          .runtime_version = line.runtime_version,
-          .score = line.score,
-          .total_score = line.total_score,
-          .test_summary = line.test_summary,
-          .by_evaluator = !line.end_state.empty()};
-}
-
-void settle(Submission& submission, const LogLine& line) {
-  if (!submission.pending()) return;
-  const Answer answer = answer_of(line);
-  submission.machine_failure = answer == Answer::machine_failure;
-  if (answer == Answer::result) submission.result = result_of(line);
-}
-
-const std::string& poll_digest_of(const LogLine& line) {
-  return line.submission_id.empty() ? line.args_digest : line.submission_id;
+// 0 if the line does not say what was asked for.
+std::size_t poll_digest_of(const LogLine& line) {
+  const std::string& arguments = line.submission_id.empty() ? line.args_digest : line.submission_id;
+  return arguments.empty() ? 0 : std::hash<std::string>{}(arguments);
 }
 
 bool same_attempt(const Submission& submission, const LogLine& line) {
@@ -66,7 +46,7 @@ bool repeats_answer(const Submission& submission, const LogLine& line) {
   const bool same_answer =
       submission.result ? submission.result->verdict == line.verdict && submission.result->score == line.score
                         : answer_of(line) == Answer::machine_failure;
-  const bool same_poll = !submission.poll_digest.empty() && submission.poll_digest == poll_digest_of(line);
+  const bool same_poll = submission.poll_digest != 0 && submission.poll_digest == poll_digest_of(line);
   return !submission.pending() && same_answer && (same_poll || same_attempt(submission, line));
 }
 
@@ -83,26 +63,29 @@ Submission* match_poll(const std::vector<Submission*>& candidates, const LogLine
   return repeated ? nullptr : oldest;
 }
 
+}  // namespace
+
 // Parallel submissions are logged as they end. Only our own submit_count is known to give their order, and
 // only until a number comes again: it starts over when the ledger is replaced and the logs are kept.
-void sort_by_attempt(std::vector<Submission>& submissions) {
-  const auto end = std::stable_partition(submissions.begin(), submissions.end(),
-                                         [](const Submission& one) { return !one.machine_failure; });
-  for (auto start = submissions.begin(); start != end;) {
+std::vector<const Submission*> Work::by_attempt() const {
+  std::vector<const Submission*> sorted;
+  sorted.reserve(submissions.size());
+  for (const Submission& submission : submissions) sorted.push_back(&submission);
+  if (sorted.size() < 2) return sorted;
+  const auto end = std::ranges::stable_partition(sorted, std::not_fn(&Submission::machine_failure)).begin();
+  for (auto start = sorted.begin(); start != end;) {
     std::set<double> seen;
-    const auto stop = std::find_if_not(start, end, [&](const Submission& one) {
-      return one.in_ledger && one.submit_count && seen.insert(*one.submit_count).second;
+    const auto stop = std::find_if_not(start, end, [&](const Submission* one) {
+      return one->in_ledger && one->submit_count && seen.insert(*one->submit_count).second;
     });
     std::ranges::sort(start, stop, {}, &Submission::submit_count);
     start = std::max(stop, start + 1);
   }
+  return sorted;
 }
 
-}  // namespace
-
-RunBuilder::RunBuilder(std::string run_id) : run_{.id = std::move(run_id)} {}
-
 void RunBuilder::add(const LogLine& line) {
+  run_.has_lines = true;
   if (line.tool == "rejudge") return add_rejudge(line);
   if (!run_.first_call) run_.first_call = line.time;
   run_.last_call = std::max(run_.last_call, line.time);
@@ -122,9 +105,21 @@ void RunBuilder::add(const LogLine& line) {
   }
 }
 
-Run RunBuilder::finish() && {
-  for (auto& [problem, work] : run_.problems) sort_by_attempt(work.submissions);
-  return std::move(run_);
+LoggedResult RunBuilder::result_of(const LogLine& line) {
+  return {.time = line.time,
+          .verdict = line.verdict,
+          .labels = &*labels_.insert({line.first_error_type, line.lang, line.runtime_version}).first,
+          .score = line.score,
+          .total_score = line.total_score,
+          .test_summary = line.test_summary,
+          .by_evaluator = !line.end_state.empty()};
+}
+
+void RunBuilder::settle(Submission& submission, const LogLine& line) {
+  if (!submission.pending()) return;
+  const Answer answer = answer_of(line);
+  submission.machine_failure = answer == Answer::machine_failure;
+  if (answer == Answer::result) submission.result = result_of(line);
 }
 
 void RunBuilder::note_caller(const LogLine& line, Witness witness) {
@@ -152,7 +147,7 @@ void RunBuilder::add_submit(const LogLine& line) {
 
 void RunBuilder::add_poll(const LogLine& line) {
   const Answer answer = answer_of(line);
-  if (line.written_by_judged || answer == Answer::refusal || answer == Answer::pending) return;
+  if (line.written_by_judged() || answer == Answer::refusal || answer == Answer::pending) return;
   Submission* submission = find_submission(line.submission_id);
   if (submission == nullptr) {
     const auto candidates = poll_candidates(line);
@@ -168,8 +163,7 @@ void RunBuilder::add_poll(const LogLine& line) {
 void RunBuilder::add_rejudge(const LogLine& line) {
   const Answer answer = answer_of(line);
   Submission* submission = find_submission(line.submission_id);
-  const std::string problem =
-      submission != nullptr ? places_.at(submission->id).problem->first : line.problem;
+  const std::string problem = submission != nullptr ? *places_.at(submission->id).problem : line.problem;
   if (answer == Answer::machine_failure) {
     run_.failed_rejudges.push_back({line.submission_id, problem, line.time});
   }
@@ -181,20 +175,20 @@ void RunBuilder::add_rejudge(const LogLine& line) {
 }
 
 Submission& RunBuilder::append_submission(const LogLine& line) {
-  const auto problem = run_.problems.try_emplace(line.problem).first;
-  auto& submissions = problem->second.submissions;
+  auto& [problem, work] = *run_.problems.try_emplace(line.problem).first;
   const bool has_id = !line.submission_id.empty();
-  if (has_id) places_.emplace(line.submission_id, Place{problem, submissions.size()});
-  return submissions.emplace_back(Submission{.id = line.submission_id,
-                                             .time = line.time,
-                                             .submit_count = line.submit_count,
-                                             .in_ledger = line.written_by_judged && has_id});
+  Submission& added =
+      work.submissions.emplace_back(Submission{.id = line.submission_id,
+                                               .time = line.time,
+                                               .submit_count = line.submit_count,
+                                               .in_ledger = line.written_by_judged() && has_id});
+  if (has_id) places_.emplace(added.id, Place{&problem, &added});
+  return added;
 }
 
 Submission* RunBuilder::find_submission(const std::string& id) {
   const auto found = places_.find(id);
-  if (found == places_.end()) return nullptr;
-  return &found->second.problem->second.submissions[found->second.index];
+  return found == places_.end() ? nullptr : found->second.submission;
 }
 
 std::vector<Submission*> RunBuilder::poll_candidates(const LogLine& line) {

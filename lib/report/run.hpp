@@ -1,7 +1,9 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -12,13 +14,19 @@ namespace judged::report {
 
 inline constexpr const char* unknown = "unknown";
 
-// A result as its log line gives it. Outcome is what reports make of it.
-struct LoggedResult {
-  std::optional<Time> time;
-  std::string verdict;
+// The texts of a result, which many results share.
+struct ResultLabels {
   std::string first_error_type;
   std::string lang;
   std::string runtime_version;
+  auto operator<=>(const ResultLabels&) const = default;
+};
+
+// A result as its log line gives it. CountedResult is what reports make of it.
+struct LoggedResult {
+  std::optional<Time> time;
+  std::optional<Verdict> verdict;
+  const ResultLabels* labels{};
   std::optional<double> score;
   std::optional<double> total_score;
   TestSummary test_summary;
@@ -30,7 +38,7 @@ struct Submission {
   std::string id;
   std::optional<Time> time;
   std::optional<double> submit_count;
-  std::string poll_digest;  // the arguments of the get_result call that brought its result
+  std::size_t poll_digest{};  // a hash of the arguments of the get_result call that brought its result
   std::optional<LoggedResult> result;
   bool machine_failure{};
   bool in_ledger{};
@@ -44,7 +52,10 @@ struct Work {
   std::optional<Time> first_init;
   std::size_t run_tests{};
   bool found_other_files{};
-  std::vector<Submission> submissions;  // in the order they were made, then the machine failures
+  std::list<Submission> submissions;  // in the log's order
+
+  // In the order they were made, then the machine failures.
+  std::vector<const Submission*> by_attempt() const;
 };
 
 // A re-judge that ended in a machine failure, which leaves the earlier result standing.
@@ -54,8 +65,18 @@ struct FailedRejudge {
   std::optional<Time> time;
 };
 
+// The part of one run's log that could not be used.
+struct LogDamage {
+  std::string run;
+  std::size_t unreadable_lines{};
+  std::size_t first_unreadable_line{};  // from 1
+  std::string error;                    // why the file could not be read to its end, or ""
+};
+
 struct Run {
   std::string id;
+  LogDamage damage;
+  bool has_lines{};
   std::string model{unknown};
   std::string mode{unknown};
   std::optional<Time> first_call;
@@ -68,15 +89,19 @@ struct Run {
 // Folds the lines of one log, in order, into a Run.
 class RunBuilder {
  public:
-  explicit RunBuilder(std::string run_id);
+  explicit RunBuilder(const std::string& run_id) : run_{.id = run_id, .damage = {run_id}} {}
+  RunBuilder(const RunBuilder&) = delete;
+  RunBuilder& operator=(const RunBuilder&) = delete;
+
   void add(const LogLine& line);
-  Run finish() &&;
+  LogDamage& damage() { return run_.damage; }
+  const Run& run() const { return run_; }
 
  private:
   enum class Witness { none, refused_call, other_call, judging_call };
   struct Place {
-    std::map<std::string, Work>::iterator problem;
-    std::size_t index;
+    const std::string* problem;
+    Submission* submission;
   };
 
   void note_caller(const LogLine& line, Witness witness);
@@ -84,13 +109,16 @@ class RunBuilder {
   void add_submit(const LogLine& line);
   void add_poll(const LogLine& line);
   void add_rejudge(const LogLine& line);
+  LoggedResult result_of(const LogLine& line);
+  void settle(Submission& submission, const LogLine& line);
   Submission& append_submission(const LogLine& line);
   Submission* find_submission(const std::string& id);
   std::vector<Submission*> poll_candidates(const LogLine& line);
 
   Run run_;
   Witness best_witness_{Witness::none};
-  std::unordered_map<std::string, Place> places_;  // by submission id
+  std::set<ResultLabels> labels_;
+  std::unordered_map<std::string_view, Place> places_;  // by submission id
 };
 
 }  // namespace judged::report

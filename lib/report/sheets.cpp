@@ -116,11 +116,11 @@ Sheet sheet_of_runs(const Report& report) {
                         {"Notes"}};
   for (const RunSummary& run : report.runs) {
     for (const ProblemResult& result : run.results) {
-      const auto& outcome = result.final_result;
+      const auto& counted = result.final_result;
       made.table.rows.push_back({{run.run},
                                  {result.problem},
-                                 outcome ? verdict(outcome->final_status) : Cell{},
-                                 outcome ? points(outcome->score) : Cell{},
+                                 counted ? verdict(counted->status()) : Cell{},
+                                 counted ? points(counted->score) : Cell{},
                                  count(result.submissions),
                                  count(result.run_tests),
                                  notes(result)});

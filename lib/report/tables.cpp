@@ -37,20 +37,20 @@ void count_calls(ProblemCalls& row, std::size_t calls) {
   row.most_in_a_run = std::max(row.most_in_a_run, calls);
 }
 
-std::map<std::string, Time> last_rejudges(const std::vector<Run>& runs) {
+std::map<std::string, Time> last_rejudges(const std::vector<const Run*>& runs) {
   std::map<std::string, Time> last;
-  for (const Run& run : runs) {
-    for (const auto& [problem, time] : run.last_rejudge) last[problem] = std::max(last[problem], time);
+  for (const Run* run : runs) {
+    for (const auto& [problem, time] : run->last_rejudge) last[problem] = std::max(last[problem], time);
   }
   return last;
 }
 
 // The model filter has no say, so that it changes no model's figures.
-std::set<std::string> scored_problems(const std::vector<Run>& runs, const Filter& filter) {
+std::set<std::string> scored_problems(const std::vector<const Run*>& runs, const Filter& filter) {
   std::set<std::string> problems;
-  for (const Run& run : runs) {
-    if (!selects(filter.runs, run.id)) continue;
-    for (const auto& [problem, work] : run.problems) problems.insert(problem);
+  for (const Run* run : runs) {
+    if (!selects(filter.runs, run->id)) continue;
+    for (const auto& [problem, work] : run->problems) problems.insert(problem);
   }
   std::erase_if(problems, [&](const std::string& problem) { return !selects(filter.problems, problem); });
   return problems;
@@ -90,10 +90,10 @@ struct Standing {
 
 class Tabulator {
  public:
-  Tabulator(const Logs& logs, const Filter& filter)
-      : problems_{scored_problems(logs.runs, filter)},
-        full_scores_{full_scores(logs.runs)},
-        last_rejudges_{last_rejudges(logs.runs)} {
+  Tabulator(const std::vector<const Run*>& runs, const Filter& filter)
+      : problems_{scored_problems(runs, filter)},
+        full_scores_{full_scores(runs)},
+        last_rejudges_{last_rejudges(runs)} {
     for (const std::string& problem : problems_) {
       submissions_[problem].problem = problem;
       run_tests_[problem].problem = problem;
@@ -132,7 +132,8 @@ class Tabulator {
     report_.final_status_counts = commonest_first(final_statuses_);
     report_.first_error_type_counts = commonest_first(first_error_types_);
     for (const auto& [compiler, results] : compilers_) {
-      report_.compiler_versions.push_back({compiler.first, compiler.second, results});
+      report_.compiler_versions.push_back(
+          {std::string{compiler.first}, std::string{compiler.second}, results});
     }
     for (const auto& [entrant, standing] : standings_) {
       add_final_results(entrant, standing);
@@ -150,27 +151,29 @@ class Tabulator {
     ProblemResult row{
         .problem = problem, .run_tests = work.run_tests, .found_other_files = work.found_other_files};
     std::optional<Time> submitted_at;
-    for (const Submission& submission : work.submissions) {
+    const double full_score = full_scores_.at(problem);
+    for (const Submission* attempt : work.by_attempt()) {
+      const Submission& submission = *attempt;
       list_if_notable(run, problem, submission);
       if (submission.machine_failure) continue;
       ++row.submissions;
       if (!submission.result) continue;
-      row.final_result = outcome_of(*submission.result, full_scores_.at(problem));
+      row.final_result = count_result(*submission.result, full_score);
       row.submission_id = submission.id;
       row.rejudged = submission.rejudged;
       submitted_at = submission.time;
       if (row.submissions == 1) row.first_accepted = row.final_result->accepted();
-      count_outcome(*row.final_result, &StatusCount::submissions);
-      count_compiler(*submission.result);
+      count_status(*row.final_result, &StatusCount::submissions);
+      count_compiler(*submission.result->labels);
     }
     count_calls(submissions_.at(problem), row.submissions);
     count_calls(run_tests_.at(problem), row.run_tests);
     if (!row.final_result) return row;
-    count_outcome(*row.final_result, &StatusCount::final_results);
+    count_status(*row.final_result, &StatusCount::final_results);
     if (work.first_init && submitted_at >= work.first_init) {
       const auto elapsed = *submitted_at - *work.first_init;
       report_.solve_times.push_back(
-          {run.id, {run.model, run.mode}, problem, elapsed, row.final_result->final_status});
+          {run.id, {run.model, run.mode}, problem, elapsed, row.final_result->status()});
     }
     return row;
   }
@@ -188,17 +191,17 @@ class Tabulator {
     }
   }
 
-  void count_outcome(const Outcome& outcome, std::size_t StatusCount::*column) {
+  void count_status(const CountedResult& result, std::size_t StatusCount::*column) {
     const auto count = [&](std::map<std::string, StatusCount>& table, const std::string& status) {
       ++(table.try_emplace(status, StatusCount{status}).first->second.*column);
     };
-    count(final_statuses_, outcome.final_status);
-    if (!outcome.accepted()) count(first_error_types_, outcome.first_error_type);
+    count(final_statuses_, result.status());
+    if (!result.accepted()) count(first_error_types_, result.first_error_type);
   }
 
-  void count_compiler(const LoggedResult& result) {
-    const auto or_unknown = [](const std::string& text) { return text.empty() ? unknown : text; };
-    ++compilers_[{or_unknown(result.lang), or_unknown(result.runtime_version)}];
+  void count_compiler(const ResultLabels& labels) {
+    const auto or_unknown = [](std::string_view text) { return text.empty() ? unknown : text; };
+    ++compilers_[{or_unknown(labels.lang), or_unknown(labels.runtime_version)}];
   }
 
   void add_to_standing(const RunSummary& run) {
@@ -210,7 +213,7 @@ class Tabulator {
       standing.totals.add(result);
       cell.totals.add(result);
       cell.total_score = std::max(cell.total_score, result.final_result->total_score);
-      ++cell.statuses[result.final_result->final_status];
+      ++cell.statuses[result.final_result->status()];
     }
   }
 
@@ -250,22 +253,23 @@ class Tabulator {
   std::map<std::string, ProblemCalls> run_tests_;
   std::map<std::string, StatusCount> final_statuses_;
   std::map<std::string, StatusCount> first_error_types_;
-  std::map<std::pair<std::string, std::string>, std::size_t> compilers_;
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> compilers_;
   std::map<Entrant, Standing> standings_;
   Report report_;
 };
 
 }  // namespace
 
-Report make_report(const Logs& logs, const Filter& filter) {
-  Tabulator tabulator{logs, filter};
-  for (const Run& run : logs.runs) {
-    if (selects(filter.runs, run.id) && selects(filter.models, run.model)) tabulator.add_run(run);
+Report make_report(const std::vector<const Run*>& runs, const Filter& filter) {
+  Tabulator tabulator{runs, filter};
+  std::vector<LogDamage> damaged_logs;
+  for (const Run* run : runs) {
+    if (!selects(filter.runs, run->id)) continue;
+    if (run->has_lines && selects(filter.models, run->model)) tabulator.add_run(*run);
+    if (run->damage.unreadable_lines > 0 || !run->damage.error.empty()) damaged_logs.push_back(run->damage);
   }
   Report report = std::move(tabulator).finish();
-  for (const LogDamage& damage : logs.damage) {
-    if (selects(filter.runs, damage.run)) report.damaged_logs.push_back(damage);
-  }
+  report.damaged_logs = std::move(damaged_logs);
   return report;
 }
 

@@ -3,12 +3,10 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
+#include "report/counted_result.hpp"
 #include "report/interval.hpp"
-#include "report/log_folder.hpp"
-#include "report/outcome.hpp"
 
 // The report as data, for any rendering. docs/reports.md defines each figure.
 namespace judged::report {
@@ -24,10 +22,7 @@ struct Entrant {
   std::string model;
   std::string mode;
 
-  bool operator==(const Entrant&) const = default;
-  bool operator<(const Entrant& other) const {
-    return std::tie(model, mode) < std::tie(other.model, other.mode);
-  }
+  auto operator<=>(const Entrant&) const = default;
 };
 
 struct ProblemCalls {
@@ -74,7 +69,7 @@ struct ProblemResult {
   std::string problem;
   std::size_t submissions{};
   std::size_t run_tests{};
-  std::optional<Outcome> final_result;
+  std::optional<CountedResult> final_result;
   std::string submission_id;  // of the final result
   bool rejudged{};
   bool first_accepted{};
@@ -133,6 +128,6 @@ struct Report {
   std::vector<LogDamage> damaged_logs;
 };
 
-Report make_report(const Logs& logs, const Filter& filter = {});
+Report make_report(const std::vector<const Run*>& runs, const Filter& filter);
 
 }  // namespace judged::report

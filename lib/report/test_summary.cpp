@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <optional>
 #include <vector>
 
 namespace judged::report {
 namespace {
 
-// The default failure_priority, between the two verdicts that it does not rank.
-constexpr std::array<std::string_view, 9> verdicts{"CE", "IE", "RE", "MLE", "TLE", "OLE", "WA", "PE", "AC"};
-constexpr std::size_t accepted = verdicts.size() - 1;
-
-std::size_t rank(std::string_view word) { return std::ranges::find(verdicts, word) - verdicts.begin(); }
+// The default failure_priority, after the verdict that it does not rank.
+constexpr std::array failures_by_gravity{Verdict::CE,  Verdict::IE,  Verdict::RE, Verdict::MLE,
+                                         Verdict::TLE, Verdict::OLE, Verdict::WA, Verdict::PE};
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
@@ -25,7 +22,7 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
     const auto same_kind = is_digit(text.front()) ? is_digit : is_capital;
     const auto length = std::ranges::find_if_not(text, same_kind) - text.begin();
     const std::string_view token = text.substr(0, std::max<std::size_t>(length, 1));
-    if (is_digit(token.front()) || is_verdict(token) || token == "/") tokens.push_back(token);
+    if (is_digit(token.front()) || judged_verdict(token) || token == "/") tokens.push_back(token);
     text.remove_prefix(token.size());
   }
   return tokens;
@@ -40,13 +37,18 @@ std::optional<double> number_at(const std::vector<std::string_view>& tokens, std
 
 }  // namespace
 
-bool is_verdict(std::string_view word) { return rank(word) < verdicts.size(); }
+std::optional<Verdict> judged_verdict(std::string_view word) {
+  const auto* name = std::ranges::find(verdict_names, word);
+  const auto verdict = static_cast<Verdict>(name - verdict_names.begin());
+  if (name == verdict_names.end() || verdict == Verdict::OK || verdict == Verdict::SKIPPED) return {};
+  return verdict;
+}
 
 void TestSummary::add(std::string_view name, double count) {
   if (count <= 0) return;
-  if (is_verdict(name)) {
-    statuses_.set(rank(name));
-    (name == "AC" ? passed_ : failed_) += count;
+  if (const auto verdict = judged_verdict(name)) {
+    statuses_.set(static_cast<std::size_t>(*verdict));
+    (verdict == Verdict::AC ? passed_ : failed_) += count;
   } else if (name == "passed") {
     passed_ += count;
   } else if (name == "failed") {
@@ -65,7 +67,7 @@ void TestSummary::add_text(std::string_view text) {
     if (tokens[i] == "/" && before && after) {
       failed_ += std::max(*after - *before, 0.0);
       passed_ += *before;
-    } else if (is_verdict(tokens[i])) {
+    } else if (judged_verdict(tokens[i])) {
       add(tokens[i], (counts_come_first ? before : after).value_or(1));
     }
   }
@@ -73,15 +75,15 @@ void TestSummary::add_text(std::string_view text) {
 
 bool TestSummary::has_failing_point() const { return failed_ > 0 || passed_ < total_; }
 
-std::string_view TestSummary::gravest_failure() const {
-  for (std::size_t i = 0; i < accepted; ++i) {
-    if (statuses_[i]) return verdicts[i];
+std::optional<Verdict> TestSummary::gravest_failure() const {
+  for (const Verdict verdict : failures_by_gravity) {
+    if (has(verdict)) return verdict;
   }
-  return "";
+  return {};
 }
 
-std::string_view TestSummary::sole_failure() const {
-  return statuses_.count() - statuses_[accepted] == 1 ? gravest_failure() : "";
+std::optional<Verdict> TestSummary::sole_failure() const {
+  return statuses_.count() == (has(Verdict::AC) ? 2 : 1) ? gravest_failure() : std::nullopt;
 }
 
 }  // namespace judged::report

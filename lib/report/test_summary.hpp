@@ -1,12 +1,15 @@
 #pragma once
 
 #include <bitset>
+#include <optional>
 #include <string_view>
+
+#include "model/verdict.hpp"
 
 namespace judged::report {
 
-// Whether `word` is a verdict that judging gives.
-bool is_verdict(std::string_view word);
+// Only in capitals, and only those that a submission can end in.
+std::optional<Verdict> judged_verdict(std::string_view word);
 
 // What a log line's test_summary says about the points of a submission.
 class TestSummary {
@@ -19,12 +22,14 @@ class TestSummary {
   bool names_a_status() const { return statuses_.any(); }
   bool has_failing_point() const;
   bool all_passed() const { return passed_ > 0 && !has_failing_point(); }
-  // These two give "" where the summary does not say.
-  std::string_view gravest_failure() const;
-  std::string_view sole_failure() const;
+  // These two give nothing where the summary does not say.
+  std::optional<Verdict> gravest_failure() const;
+  std::optional<Verdict> sole_failure() const;
 
  private:
-  std::bitset<16> statuses_;
+  bool has(Verdict verdict) const { return statuses_[static_cast<std::size_t>(verdict)]; }
+
+  std::bitset<verdict_names.size()> statuses_;
   double passed_{};
   double failed_{};
   double total_{};

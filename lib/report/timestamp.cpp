@@ -1,64 +1,27 @@
 #include "report/timestamp.hpp"
 
-#include <fmt/format.h>
+#include <date/date.h>
 
 #include <ctime>
+#include <sstream>
 
 namespace judged::report {
 namespace {
 
 using namespace std::chrono;
+using TimeFields = date::fields<milliseconds>;
 
-constexpr std::string_view digits = "0123456789";
+// Where the parts of 2024-02-29T12:00:00.000 stand.
+constexpr std::size_t separator_at = 10;
+constexpr std::size_t fraction_at = 19;
+constexpr std::size_t finer_digits_at = 23;
 
-// Each take_ function removes what it reads from the front of `text`.
-bool take_one_of(std::string_view& text, std::string_view choices) {
-  if (text.empty() || choices.find(text.front()) == std::string_view::npos) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
-bool take_number(std::string_view& text, int width, int& number) {
-  number = 0;
-  for (const char* digit = text.data(); width > 0; --width, ++digit) {
-    if (!take_one_of(text, digits)) return false;
-    number = number * 10 + (*digit - '0');
-  }
-  return true;
-}
-
-std::optional<sys_days> take_date(std::string_view& text) {
-  int y{}, m{}, d{};
-  if (!(take_number(text, 4, y) && take_one_of(text, "-") && take_number(text, 2, m) &&
-        take_one_of(text, "-") && take_number(text, 2, d))) {
-    return {};
-  }
-  const year_month_day date = year{y} / m / d;
-  if (!date.ok()) return {};
-  return sys_days{date};
-}
-
-std::optional<milliseconds> take_time_of_day(std::string_view& text) {
-  int h{}, m{}, s{};
-  if (!(take_number(text, 2, h) && take_one_of(text, ":") && take_number(text, 2, m) &&
-        take_one_of(text, ":") && take_number(text, 2, s) && h < 24 && m < 60 && s <= 60)) {
-    return {};
-  }
-  milliseconds time = hours{h} + minutes{m} + seconds{s};
-  if (take_one_of(text, ".,")) {
-    for (int digit{}, unit = 100; take_number(text, 1, digit); unit /= 10) time += milliseconds{digit * unit};
-  }
-  return time;
-}
-
-std::optional<minutes> parse_zone(std::string_view text) {
-  if (text == "Z" || text == "z") return minutes{0};
-  const int sign = text.starts_with('-') ? -1 : 1;
-  int h{}, m{};
-  if (!take_one_of(text, "+-") || !take_number(text, 2, h)) return {};
-  take_one_of(text, ":");
-  if (!text.empty() && (!take_number(text, 2, m) || !text.empty())) return {};
-  return sign * (hours{h} + minutes{m});
+bool read_whole(const std::string& text, const char* format, TimeFields& fields, minutes& offset) {
+  thread_local std::istringstream stream;  // making one takes longer than the rest of a log line
+  stream.clear();
+  stream.str(text);
+  return date::from_stream(stream, format, fields, static_cast<std::string*>(nullptr), &offset) &&
+         stream.rdbuf()->in_avail() <= 0;
 }
 
 seconds local_offset(Time time) {
@@ -71,25 +34,30 @@ seconds local_offset(Time time) {
 }  // namespace
 
 std::optional<Time> parse_timestamp(std::string_view text) {
-  const auto date = take_date(text);
-  if (!date || !take_one_of(text, "Tt ")) return {};
-  const auto time_of_day = take_time_of_day(text);
-  if (!time_of_day) return {};
-  const Time on_the_clock = *date + *time_of_day;
+  std::string clock{text.substr(0, text.find_first_of("Zz+-", fraction_at))};
+  std::string zone{text.substr(clock.size())};
+  // The library takes one separator and one decimal mark, and no more digits than it keeps.
+  if (clock.size() < fraction_at || clock.find_first_of("Tt ") != separator_at ||
+      clock.find_first_not_of("0123456789", fraction_at + 1) != std::string::npos)
+    return {};
+  clock[separator_at] = 'T';
+  if (clock[fraction_at] == ',') clock[fraction_at] = '.';
+  if (clock.size() > fraction_at && clock[fraction_at] != '.') return {};
+  clock.resize(std::min(clock.size(), finer_digits_at));
+
+  TimeFields fields;
+  minutes offset{};
+  if (!read_whole(clock, "%FT%T", fields, offset) || !fields.ymd.ok() || fields.tod.hours() > 23h ||
+      fields.tod.minutes() > 59min || fields.tod.seconds() > 60s)
+    return {};
+  const Time on_the_clock = date::sys_days{fields.ymd} + fields.tod.to_duration();
   // Not mktime, which looks at the zone file again on every call.
-  if (text.empty()) return on_the_clock - local_offset(on_the_clock - local_offset(on_the_clock));
-  const auto offset = parse_zone(text);
-  if (!offset) return {};
-  return on_the_clock - *offset;
+  if (zone.empty()) return on_the_clock - local_offset(on_the_clock - local_offset(on_the_clock));
+  std::erase(zone, ':');
+  if (zone != "Z" && zone != "z" && !read_whole(zone, "%z", fields, offset)) return {};
+  return on_the_clock - offset;
 }
 
-std::string format_timestamp(Time time) {
-  const auto midnight = floor<days>(time);
-  const year_month_day date{midnight};
-  const hh_mm_ss clock{time - midnight};
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", int{date.year()}, unsigned{date.month()},
-                     unsigned{date.day()}, clock.hours().count(), clock.minutes().count(),
-                     clock.seconds().count());
-}
+std::string format_timestamp(Time time) { return date::format("%FT%TZ", floor<seconds>(time)); }
 
 }  // namespace judged::report

@@ -72,3 +72,29 @@ TEST_CASE("an owed line reaches the log once, whether or not a crash came after 
   CHECK(read_file(file) == after);
   CHECK(ledger.owed_lines().empty());
 }
+
+TEST_CASE("a reset takes in what was logged and submitted while it prepared") {
+  const Scratch scratch;
+  Ledger ledger{scratch.path() / "ledger"};
+  RunLog log{scratch.path() / "runs", ledger};
+  const std::string mine = R"({"tool":"t","problem_id":"p"})";
+  const std::string other = R"({"tool":"t","problem_id":"q","error":"p"})";
+  const bool whole = GENERATE(true, false);
+  int steps = 0;
+  const auto archived =
+      log.reset_run({"run", whole ? std::nullopt : std::optional{"p"}}, [&](const auto& step) {
+        REQUIRE(refusal_of(ledger, attempt(std::to_string(++steps))).empty());
+        log.append("run", mine);
+        log.append("run", other);
+        step();
+      });
+  CHECK(archived.submissions == 2);
+  CHECK(archived.lines == (whole ? 4 : 2));
+  const std::string moved = mine + "\n" + (whole ? other + "\n" : "");
+  CHECK(read_file(archived.file) == moved + moved);
+  CHECK(log.has_log("run") == !whole);
+  if (!whole) CHECK(read_file(scratch.path() / "runs/run.jsonl") == other + "\n" + other + "\n");
+  CHECK(refusal_of(ledger, attempt("later")).empty());
+  CHECK(ledger.attempts("run", "p") == 1);
+  CHECK((ledger.find_submission("2").value().archived && !ledger.find_submission("later").value().archived));
+}

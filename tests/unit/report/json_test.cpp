@@ -26,7 +26,8 @@ std::string one_problem(const std::string& problem, const std::string& model_nam
 
 TEST_CASE("an empty or missing folder gives an empty report") {
   const LogFolder folder;
-  const Json json = statistics(folder.path() / GENERATE(".", "absent"), {}, min_statistics_bytes);
+  const Json json =
+      statistics(LogReader{folder.path() / GENERATE(".", "absent")}.report(), min_statistics_bytes);
   for (const char* section : sections) CHECK(to_text(json.at(section)) == "[]");
   CHECK(json.at("totals").at("runs").get<int>() == 0);
   CHECK_FALSE(json.at("truncated").get<bool>());
@@ -35,20 +36,20 @@ TEST_CASE("an empty or missing folder gives an empty report") {
 TEST_CASE("statistics that fit are the whole report without submission ids") {
   const LogFolder folder;
   folder.log("r", {one_problem("a", std::string(200, 'm')), "torn"});
-  Json whole = whole_json(make_report(read_logs(folder.path())));
+  Json whole = Json::parse(whole_json(folder.report()));
   CHECK(whole.at("totals").at("unreadable_lines").get<int>() == 1);
   CHECK(whole.at("solve_times").at(0).at("seconds").get<double>() == 30);
   CHECK(to_text(whole.at("summary").at(0).at("ac_rate_ci95")) == "[0.0,0.7935]");
   CHECK(whole.at("run_results").at(0).erase("submission_id") == 1);
   whole.update({{"truncated", false}, {"names_shortened", false}, {"omitted_rows", Json::object()}});
-  CHECK(to_text(statistics(folder.path(), {}, 20'000)) == to_text(whole));
+  CHECK(to_text(statistics(folder.report(), 20'000)) == to_text(whole));
 }
 
 TEST_CASE("statistics of one run show no other") {
   const LogFolder folder;
   folder.log("mine", {one_problem("a", "me")});
   folder.log("theirs", {one_problem("their-problem", "their-model"), "torn"});
-  const std::string text = to_text(statistics(folder.path(), "mine", 20'000));
+  const std::string text = to_text(statistics(folder.report("mine"), 20'000));
   CHECK(contains(text, "mine"));
   CHECK_FALSE(contains(text, "their"));
 }
@@ -64,9 +65,9 @@ TEST_CASE("statistics fit, keep every section and say what was cut") {
       lines += one_problem(long_name + std::to_string(problem), "");
     folder.log("run\xFF" + std::to_string(run), {lines, "torn"});
   }
-  const Json whole = whole_json(make_report(read_logs(folder.path())));
+  const Json whole = Json::parse(whole_json(folder.report()));
   const auto max_bytes = GENERATE(as<std::size_t>{}, min_statistics_bytes, 1500, 20'000, 100'000);
-  const Json json = statistics(folder.path(), {}, max_bytes);
+  const Json json = statistics(folder.report(), max_bytes);
 
   CHECK(to_text(json).size() <= max_bytes);
   CHECK(json.at("truncated").get<bool>());
@@ -85,5 +86,5 @@ TEST_CASE("statistics fit, keep every section and say what was cut") {
 
 TEST_CASE("statistics refuse a size that cannot hold the sections") {
   const LogFolder folder;
-  CHECK(contains(error_of([&] { statistics(folder.path(), {}, 100); }), "allow at least 1024"));
+  CHECK(contains(error_of([&] { statistics(folder.report(), 100); }), "allow at least 1024"));
 }

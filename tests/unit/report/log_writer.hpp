@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <string>
 
+#include "report/log_reader.hpp"
 #include "tests/unit/scratch.hpp"
 
 // A log line with `fields` added. Of two fields with one name, the later counts.
@@ -31,5 +32,9 @@ class LogFolder : public Scratch {
     std::string text;
     for (const std::string& one : lines) text += one;
     write(run + ".jsonl", text);
+  }
+
+  judged::report::Report report(const std::optional<std::string>& only_run = {}) const {
+    return judged::report::LogReader{path()}.report({}, only_run);
   }
 };

@@ -2,8 +2,11 @@
 
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
+#include <functional>
+#include <utility>
 
-#include "report/log_folder.hpp"
+#include "report/report.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/report/log_writer.hpp"
 
@@ -16,9 +19,12 @@ TEST_CASE("timestamps are read with any zone and fraction") {
   CHECK(parse_timestamp("2024-02-29 20:00:00+08:00") == noon);
   CHECK(parse_timestamp("2024-02-29T08:30:00.5-0330") == noon + 500ms);
   CHECK(parse_timestamp("2024-03-01T01:00:00.123456+13") == noon + 123ms);
+  CHECK(parse_timestamp("2024-02-29t12:00:00,0999999999999z") == noon + 99ms);
+  CHECK(parse_timestamp("2024-02-29T11:59:60Z") == noon);
   CHECK(format_timestamp(noon + 61'999ms) == "2024-02-29T12:01:01Z");
   for (const char* bad : {"", "noon", "2024-02-29", "2023-02-29T12:00:00Z", "2024-02-29T24:00:00Z",
-                          "2024-02-29T12:00:0", "2024-02-29T12:00:00+8", "2024-02-29T12:00:00Zoo"}) {
+                          "2024-02-29T12:00:0", "2024-02-29T12:00:00+8", "2024-02-29T12:00:00Zoo",
+                          "2024-2-29T12:00:00.0Z", "2024-02-29T12:00:005Z"}) {
     CAPTURE(bad);
     CHECK_FALSE(parse_timestamp(bad));
   }
@@ -58,7 +64,7 @@ TEST_CASE("test_summary is understood as an object or a string") {
     REQUIRE(parsed);
     CHECK(parsed->test_summary.all_passed() == one.all_passed);
     CHECK(parsed->test_summary.has_failing_point() == one.failing);
-    CHECK(std::string{parsed->test_summary.gravest_failure()} == one.gravest);
+    CHECK(parsed->test_summary.gravest_failure() == judged_verdict(one.gravest));
   }
 }
 
@@ -67,7 +73,7 @@ TEST_CASE("nested fields and fields of another type are not taken") {
                                      R"("args_digest":{"tool":"x","score":7,"refused":true}})");
   REQUIRE(parsed);
   CHECK(parsed->tool == "submit_code");
-  CHECK(parsed->verdict.empty());
+  CHECK_FALSE(parsed->has_verdict_or_remark());
   CHECK_FALSE((parsed->score || parsed->time || parsed->refused));
 }
 
@@ -80,11 +86,11 @@ TEST_CASE("unreadable lines are counted and the rest are used") {
                    line("run_test", std::string(5 << 20, 'a')),
                    line("run_test", "a", R"("error":")" + std::string(200'000, 'e') + '"'), good,
                    good.substr(0, 30)});
-  const Logs logs = read_logs(folder.path());
-  CHECK(logs.runs.at(0).problems.size() == 1);
-  CHECK(logs.runs.at(0).problems.at("a").run_tests == 4);
-  CHECK(logs.damage.at(0).unreadable_lines == 8);
-  CHECK(logs.damage.at(0).first_unreadable_line == 4);
+  const Report report = folder.report();
+  CHECK(report.problems.size() == 1);
+  CHECK(report.runs.at(0).run_tests == 4);
+  CHECK(report.damaged_logs.at(0).unreadable_lines == 8);
+  CHECK(report.damaged_logs.at(0).first_unreadable_line == 4);
 }
 
 TEST_CASE("only logs directly in the folder count") {
@@ -95,12 +101,47 @@ TEST_CASE("only logs directly in the folder count") {
     folder.write(name, text);
   }
   folder.write("empty.jsonl", "");
-  const Logs logs = read_logs(folder.path());
-  REQUIRE(logs.runs.size() == 1);
-  CHECK(logs.runs[0].id == "实验.1");
-  CHECK(logs.damage.empty());
-  CHECK(read_logs(folder.path(), "archive/old").runs.empty());
-  CHECK(contains(error_of([&] { read_logs(folder.path() / "empty.jsonl"); }), "list the run logs in"));
+  const Report report = folder.report();
+  REQUIRE(report.runs.size() == 1);
+  CHECK(report.runs[0].run == "实验.1");
+  CHECK(report.damaged_logs.empty());
+  CHECK(folder.report("archive/old").runs.empty());
+  CHECK(
+      contains(error_of([&] { LogReader{folder.path() / "empty.jsonl"}.report(); }), "list the run logs in"));
+}
+
+TEST_CASE("a reader that has seen a log reports as a new one does, however the log changes") {
+  const LogFolder folder;
+  const auto file = folder.path() / "r.jsonl";
+  const std::string first = line("submit_code", "a", R"("pending":true)" + id("1") + attempt(2));
+  const std::string others = line("submit_code", "a", wa + id("2") + attempt(1)) + "junk\n" +
+                             line("run_test", "a", R"("error":")" + std::string(2000, 'e') + '"');
+  const std::string result = line("submit_code", "a", ac + id("1"));
+  const auto append = [&](const std::string& text) { std::ofstream{file, std::ios::app} << text; };
+  const std::vector<std::function<void()>> changes{
+      [&] { append(first + others); },
+      [&] { append(result.substr(0, 20)); },
+      [&] { append(result.substr(20)); },
+      [&] { append(line("rejudge", "a", wa + id("1")) + "junk\n"); },
+      [&] {
+        folder.log("r", {first, others});
+      },
+      [&] {
+        folder.log("r", {result, others, others});
+      },
+      [&] {
+        folder.log("new", {judged::replace_all(result, R"("a")", R"("b")"), others, others, first});
+        std::filesystem::rename(folder.path() / "new.jsonl", file);
+      },
+      [&] { std::filesystem::remove(file); }};
+  LogReader reader{folder.path()};
+  std::string before = whole_json(reader.report());
+  for (const auto& change : changes) {
+    change();
+    const std::string after = whole_json(reader.report());
+    CHECK(after == whole_json(folder.report()));
+    CHECK(after != std::exchange(before, after));
+  }
 }
 
 TEST_CASE("a log that cannot be read is reported beside the others") {
@@ -113,9 +154,9 @@ TEST_CASE("a log that cannot be read is reported beside the others") {
   fs::permissions(folder.path() / "bad.jsonl", fs::perms::none);
   // Root reads any file, so it reads as nobody. For other users the call changes nothing.
   const int user = ::setfsuid(65534);
-  const Logs logs = read_logs(folder.path());
+  const Report report = folder.report();
   ::setfsuid(user);
-  CHECK(logs.runs.size() == 1);
-  CHECK(logs.damage.at(0).run == "bad");
-  CHECK_FALSE(logs.damage.at(0).error.empty());
+  CHECK(report.runs.size() == 1);
+  CHECK(report.damaged_logs.at(0).run == "bad");
+  CHECK_FALSE(report.damaged_logs.at(0).error.empty());
 }

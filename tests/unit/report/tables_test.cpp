@@ -22,7 +22,7 @@ std::string old_submit(const std::string& fields) { return old_line("submit_code
 std::string old_poll(const std::string& fields) { return old_line("get_result", "a", fields); }
 
 Report report_of(const LogFolder& folder, const Filter& filter = {}) {
-  return make_report(read_logs(folder.path()), filter);
+  return LogReader{folder.path()}.report(filter);
 }
 
 Report report_of(std::initializer_list<std::string> lines) {
@@ -32,7 +32,7 @@ Report report_of(std::initializer_list<std::string> lines) {
 }
 
 const ProblemResult& first_result(const Report& report) { return report.runs.at(0).results.at(0); }
-Outcome final_outcome(const Report& report) { return first_result(report).final_result.value(); }
+CountedResult final_result(const Report& report) { return first_result(report).final_result.value(); }
 bool near(double value, double expected) { return std::abs(value - expected) < 1e-3; }
 
 // As "status:submissions/final results".
@@ -64,7 +64,7 @@ TEST_CASE("the final result is the last judged submission") {
        submit("a", pending + id("4") + at("10:09:00")), submit("a", refused),
        line("get_result", "a", pending + id("4")), line("init_problem", "typo", refused)});
   CHECK(report.problems == std::vector<std::string>{"a"});
-  CHECK(final_outcome(report).score == 25);
+  CHECK(final_result(report).score == 25);
   CHECK(first_result(report).submission_id == "2");
   CHECK(first_result(report).first_accepted);
   CHECK(first_result(report).found_other_files);
@@ -80,7 +80,7 @@ TEST_CASE("the final result is the last judged submission") {
 TEST_CASE("a checker's IE is a result") {
   const Report report =
       report_of({submit("a", R"("verdict":"IE","score":0,"ie_points":[1],"machine_failure":false)")});
-  CHECK(final_outcome(report).final_status == "IE");
+  CHECK(final_result(report).status() == "IE");
   CHECK(report.machine_failures.empty());
 }
 
@@ -158,7 +158,7 @@ TEST_CASE("AC means the full score and no failing point") {
       {R"("verdict":"WA","score":150)", "WA"},
   }));
   CAPTURE(fields);
-  CHECK(final_outcome(report_of({old_submit(fields)})).final_status == status);
+  CHECK(final_result(report_of({old_submit(fields)})).status() == status);
 }
 
 TEST_CASE("an old log takes a problem's full score from the other logs") {
@@ -168,7 +168,7 @@ TEST_CASE("an old log takes a problem's full score from the other logs") {
              {old_submit(old_ac), old_submit(R"("verdict":"AC","score":199.98,"test_summary":"3/3")")});
   const Report report = report_of(folder, {.runs = {"old"}});
   CHECK(counts(report.final_status_counts) == "AC:1/1 unknown:1/0");
-  CHECK(final_outcome(report).score == 200);
+  CHECK(final_result(report).score == 200);
 }
 
 TEST_CASE("refusals and machine failures in an old log are not results") {

@@ -1,4 +1,4 @@
-#include "report/outcome.hpp"
+#include "report/counted_result.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,7 +20,8 @@ class FullScoreEvidence {
     }
     if (!result.score || result.test_summary.has_failing_point()) return;
     proven_ |= result.test_summary.all_passed();
-    if (result.test_summary.all_passed() || result.verdict == "AC") best_ = std::max(best_, *result.score);
+    if (result.test_summary.all_passed() || result.verdict == Verdict::AC)
+      best_ = std::max(best_, *result.score);
   }
 
   double full_score() const {
@@ -38,30 +39,23 @@ bool is_accepted(const LoggedResult& result, double total_score) {
   const TestSummary& summary = result.test_summary;
   if (summary.has_failing_point()) return false;
   // Where the score cannot tell, the points must, and failing those the verdict.
-  if (!result.score || total_score == 0) return summary.all_passed() || result.verdict == "AC";
+  if (!result.score || total_score == 0) return summary.all_passed() || result.verdict == Verdict::AC;
   const double error = summary.all_passed() && !result.total_score ? rounding_error : float_error;
   return std::abs(*result.score - total_score) <= error * total_score;
 }
 
-std::string failing_status(const LoggedResult& result) {
-  if (is_verdict(result.verdict) && result.verdict != "AC") return result.verdict;
-  const std::string_view gravest = result.test_summary.gravest_failure();
-  return std::string{gravest.empty() ? unknown : gravest};
-}
-
 std::string first_error_type(const LoggedResult& result) {
-  if (!result.first_error_type.empty()) return result.first_error_type;
-  if (result.verdict == "CE") return result.verdict;
-  const std::string_view sole = result.test_summary.sole_failure();
-  return std::string{sole.empty() ? unknown : sole};
+  if (!result.labels->first_error_type.empty()) return result.labels->first_error_type;
+  const auto first = result.verdict == Verdict::CE ? result.verdict : result.test_summary.sole_failure();
+  return first ? name_of(*first) : unknown;
 }
 
 }  // namespace
 
-std::map<std::string, double> full_scores(const std::vector<Run>& runs) {
+std::map<std::string, double> full_scores(const std::vector<const Run*>& runs) {
   std::map<std::string, FullScoreEvidence> evidence;
-  for (const Run& run : runs) {
-    for (const auto& [problem, work] : run.problems) {
+  for (const Run* run : runs) {
+    for (const auto& [problem, work] : run->problems) {
       FullScoreEvidence& of_problem = evidence[problem];
       for (const Submission& submission : work.submissions) {
         if (submission.result) of_problem.add(*submission.result);
@@ -73,14 +67,18 @@ std::map<std::string, double> full_scores(const std::vector<Run>& runs) {
   return scores;
 }
 
-Outcome outcome_of(const LoggedResult& result, double full_score) {
+CountedResult count_result(const LoggedResult& result, double full_score) {
+  const double score = result.score.value_or(0);
   const double total_score = result.total_score.value_or(full_score);
-  if (result.by_evaluator && result.verdict == "AC") return {"AC", "", result.score.value_or(0), total_score};
-  if (is_accepted(result, total_score)) return {"AC", "", total_score, total_score};
+  const bool says_accepted = result.verdict == Verdict::AC;
+  if (result.by_evaluator && says_accepted) return {Verdict::AC, false, "", score, total_score};
+  if (is_accepted(result, total_score)) return {Verdict::AC, false, "", total_score, total_score};
   // An ICPC validator may accept every test and still withhold points.
-  if (result.verdict == "AC" && !result.test_summary.has_failing_point() && result.score < result.total_score)
-    return {"partial", "partial", result.score.value_or(0), total_score};
-  return {failing_status(result), first_error_type(result), result.score.value_or(0), total_score};
+  if (says_accepted && !result.test_summary.has_failing_point() && result.score < result.total_score)
+    return {Verdict::AC, true, "partial", score, total_score};
+  const auto failure =
+      result.verdict && !says_accepted ? result.verdict : result.test_summary.gravest_failure();
+  return {failure, false, first_error_type(result), score, total_score};
 }
 
 }  // namespace judged::report
