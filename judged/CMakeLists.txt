@@ -4,14 +4,13 @@ find_package(LibArchive REQUIRED)
 pkg_check_modules(acl REQUIRED IMPORTED_TARGET libacl)
 pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp graders/*/*.cpp)
 add_library(judged_judged STATIC ${sources})
 target_link_libraries(judged_judged
   PUBLIC judged_job_codec judged_protocol judged_report judged_sandbox judged_log fmt::fmt
   PRIVATE Boost::headers LibArchive::LibArchive judged_digest judged_database PkgConfig::acl
-          PkgConfig::systemd PkgConfig::yaml cap)
+          PkgConfig::systemd judged_yaml cap)
 publish_headers(judged_judged)
 
 add_executable(judged main.cpp)

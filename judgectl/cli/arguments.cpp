@@ -7,15 +7,15 @@
 #include <filesystem>
 
 #include "base/file.hpp"
+#include "base/number.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "judgectl/cli/progress_bar.hpp"
-#include "packages/formats/settings.hpp"
 
 namespace judged::ctl {
 
 double number_in(const std::string& option, const std::string& text, Digits digits, double least,
                  double most) {
-  const auto number = packages::parse_decimal(text);
+  const auto number = parse_decimal(text);
   const bool whole = digits == Digits::whole;
   if (number && *number >= least && *number <= most && (!whole || std::trunc(*number) == *number))
     return *number;

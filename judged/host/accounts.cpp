@@ -5,24 +5,15 @@
 #include <sys/capability.h>
 #include <sys/prctl.h>
 
-#include <charconv>
 #include <memory>
 
 #include "base/file.hpp"
+#include "base/number.hpp"
 
 namespace judged {
-namespace {
-
-std::optional<unsigned> as_id(const std::string& text) {
-  unsigned id = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional{id} : std::nullopt;
-}
-
-}  // namespace
 
 std::optional<Account> find_user(const std::string& name) {
-  const auto id = as_id(name);
+  const auto id = parse_number<unsigned>(name);
   const passwd* entry = id ? ::getpwuid(*id) : ::getpwnam(name.c_str());
   if (entry == nullptr) return std::nullopt;
   return Account{entry->pw_name, entry->pw_uid, entry->pw_gid};
@@ -30,7 +21,7 @@ std::optional<Account> find_user(const std::string& name) {
 
 std::optional<gid_t> find_group(const std::string& name) {
   const group* entry = ::getgrnam(name.c_str());
-  return entry != nullptr ? entry->gr_gid : as_id(name);
+  return entry != nullptr ? entry->gr_gid : parse_number<unsigned>(name);
 }
 
 void drop_privileges(const std::optional<Account>& account) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -7,8 +8,8 @@
 #include <optional>
 #include <set>
 #include <stdexcept>
-#include <string>
-#include <vector>
+
+#include "base/text.hpp"
 
 namespace judged {
 
@@ -16,41 +17,81 @@ struct BadValue : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Typed reading of an object that a person or a model wrote: the config, a runtime, a problem, a tool's
-// arguments. Null means absent, and numbers and text stand in for each other. A value that does not fit
-// throws BadValue, which names the key and what it takes.
+// Typed reading of an object from outside: the config, a problem, a request, a package's settings. Null means
+// absent. A value that does not fit throws BadValue, which names the key and what it takes.
+// It remembers what it was asked for, so each thread needs its own copy.
 class Fields {
  public:
+  enum class Typing {
+    strict,  // a program wrote it, so each value must have its JSON type
+    loose,   // a person or a model did: numbers and text stand in for each other, and one text for a list
+    untyped  // as loose, and also true for text, 1 for true, and one section for a list of them
+  };
+
+  // A file that follows the use of its keys across all its sections, and words its own faults.
+  class Origin {
+   public:
+    enum class Use { looked_for, opened, ignored, read };
+
+    virtual ~Origin() = default;
+    virtual void note(const nlohmann::json& object, const std::string& prefix, const std::string& key,
+                      Use use) = 0;
+    // Throws, in place of BadValue. `found` is "" if the key is missing.
+    virtual void refuse(const std::string& path, const std::string& found, const std::string& wanted) = 0;
+  };
+
   Fields();
-  // Borrows `object`.
-  explicit Fields(const nlohmann::json& object);
-  // YAML, or JSON if the name ends in .json.
+  // Borrows `object` and `origin`.
+  explicit Fields(const nlohmann::json& object, Typing typing = Typing::loose, Origin* origin = nullptr);
+  // YAML, or JSON if the name ends in .json. Link judged_yaml for this one.
   static Fields from_file(const std::filesystem::path& path);
 
-  std::optional<std::string> text(const std::string& key);
-  std::optional<double> number(const std::string& key, double least, double most);
-  std::optional<std::int64_t> integer(const std::string& key, std::int64_t least, std::int64_t most);
-  std::optional<bool> flag(const std::string& key);
-  // A list, or one text.
-  std::optional<std::vector<std::string>> texts(const std::string& key);
+  std::optional<std::string> text(const std::string& key) const;
+  std::optional<double> number(const std::string& key, double least = -HUGE_VAL,
+                               double most = HUGE_VAL) const;
+  std::optional<double> positive(const std::string& key) const;
+  std::optional<std::int64_t> integer(const std::string& key, std::int64_t least, std::int64_t most) const;
+  std::optional<bool> flag(const std::string& key) const;
+  // One of `choices`; in any case unless the typing is strict.
+  std::optional<std::string> choice(const std::string& key, const Words& choices) const;
+  std::optional<Words> texts(const std::string& key) const;
   // A list, or one text split at `separators`.
-  std::optional<std::vector<std::string>> words(const std::string& key,
-                                                std::string_view separators = " \t\r\n");
-  std::string required_text(const std::string& key);
-
+  std::optional<Words> words(const std::string& key, std::string_view separators = " \t\r\n") const;
   // Empty if absent.
-  Fields section(const std::string& key);
-  std::vector<Fields> sections(const std::string& key);
+  Fields section(const std::string& key) const;
+  std::vector<Fields> sections(const std::string& key) const;
+  // Whatever it is; null if absent.
+  const nlohmann::json& value(const std::string& key) const;
 
-  // Those of these keys that it has, with their values.
-  std::string as_json(const std::vector<std::string>& keys) const;
+  std::string required_text(const std::string& key) const;
+  // A string, which is not copied.
+  std::string_view required_view(const std::string& key, std::size_t max_bytes) const;
+  double required_number(const std::string& key, double least, double most) const;
+  std::int64_t required_integer(const std::string& key, std::int64_t least, std::int64_t most) const;
+  std::string required_choice(const std::string& key, const Words& choices) const;
+  Fields required_section(const std::string& key) const;
+  std::vector<Fields> required_sections(const std::string& key, std::size_t most) const;
 
-  bool has(const std::string& key) const;
+  // Counts these keys, between spaces, as read, with all that they hold.
+  void ignore(std::string_view keys) const;
+  // The same for a key that changes nothing while it has such a value. The words are in lower case.
+  void ignore_if(const std::string& key, const Words& harmless) const;
+  void ignore_if(const std::string& key, double harmless) const;
+
+  // These fields, with `defaults` for the keys that they lack.
+  Fields over(const Fields& defaults) const;
+
+  // None of the following counts as reading a key.
+  bool has(const std::string& key) const { return peek(key) != nullptr; }
   bool has_number(const std::string& key) const;
   bool has_section(const std::string& key) const;
-  std::vector<std::string> all_keys() const;
+  Words all_keys() const;
   // Without comments, which start with "_".
-  std::vector<std::string> keys() const;
+  Words keys() const;
+  // Those of these keys that it has, with their values.
+  std::string as_json(const Words& keys) const;
+  // The key's name in a message, such as "tests[2].input".
+  std::string path_of(const std::string& key) const { return prefix_ + key; }
 
   struct Unknown {
     std::string key;
@@ -60,17 +101,24 @@ class Fields {
   std::vector<Unknown> unknown() const;
   // Where a misspelt key would change a verdict, or widen a request to everything.
   void refuse_unknown() const;
-  std::vector<std::string> known() const { return {known_.begin(), known_.end()}; }
+  Words known() const { return {known_.begin(), known_.end()}; }
 
   [[noreturn]] void reject(const std::string& key, const std::string& wanted) const;
 
  private:
-  Fields(std::shared_ptr<const nlohmann::json> object, std::string prefix);
-  const nlohmann::json* find(const std::string& key);
+  const Fields& holder_of(const std::string& key) const;
+  const nlohmann::json* peek(const std::string& key) const;
+  const nlohmann::json* take(const std::string& key, Origin::Use use = Origin::Use::read) const;
+  Fields inner(const nlohmann::json& object, const std::string& name) const;
+  std::optional<std::string> as_text(const nlohmann::json& value) const;
+  double as_number(const nlohmann::json& value) const;
 
   std::shared_ptr<const nlohmann::json> object_;
+  Typing typing_;
+  Origin* origin_;
   std::string prefix_;
-  std::set<std::string> known_;
+  std::shared_ptr<const Fields> defaults_;
+  mutable std::set<std::string> known_;  // unless the origin keeps them
 };
 
 }  // namespace judged

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/number.hpp"
 #include "base/raw_json.hpp"
 #include "base/text.hpp"
 
@@ -16,16 +17,9 @@ namespace {
 constexpr std::size_t surely_finite_length = 300;
 constexpr std::size_t longest_tiny_number = 4096;
 
-template <class Number>
-std::optional<Number> number_in(std::string_view written) {
-  Number number{};
-  const auto [end, error] = std::from_chars(written.begin(), written.end(), number);
-  return error == std::errc{} && end == written.end() ? std::optional{number} : std::nullopt;
-}
-
 // Infinite if it is too large. from_chars refuses one that is too small in the same way.
 double nearest_double(std::string_view written) {
-  if (const auto number = number_in<double>(written)) return *number;
+  if (const auto number = parse_number<double>(written)) return *number;
   return written.size() > longest_tiny_number ? HUGE_VAL : std::strtod(std::string{written}.c_str(), nullptr);
 }
 
@@ -242,8 +236,8 @@ Json json_scalar(std::string_view written) {
   if (written.starts_with('"')) return raw_json::unquoted(written);
   if (written == "null") return nullptr;
   if (written == "true" || written == "false") return written == "true";
-  if (const auto number = number_in<std::uint64_t>(written)) return *number;
-  if (const auto number = number_in<std::int64_t>(written)) return *number;
+  if (const auto number = parse_number<std::uint64_t>(written)) return *number;
+  if (const auto number = parse_number<std::int64_t>(written)) return *number;
   return nearest_double(written);
 }
 

@@ -82,10 +82,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+  std::string replaced;
+  std::size_t start = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, start)) {
+    replaced.append(text, start, at - start).append(to);
+    start = at + from.size();
   }
-  return text;
+  return std::move(start == 0 ? text : replaced.append(text, start));
 }
 
 std::string shell_words(std::vector<std::string> words) {

@@ -62,7 +62,7 @@ Json hydro_ini_as_config(const Package& package, const fs::path& file) {
 }
 
 // A number with one of `units` after it, times that unit's worth.
-std::optional<double> hydro_quantity(const Settings& settings, const std::string& key,
+std::optional<double> hydro_quantity(const Fields& settings, const std::string& key,
                                      const std::map<std::string, double>& units, const std::string& example) {
   if (!settings.has(key)) return std::nullopt;
   const std::string text = lower_case(settings.text(key).value_or(""));
@@ -73,7 +73,7 @@ std::optional<double> hydro_quantity(const Settings& settings, const std::string
   return *number * unit->second;
 }
 
-Json hydro_limits(const Settings& settings) {
+Json hydro_limits(const Fields& settings) {
   Json limits = Json::object();
   // Without a unit, a whole number is milliseconds and a fraction is seconds.
   const double bare = settings.text("time").value_or("").find('.') == std::string::npos ? 1 : 1000;
@@ -90,21 +90,21 @@ Json hydro_limits(const Settings& settings) {
 }
 
 // To Hydro a score of 0 is no score.
-std::optional<double> hydro_score(const Settings& settings) {
+std::optional<double> hydro_score(const Fields& settings) {
   const auto score = settings.number("score");
   return score == 0 ? std::nullopt : score;
 }
 
 // Those without a score share what is left of `total` in whole points, and the last take one more.
-std::vector<double> hydro_shares(const std::vector<Settings>& parts, double total) {
+std::vector<double> hydro_shares(const std::vector<Fields>& parts, double total) {
   double open = 0;
-  for (const Settings& part : parts) {
+  for (const Fields& part : parts) {
     total -= hydro_score(part).value_or(0);
     open += hydro_score(part) ? 0 : 1;
   }
   total = std::max(total, 0.0);
   std::vector<double> scores;
-  for (const Settings& part : parts) {
+  for (const Fields& part : parts) {
     const auto score = hydro_score(part);
     scores.push_back(score ? *score : open == 1 ? total : std::floor(total / open));
     if (score) continue;
@@ -115,9 +115,9 @@ std::vector<double> hydro_shares(const std::vector<Settings>& parts, double tota
 }
 
 // Subtasks or cases, in the order of their ids if each has one.
-std::vector<Settings> hydro_list(const Settings& settings, const std::string& key) {
-  std::vector<Settings> list = settings.sections(key);
-  const auto id = [](const Settings& item) { return parse_decimal(item.text("id").value_or("")); };
+std::vector<Fields> hydro_list(const Fields& settings, const std::string& key) {
+  std::vector<Fields> list = settings.sections(key);
+  const auto id = [](const Fields& item) { return parse_decimal(item.text("id").value_or("")); };
   if (std::ranges::count(list, std::optional<double>{}, id) == 0) std::ranges::stable_sort(list, {}, id);
   return list;
 }
@@ -195,7 +195,7 @@ class HydroReader {
   }
 
  private:
-  Settings read_config() {
+  Fields read_config() {
     const auto file =
         package_.first_of({data_ / "config.yaml", data_ / "config.yml", "config.yaml", data_ / "config.ini"});
     if (!file || file->extension() != ".ini") return files_.yaml(file.value_or("config.yaml"));
@@ -205,13 +205,13 @@ class HydroReader {
 
   void read_limits() {
     draft_.entry.update(hydro_limits(config_));
-    const Settings limits = problem_.section("limits");
+    const Fields limits = problem_.section("limits");
     if (const auto seconds = limits.positive("time_limit")) draft_.entry["time_limit_cpu"] = *seconds;
     if (const auto megabytes = limits.positive("memory"))
       draft_.entry["memory_limit_kb"] = std::llround(*megabytes * 1024);
     for (const char* key : {"time_limit_rate", "memory_limit_rate"}) {
-      const Settings rates = config_.section(key);
-      for (const std::string& language : rates.keys()) rates.ignore_if(language, 1);
+      const Fields rates = config_.section(key);
+      for (const std::string& language : rates.all_keys()) rates.ignore_if(language, 1);
     }
     if (!config_.words("langs").value_or(Words{}).empty())
       draft_.notes.emplace_back("langs in config.yaml is not applied; set `languages` in problems.json.");
@@ -275,7 +275,7 @@ class HydroReader {
     overrides_.push_back(std::move(limits));
   }
 
-  Content case_file(const Settings& test, const std::string& key) const {
+  Content case_file(const Fields& test, const std::string& key) const {
     const auto name = test.text(key);
     // A checker or an interactor may need no answer.
     if (!name && (key == "input" || draft_.files.empty())) test.reject(key, "a file's name");
@@ -283,10 +283,10 @@ class HydroReader {
     return package_.file(package_.first_of({data_ / *name, data_ / key / *name}).value_or(data_ / *name));
   }
 
-  GroupDraft listed_subtask(const Settings& subtask, GroupDraft group) {
-    const std::vector<Settings> cases = hydro_list(subtask, "cases");
+  GroupDraft listed_subtask(const Fields& subtask, GroupDraft group) {
+    const std::vector<Fields> cases = hydro_list(subtask, "cases");
     if (cases.empty()) subtask.reject("cases", "a list of inputs and outputs for each subtask");
-    for (const Settings& test : cases) {
+    for (const Fields& test : cases) {
       Json limits = hydro_limits(subtask);
       limits.update(hydro_limits(test));
       add_test(group, {case_file(test, "input"), case_file(test, "output")}, std::move(limits));
@@ -299,11 +299,11 @@ class HydroReader {
   }
 
   // x2-3.in belongs to the subtask 2, which takes the least. x3.in belongs to the subtask 1, which sums.
-  std::vector<GroupDraft> subtasks_by_file_name(const std::vector<Settings>& stated) {
+  std::vector<GroupDraft> subtasks_by_file_name(const std::vector<Fields>& stated) {
     std::map<double, std::vector<HydroTest>> by_id;
     for (HydroTest& test : hydro_tests_by_name(package_, data_, !interactive_))
       by_id[test.subtask.value_or(1)].push_back(std::move(test));
-    const bool ids_agree = std::ranges::all_of(stated, [&](const Settings& subtask) {
+    const bool ids_agree = std::ranges::all_of(stated, [&](const Fields& subtask) {
       const auto id = subtask.number("id");
       return !id || by_id.contains(*id);
     });
@@ -311,31 +311,30 @@ class HydroReader {
     if (pairs_in_order)
       draft_.notes.emplace_back(
           "The subtasks' ids are not those in the tests' names, so they are paired in order.");
-    std::vector<Settings> subtasks(by_id.size());
+    std::vector<Fields> subtasks(by_id.size());
     for (std::size_t index = 0; index < stated.size(); ++index) {
       const auto id = pairs_in_order ? std::nullopt : stated[index].number("id");
       const auto place = id ? static_cast<std::size_t>(std::distance(by_id.begin(), by_id.find(*id))) : index;
-      if (place >= subtasks.size() || !subtasks[place].keys().empty())
+      if (place >= subtasks.size() || !subtasks[place].all_keys().empty())
         config_.reject("subtasks", "each subtask its cases");
       subtasks[place] = stated[index];
     }
     const auto scores = hydro_shares(subtasks, 100);
     std::vector<GroupDraft> groups;
     for (auto& [id, tests] : by_id) {
-      const Settings& subtask = subtasks[groups.size()];
+      const Fields& subtask = subtasks[groups.size()];
       const bool sums = !tests.front().subtask && !subtask.has("id");
       GroupDraft group = described(subtask, to_text(tidy_number(id)), sums ? "sum" : "min");
       group.score = scores[groups.size()];
       for (HydroTest& test : tests) add_test(group, std::move(test.files), hydro_limits(subtask));
       if (group.scoring == "sum")
-        group.test_scores = hydro_shares(std::vector<Settings>(tests.size()), group.score);
+        group.test_scores = hydro_shares(std::vector<Fields>(tests.size()), group.score);
       groups.push_back(std::move(group));
     }
     return groups;
   }
 
-  static GroupDraft described(const Settings& subtask, const std::string& name,
-                              const std::string& usual_type) {
+  static GroupDraft described(const Fields& subtask, const std::string& name, const std::string& usual_type) {
     return {.name = subtask.text("id").value_or(name),
             .scoring = subtask.choice("type", {"min", "max", "sum"}).value_or(usual_type),
             .depends_on = subtask.words("if").value_or(Words{})};
@@ -347,12 +346,12 @@ class HydroReader {
       config_.ignore_if("score", 100 / static_cast<double>(count));
       return {listed_subtask(config_, {.name = "tests", .score = 100})};
     }
-    const std::vector<Settings> subtasks = hydro_list(config_, "subtasks");
-    if (std::ranges::all_of(subtasks, [](const Settings& each) { return each.sections("cases").empty(); }))
+    const std::vector<Fields> subtasks = hydro_list(config_, "subtasks");
+    if (std::ranges::all_of(subtasks, [](const Fields& each) { return each.sections("cases").empty(); }))
       return subtasks_by_file_name(subtasks);
     std::vector<GroupDraft> groups;
     for (const double score : hydro_shares(subtasks, 100)) {
-      const Settings& subtask = subtasks[groups.size()];
+      const Fields& subtask = subtasks[groups.size()];
       GroupDraft group = described(subtask, std::to_string(groups.size() + 1), "min");
       group.score = score;
       groups.push_back(listed_subtask(subtask, std::move(group)));
@@ -395,8 +394,8 @@ class HydroReader {
   const Package& package_;
   fs::path data_;
   SettingsFiles files_;
-  Settings config_;
-  Settings problem_;
+  Fields config_;
+  Fields problem_;
   Draft draft_;
   bool interactive_{};
   std::vector<Json> overrides_;

@@ -164,7 +164,7 @@ class IcpcReader {
         program["memory_limit_kb"] = std::llround(*memory * 1024);
       if (!is_scored()) program["points"] = "none";
       if (is("multi-pass")) {
-        program["passes"] = limits_.count("validation_passes", 1, 100).value_or(2);
+        program["passes"] = limits_.integer("validation_passes", 1, 100).value_or(2);
       } else if (programs_mention(draft_, {"nextpass.in"})) {
         draft_.notes.emplace_back(
             "Its validator may ask for another pass, which is IE unless problem.yaml says multi-pass.");
@@ -213,7 +213,7 @@ class IcpcReader {
 
   void read_limits() {
     if (const auto seconds = stated_time_limit()) draft_.entry["time_limit_cpu"] = *seconds;
-    const Settings multipliers = limits_.section("time_multipliers");
+    const Fields multipliers = limits_.section("time_multipliers");
     draft_.time_rule = legacy_
                            ? TimeRule{.multiplier = limits_.positive("time_multiplier").value_or(5),
                                       .tle_margin = limits_.positive("time_safety_margin").value_or(2)}
@@ -238,9 +238,9 @@ class IcpcReader {
     domjudge_.ignore_if("points", 1);
     auto name = domjudge_.text("name");
     if (problem_.has_section("name")) {
-      const Settings names = problem_.section("name");
+      const Fields names = problem_.section("name");
       problem_.ignore("name");
-      if (!names.keys().empty()) name = names.text(names.has("en") ? "en" : names.keys().front());
+      if (!names.all_keys().empty()) name = names.text(names.has("en") ? "en" : names.all_keys().front());
     } else if (problem_.has("name")) {
       name = problem_.text("name");
     }
@@ -253,11 +253,11 @@ class IcpcReader {
   }
 
   std::string with_constants(std::string text) const {
-    const Settings constants = problem_.section("constants");
-    for (const std::string& name : constants.keys()) {
+    const Fields constants = problem_.section("constants");
+    for (const std::string& name : constants.all_keys()) {
       const bool has_forms = constants.has_section(name);
-      const Settings forms = has_forms ? constants.section(name) : constants;
-      for (const std::string& form : has_forms ? forms.keys() : Words{name}) {
+      const Fields forms = has_forms ? constants.section(name) : constants;
+      for (const std::string& form : has_forms ? forms.all_keys() : Words{name}) {
         const std::string value = forms.text(form).value_or("");
         if (value.size() > 1000 || value.find("{{") != std::string::npos)
           forms.reject(form, "a short value without {{");
@@ -283,9 +283,9 @@ class IcpcReader {
 
   const Package& package_;
   SettingsFiles files_;
-  Settings problem_;
-  Settings domjudge_;
-  Settings limits_;
+  Fields problem_;
+  Fields domjudge_;
+  Fields limits_;
   Draft draft_;
   std::set<std::string> kinds_;  // the words of `type` and `validation`
   bool legacy_{};

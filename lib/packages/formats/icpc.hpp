@@ -8,9 +8,9 @@ namespace judged::packages {
 
 // A test, or a folder of tests and folders.
 struct IcpcNode {
-  std::string name;    // below data/ and without an extension, such as "secret/small/01"
-  Settings own;        // from its own YAML file
-  Settings inherited;  // those, over the ones of the folders above
+  std::string name;  // below data/ and without an extension, such as "secret/small/01"
+  Fields own;        // from its own YAML file
+  Fields inherited;  // those, over the ones of the folders above
   bool has_own_file{};
   std::optional<TestFiles> files;  // a test has them
   std::size_t number{};            // a test's, once it is in the draft
@@ -33,7 +33,7 @@ void set_icpc_pass_fail(Draft& draft, const IcpcNode& data);
 bool icpc_ignores_samples(const IcpcNode& data);
 
 // `rules` are those of submissions.yaml.
-void add_icpc_solutions(Draft& draft, const Package& package, const Settings& rules, const IcpcNode& data,
+void add_icpc_solutions(Draft& draft, const Package& package, const Fields& rules, const IcpcNode& data,
                         bool legacy);
 
 void set_icpc_statement(Draft& draft, const Package& package);

@@ -15,13 +15,13 @@ class IcpcDataReader {
 
   const Words& left_out() const { return left_out_; }
 
-  IcpcNode read_folder(const fs::path& folder, const std::string& name, const Settings& above) {
+  IcpcNode read_folder(const fs::path& folder, const std::string& name, const Fields& above) {
     // Links can make a few folders into a great many.
     if (++nodes_ > 50'000 || std::ranges::count(name, '/') > 16)
       unsupported("more than 50,000 tests, or tests 16 folders deep");
     const auto file = package_.first_of({folder / "test_group.yaml", folder / "testdata.yaml"});
     IcpcNode group{
-        .name = name, .own = file ? read_settings(*file) : Settings{}, .has_own_file = file.has_value()};
+        .name = name, .own = file ? read_settings(*file) : Fields{}, .has_own_file = file.has_value()};
     group.inherited = group.own.over(above);
     for (const fs::path& entry : package_.list(folder)) {
       const std::string inner = (name.empty() ? "" : name + "/") + entry.filename().string();
@@ -59,15 +59,15 @@ class IcpcDataReader {
         {fs::path{entry}.replace_extension(".in"), fs::path{entry}.replace_extension(".IN")});
   }
 
-  Settings read_settings(const fs::path& file) {
-    Settings settings = files_.yaml(file);
+  Fields read_settings(const fs::path& file) {
+    Fields settings = files_.yaml(file);
     settings.ignore(
         "input_validator_flags input_validator_args input_visualizer_args output_visualizer_args "
         "full_feedback hint description");
     return settings;
   }
 
-  IcpcNode read_test(const fs::path& input, const std::string& name, const Settings& above) {
+  IcpcNode read_test(const fs::path& input, const std::string& name, const Fields& above) {
     ++nodes_;
     const auto beside = [&](const char* extension) { return fs::path{input}.replace_extension(extension); };
     const auto answer = package_.first_of({beside(".ans"), beside(".ANS"), beside(".out")});

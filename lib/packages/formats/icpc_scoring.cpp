@@ -166,8 +166,8 @@ class LegacyScoring {
 
 // Drafts kept these keys under `scoring`, with shorter names.
 GroupDraft modern_group(const IcpcNode& node, bool is_secret) {
-  const Settings drafted = node.own.section("scoring");
-  const Settings keys = node.own.over(drafted);
+  const Fields drafted = node.own.section("scoring");
+  const Fields keys = node.own.over(drafted);
   const std::string score_key = keys.has("score") ? "score" : "max_score";
   if (keys.text(score_key).value_or(is_secret ? "" : "unbounded") == "unbounded")
     unsupported("scores without an upper bound", "Give data/" + node.name + " a max_score.");

@@ -33,7 +33,7 @@ bool glob_covers(std::string glob, const std::string& path) {
   return ::fnmatch(glob.c_str(), path.c_str(), FNM_PATHNAME | FNM_LEADING_DIR | FNM_EXTMATCH) == 0;
 }
 
-void read_expectation(const Settings& rule, Expectation& expected) {
+void read_expectation(const Fields& rule, Expectation& expected) {
   if (const auto names = rule.words("permitted")) expected.permitted = verdicts_named(*names);
   if (const auto names = rule.words("required")) expected.required = verdicts_named(*names);
   if (const auto range = rule.words("score")) {
@@ -44,7 +44,7 @@ void read_expectation(const Settings& rule, Expectation& expected) {
   }
 }
 
-void apply_submission_rule(const std::string& glob, const Settings& rule, const IcpcNode& data,
+void apply_submission_rule(const std::string& glob, const Fields& rule, const IcpcNode& data,
                            ExampleSolution& solution) {
   rule.ignore("authors model_solution");
   const bool expects = rule.has("permitted") || rule.has("required") || rule.has("score");
@@ -58,7 +58,7 @@ void apply_submission_rule(const std::string& glob, const Settings& rule, const 
     solution.sets_time_limit =
         lower_case(*use) != "false" && *use != "upper" && (solution.sets_time_limit || *use == "lower");
   if (rule.text("language") == "python2") solution.skip_reason = "Python 2";
-  for (const std::string& key : rule.keys()) {
+  for (const std::string& key : rule.all_keys()) {
     if (!rule.has_section(key) || key == "authors") continue;
     Expectation expected{.scored_group = key};
     for (const IcpcNode* test : data.tests()) {
@@ -72,7 +72,7 @@ void apply_submission_rule(const std::string& glob, const Settings& rule, const 
 
 }  // namespace
 
-void add_icpc_solutions(Draft& draft, const Package& package, const Settings& rules, const IcpcNode& data,
+void add_icpc_solutions(Draft& draft, const Package& package, const Fields& rules, const IcpcNode& data,
                         bool legacy) {
   for (const fs::path& folder : package.list("submissions")) {
     if (!fs::is_directory(folder)) continue;
@@ -81,7 +81,7 @@ void add_icpc_solutions(Draft& draft, const Package& package, const Settings& ru
       ExampleSolution solution = example_solution(package, path, label);
       if (const auto expected = icpc_label(label, legacy)) solution.expectations.push_back(*expected);
       solution.sets_time_limit = label == "accepted";
-      for (const std::string& glob : rules.keys()) {
+      for (const std::string& glob : rules.all_keys()) {
         if (glob_covers(glob, label + "/" + path.filename().string()))
           apply_submission_rule(glob, rules.section(glob), data, solution);
       }

@@ -18,13 +18,13 @@ constexpr std::size_t max_neuro_files = 1000;
 constexpr std::uintmax_t max_neuro_file_bytes = 64U << 20U;
 constexpr std::uintmax_t max_neuro_bytes = 512U << 20U;
 
-Settings read_neuro_manifest(const Package& package, SettingsFiles& files) {
+Fields read_neuro_manifest(const Package& package, SettingsFiles& files) {
   try {
     Json values = parse_document(package.text("problem.json"));
     if (!values.is_object()) throw BadJson{"it is not an object"};
-    Settings manifest = files.add("problem.json", std::move(values));
+    Fields manifest = files.add("problem.json", std::move(values));
     manifest.ignore("difficulty type number tags description");
-    if (!manifest.count("format_version", 1, 3)) manifest.reject("format_version", "1");
+    if (!manifest.integer("format_version", 1, 3)) manifest.reject("format_version", "1");
     if (manifest.text("kind").value_or("ai") != "ai")
       manifest.reject("kind", "ai, the kind with an evaluator");
     return manifest;
@@ -55,7 +55,7 @@ void add_evaluator_files(const Package& package, Draft& draft) {
 }
 
 // The command is never run: it only names the script and its arguments.
-Json script_of_command(const Settings& settings, const Package& package) {
+Json script_of_command(const Fields& settings, const Package& package) {
   const std::string command = settings.text("command").value_or("python3 /workspace/evaluate.py");
   Words words = split(command);
   if (words.size() > 1 && words[1] == "-u") words.erase(words.begin() + 1);
@@ -72,27 +72,27 @@ Json script_of_command(const Settings& settings, const Package& package) {
   return evaluator;
 }
 
-void add_llm_budget(const Settings& llm, Json& evaluator) {
+void add_llm_budget(const Fields& llm, Json& evaluator) {
   Json& budget = evaluator["llm"] = Json::object();
-  if (const auto calls = llm.count("max_calls", 0, 1'000'000)) budget["max_calls"] = *calls;
-  if (const auto tokens = llm.count("max_tokens", 0, 1'000'000'000'000)) budget["max_tokens"] = *tokens;
+  if (const auto calls = llm.integer("max_calls", 0, 1'000'000)) budget["max_calls"] = *calls;
+  if (const auto tokens = llm.integer("max_tokens", 0, 1'000'000'000'000)) budget["max_tokens"] = *tokens;
   if (const auto model = llm.text("model")) budget["models"] = Words{*model};
   if (const auto provider = llm.text("provider_id"))
     evaluator["environment"]["NOJ_LLM_PROVIDER_ID"] = *provider;
 }
 
-void add_neuro_runtime(const Settings& manifest, const Package& package, Draft& draft) {
+void add_neuro_runtime(const Fields& manifest, const Package& package, Draft& draft) {
   const auto limit = [&](const std::string& side, const std::string& key, std::int64_t most,
                          std::int64_t otherwise) {
-    const auto stated = manifest.section("runtime_config").section(side).count(key, 1, most);
+    const auto stated = manifest.section("runtime_config").section(side).integer(key, 1, most);
     if (!stated)
       draft.notes.push_back("It has no " + side + "." + key + ", so " + std::to_string(otherwise) +
                             " is assumed.");
     return stated.value_or(otherwise);
   };
-  const Settings settings = manifest.section("runtime_config").section("evaluator");
+  const Fields settings = manifest.section("runtime_config").section("evaluator");
   settings.ignore_if("image", {"noj-evaluator-python"});
-  const Settings solution = manifest.section("runtime_config").section("solution");
+  const Fields solution = manifest.section("runtime_config").section("solution");
   solution.ignore_if("image", {"noj-solution-python"});
   solution.ignore("entry");  // Neuro OJ no longer reads it
   Json evaluator = script_of_command(settings, package);
@@ -122,14 +122,14 @@ void add_neuro_runtime(const Settings& manifest, const Package& package, Draft& 
 
 void read_neuro_package(const Package& package, const DraftSink& sink) {
   SettingsFiles files{package};
-  const Settings manifest = read_neuro_manifest(package, files);
+  const Fields manifest = read_neuro_manifest(package, files);
   Draft draft{.id = package.name};
   const std::string title{trim(manifest.text("title").value_or(""))};
   if (title.empty()) manifest.reject("title", "the problem's name");
   draft.entry["name"] = title;
   add_evaluator_files(package, draft);
   add_neuro_runtime(manifest, package, draft);
-  for (const Settings& sample : manifest.sections("samples"))
+  for (const Fields& sample : manifest.sections("samples"))
     draft.samples.push_back({sample.text("input").value_or(""), sample.text("output").value_or("")});
 
   if (package.has("statement.md")) {

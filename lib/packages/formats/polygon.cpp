@@ -37,11 +37,11 @@ std::string numbered_path(const std::string& pattern, std::size_t number) {
                      pattern.substr(end + 1));
 }
 
-std::string attribute(const Settings& element, const std::string& name) {
+std::string attribute(const Fields& element, const std::string& name) {
   return element.text(name).value_or("");
 }
 
-bool is_polygon_python2(const Settings& source) {
+bool is_polygon_python2(const Fields& source) {
   const std::string type = attribute(source, "type");
   return type == "python.2" || type.starts_with("python.pypy2");
 }
@@ -65,7 +65,7 @@ class PolygonReader {
     assets_.ignore("validator validators");
     if (judging_.number("run-count").value_or(1) > 1) unsupported("Polygon's problems that run twice");
     if (assets_.has("scorer")) unsupported("Polygon's scorers");
-    for (const Settings& property : problem_.section("properties").sections("property")) {
+    for (const Fields& property : problem_.section("properties").sections("property")) {
       property.ignore("value");
       if (const std::string name = attribute(property, "name"); name != "tests-wellformed")
         draft_.notes.push_back("The property " + in_quotes(name) + " in problem.xml is not applied.");
@@ -84,12 +84,12 @@ class PolygonReader {
 
  private:
   void check_files() {
-    const Settings files = problem_.section("files");
+    const Fields files = problem_.section("files");
     files.ignore("executables");
-    for (const Settings& file : files.section("resources").sections("file")) {
+    for (const Fields& file : files.section("resources").sections("file")) {
       file.ignore("type for-types main stages");
       const std::string path = attribute(file, "path");
-      for (const Settings& asset : file.section("assets").sections("asset")) {
+      for (const Fields& asset : file.section("assets").sections("asset")) {
         const std::string name = attribute(asset, "name");
         if (name == "solution") unsupported("graders that are compiled with each solution, such as " + path);
         if (name != "validator" && !extension_of(path).starts_with(".h"))
@@ -99,15 +99,15 @@ class PolygonReader {
   }
 
   void choose_testset() {
-    const std::vector<Settings> all = judging_.sections("testset");
+    const std::vector<Fields> all = judging_.sections("testset");
     if (all.empty()) bad_package("problem.xml has no testset. Download the package from Polygon again.");
-    const auto name_of = [](const Settings& testset) { return attribute(testset, "name"); };
+    const auto name_of = [](const Fields& testset) { return attribute(testset, "name"); };
     const auto usual = std::ranges::find(all, "tests", name_of);
-    const Settings& chosen = usual == all.end() ? all.front() : *usual;
+    const Fields& chosen = usual == all.end() ? all.front() : *usual;
     testset_ = chosen;
-    for (const Settings& other : all) {
+    for (const Fields& other : all) {
       if (&other == &chosen) continue;
-      other.ignore(join(other.keys(), " "));
+      other.ignore(join(other.all_keys(), " "));
       draft_.notes.push_back("The testset " + in_quotes(name_of(other)) + " is left out; only " +
                              in_quotes(name_of(chosen)) + " is judged.");
     }
@@ -134,8 +134,8 @@ class PolygonReader {
     draft_.entry.update({{"io_mode", "file"}, {"input_file", input}, {"output_file", output}});
   }
 
-  Json program(const Settings& asset, const std::string& role) {
-    const Settings source = asset.section("source");
+  Json program(const Fields& asset, const std::string& role) {
+    const Fields source = asset.section("source");
     const fs::path path = attribute(source, "path");
     if (path.empty()) source.reject("path", "the name of a source file");
     if (is_polygon_python2(source)) unsupported("Python 2, in " + path.string(), "Convert it to Python 3.");
@@ -149,7 +149,7 @@ class PolygonReader {
 
   void add_programs() {
     for (const char* role : {"checker", "interactor"}) {
-      const Settings asset = assets_.section(role);
+      const Fields asset = assets_.section(role);
       asset.ignore("binary copy testset");
       asset.section("source").ignore("path type");
       if (const std::string type = asset.text("type").value_or("testlib"); type != "testlib")
@@ -158,7 +158,7 @@ class PolygonReader {
     const bool interactive = assets_.has("interactor");
     if (interactive) draft_.entry["interactor"] = program(assets_.section("interactor"), "interactor");
     if (assets_.has("checker")) {
-      const Settings checker = assets_.section("checker");
+      const Fields checker = assets_.section("checker");
       const std::string name = attribute(checker, "name");
       const Json stock = name.starts_with("std::") ? stock_checker(fs::path{name.substr(5)}.stem()) : Json{};
       // Only wcmp's stand-in agrees with it on every output.
@@ -199,7 +199,7 @@ class PolygonReader {
       draft_.notes.push_back("The tests from " + next + " on are left out, as test-count ends before them.");
   }
 
-  void apply_group(const Settings& stated, std::vector<GroupDraft>& groups) {
+  void apply_group(const Fields& stated, std::vector<GroupDraft>& groups) {
     stated.ignore("feedback-policy");
     const auto named = [&](const std::string& name) {
       return std::ranges::find(groups, name, &GroupDraft::name);
@@ -211,7 +211,7 @@ class PolygonReader {
                              " has no tests, so its points and dependencies are left out.");
       return;
     }
-    for (const Settings& needed : stated.section("dependencies").sections("dependency")) {
+    for (const Fields& needed : stated.section("dependencies").sections("dependency")) {
       const std::string name = attribute(needed, "group");
       if (named(name) != groups.end()) {
         group->depends_on.push_back(name);
@@ -237,7 +237,7 @@ class PolygonReader {
       group->tests.push_back(index + 1);
       group->score += group->test_scores.emplace_back(tests_[index].number("points").value_or(0));
     }
-    for (const Settings& stated : testset_.section("groups").sections("group")) apply_group(stated, groups);
+    for (const Fields& stated : testset_.section("groups").sections("group")) apply_group(stated, groups);
     const bool has_points = std::ranges::any_of(groups, [](const auto& group) { return group.score != 0; });
     const bool takes_parts = has_points && std::ranges::count(groups, "all", &GroupDraft::scoring) == 0;
     if (!takes_parts && programs_mention(draft_, {"quitp", "_pc(", "_points", "points ", "partially"})) {
@@ -259,7 +259,7 @@ class PolygonReader {
   // Returns the language of the name that it took.
   std::string add_name() {
     std::optional<std::string> language;
-    for (const Settings& name : problem_.section("names").sections("name")) {
+    for (const Fields& name : problem_.section("names").sections("name")) {
       name.ignore("language value main");
       if (language && attribute(name, "language") != "english") continue;
       language = name.text("language").value_or("english");
@@ -302,9 +302,9 @@ class PolygonReader {
   }
 
   void add_solutions() {
-    for (const Settings& listed : assets_.section("solutions").sections("solution")) {
+    for (const Fields& listed : assets_.section("solutions").sections("solution")) {
       listed.ignore("binary note");
-      const Settings source = listed.section("source");
+      const Fields source = listed.section("source");
       ExampleSolution solution =
           example_solution(package_, attribute(source, "path"), attribute(listed, "tag"));
       if (const auto expected = polygon_tag(solution.label)) solution.expectations.push_back(*expected);
@@ -316,11 +316,11 @@ class PolygonReader {
 
   const Package& package_;
   SettingsFiles files_;
-  Settings problem_;
-  Settings judging_;
-  Settings assets_;
-  Settings testset_;
-  std::vector<Settings> tests_;
+  Fields problem_;
+  Fields judging_;
+  Fields assets_;
+  Fields testset_;
+  std::vector<Fields> tests_;
   Draft draft_;
 };
 

@@ -1,10 +1,7 @@
-// Turns YAML, XML and INI into the one tree that Settings reads. Every scalar becomes a string.
+// Turns YAML, XML and INI into the one tree that Fields reads. Every scalar becomes a string.
 #include <fmt/core.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
 
 #include <pugixml.hpp>
-#include <sstream>
 
 #include "base/file.hpp"
 #include "packages/formats/settings.hpp"
@@ -13,8 +10,6 @@ namespace judged::packages {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::int64_t bytes_per_value = 64;
 
 // A parser's tree takes many times the memory of its text.
 void check_settings_size(const Package& package, const fs::path& file, std::uintmax_t mebibytes = 1) {
@@ -27,6 +22,7 @@ void check_settings_size(const Package& package, const fs::path& file, std::uint
 bool is_repeat(const Json& value) { return value.is_array() && !value.empty() && value[0].is_boolean(); }
 
 void put_value(Json& mapping, const std::string& key, Json value) {
+  if (value.is_null()) return;
   Json& place = mapping[key];
   place = place.is_null() || place == value ? std::move(value) : Json::array({true, std::move(value)});
 }
@@ -52,65 +48,6 @@ void check_yaml_punctuation(const std::string& text, const std::string& name) {
   const auto is_mark = [&](char letter) { return marks.find(letter) != std::string_view::npos; };
   if (std::ranges::count_if(text, is_mark) > 100'000)
     bad_package(name + " has more than the 100,000 punctuation marks that a YAML file may. Shorten it.");
-}
-
-struct DocumentOutline : YAML::EventHandler {
-  using Mark = YAML::Mark;
-  using Anchor = YAML::anchor_t;
-  using Style = YAML::EmitterStyle::value;
-
-  void OnDocumentStart(const Mark& mark) override { start = mark; }
-  void OnDocumentEnd() override {}
-  void OnNull(const Mark&, Anchor) override {}
-  void OnAlias(const Mark&, Anchor) override {}
-  void OnScalar(const Mark&, const std::string&, Anchor, const std::string&) override { is_empty = false; }
-  void OnSequenceStart(const Mark&, const std::string&, Anchor, Style) override {}
-  void OnSequenceEnd() override {}
-  void OnMapStart(const Mark&, const std::string&, Anchor, Style) override {}
-  void OnMapEnd() override {}
-
-  Mark start;
-  bool is_empty = true;
-};
-
-// YAML::Load passes over whatever follows the first document. YAML::LoadAll never ends at a stray comma,
-// where the parser finds one empty document after another.
-YAML::Node only_document(const std::string& text) {
-  constexpr int max_documents = 16;
-  std::istringstream stream{text};
-  YAML::Parser parser{stream};
-  for (int count = 1;; ++count) {
-    DocumentOutline outline;
-    if (!parser.HandleNextDocument(outline)) return YAML::Load(text);
-    if (count > 1 && !outline.is_empty) throw YAML::Exception{outline.start, "a second document starts here"};
-    if (count > max_documents) throw YAML::Exception{outline.start, "there is a stray comma or other mark"};
-  }
-}
-
-Json yaml_as_json(const YAML::Node& node, std::size_t depth, std::int64_t& room) {
-  room -= bytes_per_value + (node.IsScalar() ? std::ssize(node.Scalar()) : 0);
-  if (room < 0 || depth > max_json_depth) throw YAML::Exception{node.Mark(), "it is too large or too deep"};
-  if (node.IsScalar()) return node.Scalar();
-  Json values;
-  if (node.IsSequence()) {
-    values = Json::array();
-    for (const auto& item : node) values.push_back(yaml_as_json(item, depth + 1, room));
-  } else if (node.IsMap()) {
-    values = Json::object();
-    Json merged = Json::object();
-    for (const auto& item : node) {
-      const std::string& key = item.first.Scalar();
-      room -= std::ssize(key);
-      Json value = yaml_as_json(item.second, depth + 1, room);
-      if (key == "<<" && value.is_object()) {
-        merged.insert(value.begin(), value.end());
-      } else if (!value.is_null()) {
-        put_value(values, key, std::move(value));
-      }
-    }
-    values.insert(merged.begin(), merged.end());
-  }
-  return values;
 }
 
 // An element that holds only text is that text. A name that comes again makes a list.
@@ -156,7 +93,10 @@ std::string take_ini_value(std::string_view& rest) {
 
 }  // namespace
 
-Settings SettingsFiles::yaml(const fs::path& file, Bearing bearing) {
+SettingsFiles::SettingsFiles(const Package& package)
+    : package_{package}, yaml_{.put = put_value, .refuses_second_document = true} {}
+
+Fields SettingsFiles::yaml(const fs::path& file, Bearing bearing) {
   if (!package_.has(file)) return {};
   check_settings_size(package_, file);
   const std::string name = package_.shown(file);
@@ -164,20 +104,19 @@ Settings SettingsFiles::yaml(const fs::path& file, Bearing bearing) {
   check_yaml_punctuation(text, name);
   Json values;
   try {
-    values = yaml_as_json(only_document(text), 0, room_);
-  } catch (const YAML::Exception& error) {
-    bad_package(name + " cannot be read as YAML at line " + std::to_string(error.mark.line + 1) + ": " +
-                error.msg +
+    values = yaml_.read(text);
+  } catch (const BadYaml& error) {
+    bad_package(name + " cannot be read as YAML at " + error.what() +
                 ". Correct it, with plain spaces in place of tabs and no-break spaces, and no ``` lines.");
   }
   if (values.is_null()) values = Json::object();
   if (!values.is_object()) bad_package(name + " must hold lines of the form `key: value`. Correct it.");
-  Settings settings = add(name, std::move(values));
+  Fields settings = add(name, std::move(values));
   settle_repeats(files_.back(), files_.back().values, bearing == Bearing::verdicts);
   return settings;
 }
 
-Settings SettingsFiles::xml(const fs::path& file) {
+Fields SettingsFiles::xml(const fs::path& file) {
   if (!package_.has(file)) return {};
   check_settings_size(package_, file, 16);
   const std::string name = package_.shown(file);
@@ -191,7 +130,7 @@ Settings SettingsFiles::xml(const fs::path& file) {
   return add(name, xml_as_json(document.document_element(), 0, name));
 }
 
-Settings SettingsFiles::ini(const fs::path& file) {
+Fields SettingsFiles::ini(const fs::path& file) {
   if (!package_.has(file)) return {};
   check_settings_size(package_, file);
   const std::string name = package_.shown(file);
@@ -208,7 +147,7 @@ Settings SettingsFiles::ini(const fs::path& file) {
     const std::string value = take_ini_value(rest);
     if (!value.empty()) put_value(values, key, value);
   }
-  Settings settings = add(name, std::move(values));
+  Fields settings = add(name, std::move(values));
   settle_repeats(files_.back(), files_.back().values, true);
   return settings;
 }
