@@ -1,13 +1,12 @@
 find_package(CLI11 REQUIRED)
 find_package(LibArchive REQUIRED)
-find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(judged_ctl STATIC ${sources})
 target_link_libraries(judged_ctl
   PUBLIC judged_job_codec judged_packages judged_protocol judged_digest judged_base64
-  PRIVATE judged_http judged_report CLI11::CLI11 fmt::fmt LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB)
+  PRIVATE judged_archive judged_http judged_report CLI11::CLI11 fmt::fmt LibArchive::LibArchive ZLIB::ZLIB)
 publish_headers(judged_ctl)
 
 add_executable(judgectl main.cpp)

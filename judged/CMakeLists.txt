@@ -1,6 +1,5 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(LibArchive REQUIRED)
 pkg_check_modules(acl REQUIRED IMPORTED_TARGET libacl)
 pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
@@ -9,7 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp graders/*/*.cpp)
 add_library(judged_judged STATIC ${sources})
 target_link_libraries(judged_judged
   PUBLIC judged_job_codec judged_protocol judged_report judged_sandbox judged_log fmt::fmt
-  PRIVATE Boost::headers LibArchive::LibArchive judged_digest judged_database PkgConfig::acl
+  PRIVATE Boost::headers judged_archive judged_digest judged_database PkgConfig::acl
           PkgConfig::systemd judged_yaml cap)
 publish_headers(judged_judged)
 

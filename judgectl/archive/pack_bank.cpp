@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "base/archive.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "judgectl/archive/bank_zip.hpp"
 #include "judgectl/archive/manifest.hpp"
-#include "judgectl/archive/zip.hpp"
+#include "judgectl/archive/zip_writer.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "packages/staging.hpp"
 
@@ -71,9 +72,10 @@ std::string add_file(ZipWriter& writer, const std::string& name, const fs::path&
 }
 
 // A name that is not composed UTF-8 comes out of a zip changed, and so would not match the manifest.
-void require_names_to_survive(ZipReader reader, const Inventory& inventory) {
+void require_names_to_survive(int zip, const Inventory& inventory) {
+  ArchiveReader reader{zip, ArchiveReader::Format::zip};
   for (const auto& [name, path] : inventory.files) {
-    if (const auto entry = reader.next(); !entry || entry->path != entry_name(name)) {
+    if (const auto member = reader.next(); !member || member->path != entry_name(name)) {
       throw Refusal{"bad_bank",
                     "The name of " + path.string() +
                         " is not UTF-8 in composed form (NFC). Rename it, for example with convmv."};
@@ -120,7 +122,7 @@ Packed pack_bank(const BankParts& parts, const fs::path& zip, const BytesProgres
   writer.begin_file(manifest_name, listing.size(), std::time(nullptr));
   writer.write(listing);
   writer.finish();
-  require_names_to_survive({file.get(), zip}, inventory);
+  require_names_to_survive(file.get(), inventory);
 
   if (::fsync(file.get()) != 0 || ::renameat(staging.fd(), "zip", AT_FDCWD, target.c_str()) != 0)
     throw_errno("write " + zip.string());

@@ -1,26 +1,27 @@
 #include <sys/stat.h>
 
+#include <array>
 #include <cstdio>
 #include <set>
 
+#include "base/archive.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "judgectl/archive/bank_zip.hpp"
 #include "judgectl/archive/manifest.hpp"
-#include "judgectl/archive/zip.hpp"
 #include "judgectl/cli/errors.hpp"
+#include "packages/extract.hpp"
 #include "packages/staging.hpp"
 
 namespace judged::ctl {
 namespace {
 
 namespace fs = std::filesystem;
+using Kind = ArchiveMember::Kind;
 
 constexpr std::uint64_t max_manifest_bytes = 64U << 20U;
-// What any file or folder takes on a disk, so that a great many empty ones count too.
-constexpr std::uint64_t disk_block_bytes = 4096;
 
-struct Contents {
+struct ZipContents {
   Manifest manifest;  // lists itself too
   std::map<std::string, std::uint64_t> sizes;
   std::set<std::string> folders;
@@ -36,37 +37,46 @@ struct Contents {
                                     ", so nothing was unpacked. Pack the bank again."};
 }
 
-Manifest read_manifest(ZipReader& reader, const ZipEntry& entry) {
-  if (entry.size > max_manifest_bytes) refuse("The manifest has more than 64 MB");
+// Passes on the member's data, never more than its size.
+void read_member(ArchiveReader& reader, const ArchiveMember& member,
+                 const std::function<void(std::string_view)>& take) try {
+  std::array<char, 1 << 16> buffer;
+  std::uint64_t left = member.size;
+  while (const std::size_t count = reader.read(buffer)) {
+    if (count > left) throw BadArchive{"it is larger than it claims"};
+    left -= count;
+    take({buffer.data(), count});
+  }
+} catch (const BadArchive& fault) {
+  throw CheckFailed{"mismatch", in_quotes(member.path.value_or("")) + " in the zip is damaged (" +
+                                    fault.what() + "). Copy the zip again, or pack the bank again."};
+}
+
+Manifest read_manifest(ArchiveReader& reader, const ArchiveMember& member) {
+  if (member.size > max_manifest_bytes) refuse("The manifest has more than 64 MB");
   std::string text;
-  reader.read([&](std::string_view bytes) { text += bytes; });
+  read_member(reader, member, [&](std::string_view bytes) { text += bytes; });
   Manifest manifest = parse_manifest(text);
   manifest[manifest_name] = sha256(text);
   return manifest;
 }
 
 // Checks all that can be checked without the files' data.
-Contents survey(ZipReader reader, std::uint64_t max_bytes) {
-  Contents contents;
-  auto take_room = [room = max_bytes, max_bytes](std::uint64_t bytes) mutable {
-    if (bytes > room) {
-      throw Refusal{"too_large", "The zip unpacks to more than " + std::to_string(max_bytes >> 20U) +
-                                     " MB. If you trust it, raise --max-mb."};
-    }
-    room -= bytes;
-  };
-  while (const auto entry = reader.next()) {
-    if (entry->kind == ZipEntry::Kind::folder && entry->path == "./") continue;
-    const std::string path = checked_path(entry->path);
-    if (entry->kind == ZipEntry::Kind::folder) continue;
-    if (entry->kind != ZipEntry::Kind::file) refuse(in_quotes(path) + " is a link or a special file");
-    if (!contents.sizes.emplace(path, entry->size).second) refuse(in_quotes(path) + " is in the zip twice");
-    take_room(std::max(entry->size, disk_block_bytes));
-    contents.bytes += entry->size;
+ZipContents survey(int zip, packages::Allowance allowance) {
+  ArchiveReader reader{zip, ArchiveReader::Format::zip};
+  ZipContents contents;
+  while (const auto member = reader.next()) {
+    if (member->kind == Kind::folder && member->path == "./") continue;
+    const std::string path = checked_path(member->path.value_or(""));
+    if (member->kind == Kind::folder) continue;
+    if (member->kind != Kind::file) refuse(in_quotes(path) + " is a link or a special file");
+    if (!contents.sizes.emplace(path, member->size).second) refuse(in_quotes(path) + " is in the zip twice");
+    allowance.take_file(member->size);
+    contents.bytes += member->size;
     for (auto slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
-      if (contents.folders.insert(path.substr(0, slash)).second) take_room(disk_block_bytes);
+      if (contents.folders.insert(path.substr(0, slash)).second) allowance.take_file(0);
     }
-    if (path == manifest_name) contents.manifest = read_manifest(reader, *entry);
+    if (path == manifest_name) contents.manifest = read_manifest(reader, *member);
   }
   for (const std::string needed : {manifest_name, "problems.json"}) {
     if (!contents.sizes.contains(needed)) refuse("The zip has no " + needed + " at its top");
@@ -111,18 +121,18 @@ Fd make_folder(int parent, const std::string& path, const Access& access) {
   return create_in(parent, path, O_DIRECTORY, access.folder_mode, access);
 }
 
-void extract(ZipReader reader, Contents contents, int bank, const Access& access,
-             const BytesProgress& progress) {
+void extract(int zip, ZipContents contents, int bank, const Access& access, const BytesProgress& progress) {
+  ArchiveReader reader{zip, ArchiveReader::Format::zip};
   for (const std::string& folder : contents.folders) make_folder(bank, folder, access);
   std::uint64_t done = 0;
-  while (const auto entry = reader.next()) {
-    if (entry->kind == ZipEntry::Kind::folder) continue;
-    const std::string path = checked_path(entry->path);
+  while (const auto member = reader.next()) {
+    if (member->kind == Kind::folder) continue;
+    const std::string path = checked_path(member->path.value_or(""));
     const auto surveyed = contents.sizes.extract(path);
-    if (!surveyed || surveyed.mapped() != entry->size) refuse("The zip changed while it was read");
+    if (!surveyed || surveyed.mapped() != member->size) refuse("The zip changed while it was read");
     const Fd file = create_in(bank, path, O_WRONLY | O_CREAT | O_EXCL, access.file_mode(), access);
     Digest digest;
-    reader.read([&](std::string_view bytes) {
+    read_member(reader, *member, [&](std::string_view bytes) {
       digest.add(bytes);
       write_all(file.get(), bytes);
       progress(done += bytes.size(), contents.bytes);
@@ -149,13 +159,13 @@ void require_replaceable(const fs::path& target, const fs::path& zip, bool repla
 }  // namespace
 
 Unpacked unpack_bank(const fs::path& zip, const fs::path& folder, const UnpackOptions& options,
-                     const BytesProgress& progress) {
+                     const BytesProgress& progress) try {
   fs::path target = fs::weakly_canonical(fs::absolute(folder));
   if (!target.has_filename()) target = target.parent_path();
   const Fd file = open_file(zip);
   const bool exists = fs::exists(target);
   if (exists) require_replaceable(target, zip, options.replace);
-  Contents contents = survey({file.get(), zip}, options.max_bytes);
+  ZipContents contents = survey(file.get(), packages::Allowance{options.max_bytes});
   const Unpacked unpacked{.files = contents.sizes.size() - 1,
                           .bytes = contents.bytes - contents.sizes.at(manifest_name),
                           .folder_existed = exists};
@@ -167,7 +177,7 @@ Unpacked unpack_bank(const fs::path& zip, const fs::path& folder, const UnpackOp
   }
   const Access access = exists ? access_of(target) : Access{};
   const Fd bank = make_folder(staging.fd(), "bank", access);
-  extract({file.get(), zip}, std::move(contents), bank.get(), access, progress);
+  extract(file.get(), std::move(contents), bank.get(), access, progress);
 
   // The old bank is deleted next, so the new one must be on the disk. A plain rename replaces only an empty
   // folder.
@@ -175,6 +185,9 @@ Unpacked unpack_bank(const fs::path& zip, const fs::path& folder, const UnpackOp
   if (::syncfs(bank.get()) != 0 || ::renameat2(staging.fd(), "bank", AT_FDCWD, target.c_str(), how) != 0)
     throw_errno("move the unpacked bank to " + target.string());
   return unpacked;
+} catch (const BadArchive& fault) {
+  throw Refusal{"bad_archive", zip.string() + " cannot be read as a zip (" + fault.what() +
+                                   "). Copy it again, or pack the bank again."};
 }
 
 }  // namespace judged::ctl

@@ -1,6 +1,5 @@
 #include "judgectl/benchmarks/record_file.hpp"
 
-#include <archive.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -27,31 +26,23 @@ Fd nameless_file() {
   return file;
 }
 
-Refusal cannot_decompress(const std::string& path, archive* unpacker) {
-  const char* reason = archive_error_string(unpacker);
-  return {"bad_input", fmt::format("{} cannot be read to its end ({}). Copy or download it again.", path,
-                                   reason != nullptr ? reason : "it is cut short")};
+Refusal cannot_decompress(const std::string& path, const BadArchive& fault) {
+  return {"bad_input",
+          path + " cannot be read to its end (" + fault.what() + "). Copy or download it again."};
 }
 
 }  // namespace
 
-RecordFile::RecordFile(std::string path)
-    : path_{std::move(path)}, original_{open_file(path_)}, unpacker_{archive_read_new(), archive_read_free} {
+RecordFile::RecordFile(std::string path) : path_{std::move(path)}, original_{open_file(path_)} {
   if (std::filesystem::is_directory(path_))
     throw UsageError{path_ + " is a folder. Name a JSON or JSONL file."};
-  archive* unpacker = unpacker_.get();
-  for (const auto support :
-       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-        archive_read_support_filter_zstd, archive_read_support_format_raw, archive_read_support_format_empty})
-    support(unpacker);
-  archive_entry* entry = nullptr;
-  if (archive_read_open_fd(unpacker, original_.get(), record_block_bytes) != ARCHIVE_OK)
-    throw cannot_decompress(path_, unpacker);
-  const int status = archive_read_next_header(unpacker, &entry);
-  if (status < ARCHIVE_OK) throw cannot_decompress(path_, unpacker);
-  const bool plain = archive_filter_code(unpacker, 0) == ARCHIVE_FILTER_NONE;
-  if (!plain || !std::filesystem::is_regular_file(path_)) copy_ = nameless_file();
-  if (!copy_ || status == ARCHIVE_EOF) unpacker_.reset();
+  try {
+    ArchiveReader unpacker{original_.get(), ArchiveReader::Format::stream};
+    if (unpacker.is_compressed() || !std::filesystem::is_regular_file(path_)) copy_ = nameless_file();
+    if (unpacker.next() && copy_) unpacker_ = std::move(unpacker);
+  } catch (const BadArchive& fault) {
+    throw cannot_decompress(path_, fault);
+  }
   rewind();
 }
 
@@ -116,17 +107,17 @@ bool RecordFile::read_more() {
   return buffer_.size() > kept;
 }
 
-void RecordFile::unpack_up_to(std::uint64_t offset) {
+void RecordFile::unpack_up_to(std::uint64_t offset) try {
   std::array<char, record_block_bytes> block;
   while (unpacker_ && copied_ < offset) {
-    const la_ssize_t count = archive_read_data(unpacker_.get(), block.data(), block.size());
-    if (count < 0) throw cannot_decompress(path_, unpacker_.get());
+    const std::size_t count = unpacker_->read(block);
     if (count == 0) unpacker_.reset();
-    copied_ += static_cast<std::uint64_t>(count);
-    if (copied_ > max_record_copy_bytes)
+    if ((copied_ += count) > max_record_copy_bytes)
       throw Refusal{"too_large", path_ + " unpacks to more than 32 GiB. Give it as a plain file."};
-    write_all(copy_.get(), {block.data(), static_cast<std::size_t>(count)});
+    write_all(copy_.get(), {block.data(), count});
   }
+} catch (const BadArchive& fault) {
+  throw cannot_decompress(path_, fault);
 }
 
 std::size_t RecordFile::read_at(std::uint64_t offset, char* into, std::size_t count) const {

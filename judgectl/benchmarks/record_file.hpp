@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "base/archive.hpp"
 #include "base/fd.hpp"
-#include "packages/archive_handle.hpp"
 
 namespace judged::ctl {
 
@@ -47,7 +47,7 @@ class RecordFile {
   std::string path_;
   Fd original_;
   Fd copy_;
-  packages::ArchiveHandle unpacker_;  // null once there is nothing left to copy
+  std::optional<ArchiveReader> unpacker_;  // empty once there is nothing left to copy
   std::uint64_t copied_{};
 
   std::string buffer_;

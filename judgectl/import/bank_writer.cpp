@@ -8,7 +8,7 @@
 #include "base/file.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
-#include "judgectl/archive/zip.hpp"
+#include "judgectl/archive/zip_writer.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "packages/interruption.hpp"
 

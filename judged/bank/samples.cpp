@@ -1,13 +1,11 @@
 #include "judged/bank/samples.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <map>
 
+#include "base/archive.hpp"
 #include "base/file.hpp"
 #include "judged/bank/test_files.hpp"
 #include "judged/graders/test_data.hpp"
@@ -17,47 +15,17 @@ namespace {
 
 constexpr Bytes max_unpacked = mebibytes(256);
 
-class Zip {
- public:
-  explicit Zip(const std::filesystem::path& path) : path_{path} {
-    archive_read_support_format_zip_seekable(archive_.get());
-    if (archive_read_open_filename(archive_.get(), path.c_str(), 1 << 14) != ARCHIVE_OK) fail();
+// The next file's name without its folders, whose encoding so does not matter.
+std::optional<std::string> next_file_name(ArchiveReader& zip) {
+  while (const auto member = zip.next()) {
+    if (!member->path) throw BadArchive{"a name is not in the encoding that it claims"};
+    const std::string& path = *member->path;
+    const std::string name = path.substr(path.find_last_of("/\\") + 1);
+    if (member->kind == ArchiveMember::Kind::file && !name.starts_with("._") && !path.starts_with("__MACOSX"))
+      return name;
   }
-
-  // The next file's name without its folders, whose encoding so does not matter.
-  std::optional<std::string> next_file() {
-    for (archive_entry* entry = nullptr;;) {
-      const int status = archive_read_next_header(archive_.get(), &entry);
-      if (status == ARCHIVE_EOF) return std::nullopt;
-      if (status < ARCHIVE_WARN || archive_entry_pathname(entry) == nullptr) fail();
-      const std::string path = archive_entry_pathname(entry);
-      const std::string name = path.substr(path.find_last_of("/\\") + 1);
-      if (archive_entry_filetype(entry) == AE_IFREG && !name.starts_with("._") &&
-          !path.starts_with("__MACOSX"))
-        return name;
-    }
-  }
-
-  std::size_t read(std::span<char> buffer) {
-    const la_ssize_t count = archive_read_data(archive_.get(), buffer.data(), buffer.size());
-    if (count < 0) fail();
-    unpacked_.count += static_cast<std::uint64_t>(count);
-    if (unpacked_ > max_unpacked)
-      throw BadValue{"the samples in " + path_ + " pass 256 MiB; keep fewer or smaller ones"};
-    return static_cast<std::size_t>(count);
-  }
-
- private:
-  [[noreturn]] void fail() const {
-    const char* reason = archive_error_string(archive_.get());
-    throw BadValue{"the zip " + path_ + " cannot be read (" + (reason != nullptr ? reason : "damaged") +
-                   "); pack it again"};
-  }
-
-  std::string path_;
-  std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), archive_read_free};
-  Bytes unpacked_{};
-};
+  return std::nullopt;
+}
 
 // It is only the end record, which libarchive's seeking reader does not take for a zip.
 bool is_empty_zip(const std::filesystem::path& path) {
@@ -74,15 +42,25 @@ struct Candidate {
 };
 
 // `take` turns a file's data into what is kept of it, which is the same for the same data.
-std::vector<Sample> gather(const Problem& problem, std::string (*take)(const Reader&)) {
+std::vector<Sample> gather(const Problem& problem, std::string (*take)(const Reader&)) try {
   const std::string zip_name = problem.sample_zip.filename();
   std::map<std::string, Candidate> by_stem;
-  Zip zip{problem.sample_zip};
-  while (const auto file = zip.next_file()) {
+  const Fd fd{::open(problem.sample_zip.c_str(), O_RDONLY | O_CLOEXEC)};
+  if (!fd) throw BadArchive{std::generic_category().message(errno)};
+  ArchiveReader zip{fd.get(), ArchiveReader::Format::zip};
+  Bytes unpacked{};
+  const auto read = [&](std::span<char> buffer) {
+    const std::size_t count = zip.read(buffer);
+    unpacked.count += count;
+    if (unpacked > max_unpacked)
+      throw BadValue{"the samples in " + problem.sample_zip.string() +
+                     " pass 256 MiB; keep fewer or smaller ones"};
+    return count;
+  };
+  while (const auto file = next_file_name(zip)) {
     const auto name = parse_test_name(*file, problem.file_prefix);
     if (!name) continue;
-    std::string content =
-        take(normalised([&](std::span<char> buffer) { return zip.read(buffer); }, problem.binary));
+    std::string content = take(normalised(read, problem.binary));
     auto& place = by_stem.try_emplace(name->stem, Candidate{name->stem, name->number})
                       .first->second.content[static_cast<std::size_t>(name->role)];
     if (place && *place != content)
@@ -111,6 +89,9 @@ std::vector<Sample> gather(const Problem& problem, std::string (*take)(const Rea
     samples.push_back({std::move(*input), std::move(answer ? *answer : *other_answer)});
   }
   return samples;
+} catch (const BadArchive& fault) {
+  throw BadValue{"the zip " + problem.sample_zip.string() + " cannot be read (" + fault.what() +
+                 "); pack it again"};
 }
 
 std::string length_of(const Reader& source) {

@@ -26,3 +26,7 @@ target_link_libraries(judged_digest PUBLIC judged_base PRIVATE fmt::fmt OpenSSL:
 find_package(Boost 1.81 REQUIRED)
 add_library(judged_base64 STATIC base64.cpp)
 target_link_libraries(judged_base64 PUBLIC judged_base PRIVATE Boost::headers)
+
+find_package(LibArchive REQUIRED)
+add_library(judged_archive STATIC archive.cpp)
+target_link_libraries(judged_archive PUBLIC judged_base PRIVATE LibArchive::LibArchive)

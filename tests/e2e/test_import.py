@@ -177,3 +177,13 @@ def test_a_zip_from_chinese_windows_gives_readable_ids(daemon, ctl):
     write(daemon.root, {"day.zip": archive})
     imported = ctl.json("import", "day.zip", "--bank", "bank")["imported"]
     assert {each["id"] for each in imported} == {"加法", "誠实"}
+
+
+@pytest.mark.parametrize("name", ["day.zip", "day.tar"])
+def test_names_in_utf8_need_no_mark(daemon, ctl, name):
+    archive = zipped(pairs("AAAAAAAAA", a=(1, 2))).replace(b"AAAAAAAAA", "求和题".encode())
+    write(daemon.root, {"day.zip": archive})
+    folder = write(daemon.root / "求和题", pairs(".", a=(1, 2)))
+    with tarfile.open(daemon.root / "day.tar", "w", format=tarfile.GNU_FORMAT, encoding="utf-8") as tar:
+        tar.add(folder, folder.name)
+    assert ctl.json("import", name, "--bank", "bank")["imported"][0]["id"] == "求和题"
