@@ -1,8 +1,9 @@
 find_package(pugixml REQUIRED)
+pkg_check_modules(gumbo REQUIRED IMPORTED_TARGET gumbo)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp formats/*.cpp)
 add_library(judged_packages STATIC ${sources})
 target_link_libraries(judged_packages
   PUBLIC judged_protocol
-  PRIVATE fmt::fmt judged_archive pugixml::pugixml judged_yaml)
+  PRIVATE judged_archive judged_yaml fmt::fmt pugixml::pugixml PkgConfig::gumbo)
 publish_headers(judged_packages)

@@ -26,7 +26,7 @@ std::string shown_sample(const Content& content) {
   } else {
     text = std::get<std::string>(content);
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   text = printable_lines(text);
   if (text.size() <= max_bytes) return fenced(text);
   return fenced(head(text, max_bytes)) + "(Cut short here; the sample's file has all of it.)\n\n";
@@ -100,7 +100,8 @@ void set_statement(Draft& draft, const StatementText& text, const std::string& s
   if (trim(text.markdown).empty())
     draft.notes.emplace_back(
         "It has no statement in LaTeX, HTML or Markdown. Write one in the bank's statement folder.");
-  if (parse_json(to_text(text.markdown)) != text.markdown)
+  // Both the HTML parser and to_text() put this in the place of other bytes.
+  if (to_text(text.markdown).find("\uFFFD") != std::string::npos)
     draft.notes.emplace_back("Its statement is not UTF-8, so some letters are lost. Save it as UTF-8.");
   const std::string whole = "# " + title + "\n\n" + text.markdown + "\n\n" + samples;
   const bool has_title = trim(text.markdown).starts_with("# " + title + "\n");

@@ -86,6 +86,7 @@ def named_by_text(value):
     (hydro_with("score: 7\ncases: [{input: t1.in, output: t1.out}]"), "score in testdata/config.yaml"),
     (HYDRO | pairs("testdata", ".out", extra=(1, 2)), "No test uses testdata/extra.in"),
     (PLAIN | {"problem.conf": "time_limit 3"}, "No test uses problem.conf"),
+    (PLAIN | {"statement.md": None, "statement.html": b"<p>caf\xe9</p>"}, "statement is not UTF-8"),
     (PLAIN | {"t2.ans": "3\n"}, "No test uses t2.ans"),
     (neuro_with(novelty=1), "novelty in problem.json"),
     (neuro_with(runtime_config={"solution": {"image": "torch"}}), "runtime_config.solution.image")],

@@ -43,4 +43,29 @@ TEST_CASE("A block in HTML keeps its language, which marks Hydro's samples") {
   CHECK(html_to_markdown(R"(<pre><code class="language-input1">31</code></pre>)") == "```input1\n31\n```");
 }
 
+TEST_CASE("HTML is read as a browser reads it") {
+  CHECK(html_to_markdown("<table><tr><th>n<th>&sum;<tr><td>1&nbsp;000<td><b>a|b</table>") ==
+        "| n | ∑ |\n|---|---|\n| 1 000 | **a\\|b** |");
+  CHECK(html_to_markdown(R"(<div class="section-title">In</div><img alt="a > b"><script>x</script>)") ==
+        "## In\n\n(figure)");
+  CHECK(html_to_markdown("<svg><text>1</text></svg> <MATH><mi>x</mi></MATH>") == "(figure) x");
+}
+
+TEST_CASE("HTML that gumbo would abort at is read") {
+  CHECK(html_to_markdown("<table><svg><select><title><select><td>").starts_with("(figure)"));
+  CHECK(html_to_markdown("<table><math><td><mi>x<select></table>") == "| x |\n|---|");
+}
+
+TEST_CASE("HTML that is too deep or multiplies is refused") {
+  const auto repeated = [](const std::string& tag, std::size_t count) {
+    return judged::join(judged::Words(count, tag), "");
+  };
+  CHECK(html_to_markdown(repeated("<span>", 990) + "x") == "x");
+  CHECK_THROWS_WITH(html_to_markdown(repeated("<span>", 1010)),
+                    Catch::Matchers::StartsWith("Its statement's HTML"));
+  // Each paragraph gets a copy of the unclosed tag.
+  const std::string copies = "<p><b title='" + std::string(100'000, 'x') + "'>" + repeated("<p>x", 5000);
+  CHECK_THROWS_WITH(html_to_markdown(copies), Catch::Matchers::StartsWith("Its statement's HTML"));
+}
+
 TEST_CASE("A fence is longer than any in its text") { CHECK(fenced("```\n") == "\n\n````\n```\n````\n\n"); }
