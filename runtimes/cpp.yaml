@@ -49,9 +49,10 @@ compile:
     - {command: ["{program}", -print-prog-name=ld]}
     - {command: ["{program}", -print-file-name=libstdc++.a], with_folder: true}
     - {command: ["{program}", -print-file-name=crt1.o], with_folder: true}
+  # A compiler has one core, on which lld is the quickest.
   linkers:
-    - {program: /usr/bin/ld.mold, option: -fuse-ld=mold}
     - {program: /usr/bin/ld.lld, option: -fuse-ld=lld}
+    - {program: /usr/bin/ld.mold, option: -fuse-ld=mold}
     - {program: /usr/bin/ld.gold, option: -fuse-ld=gold}
   precompile:
     command: ["{program}", -c, -x, c++-header, header.h, -o, header.h.gch, "{options}"]
