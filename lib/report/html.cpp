@@ -1,9 +1,8 @@
-#include "report/html.hpp"
-
 #include <algorithm>
 
 #include "base/json.hpp"
 #include "report/json_sections.hpp"
+#include "report/render.hpp"
 #include "report/sheets.hpp"
 #include "report/tables.hpp"
 

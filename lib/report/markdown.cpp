@@ -1,8 +1,8 @@
-#include "report/markdown.hpp"
-
+// The report in Markdown.
 #include <cctype>
 
 #include "base/text.hpp"
+#include "report/sheets.hpp"
 
 namespace judged::report {
 namespace {

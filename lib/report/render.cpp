@@ -1,8 +1,6 @@
 #include "report/render.hpp"
 
 #include "report/csv.hpp"
-#include "report/html.hpp"
-#include "report/markdown.hpp"
 #include "report/sheets.hpp"
 
 namespace judged::report {

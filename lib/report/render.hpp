@@ -14,4 +14,8 @@ std::optional<Format> parse_format(const std::string& name);
 // `colour` applies to text only.
 std::string render(const Report& report, Format format, bool colour = false);
 
+std::string as_html(const Report& report);
+// The files in report/page as one document, with {{data}} where the report goes. The build defines it.
+std::string_view page_template();
+
 }  // namespace judged::report

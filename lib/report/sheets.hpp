@@ -21,4 +21,7 @@ std::vector<Sheet> sheets(const Report& report);
 // Pending results, machine failures and the like: those that have any rows.
 std::vector<Sheet> list_sheets(const Report& report);
 
+// A heading and a table, in GitHub's dialect, for each sheet.
+std::string as_markdown(const std::vector<Sheet>& sheets);
+
 }  // namespace judged::report

@@ -11,10 +11,19 @@ namespace {
 using namespace std::chrono;
 using TimeFields = date::fields<milliseconds>;
 
-// Where the parts of 2024-02-29T12:00:00.000 stand.
-constexpr std::size_t separator_at = 10;
-constexpr std::size_t fraction_at = 19;
-constexpr std::size_t finer_digits_at = 23;
+constexpr std::string_view clock_pattern = "0000-00-00T00:00:00.000";
+constexpr std::size_t separator_at = clock_pattern.find('T');
+constexpr std::size_t fraction_at = clock_pattern.find('.');
+
+// The library would also take 2024-2-9T1:0:0. A 0 in `pattern` stands for any digit, as does all past its
+// end.
+bool fits(std::string_view text, std::string_view pattern) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char wanted = i < pattern.size() ? pattern[i] : '0';
+    if (wanted == '0' ? text[i] < '0' || text[i] > '9' : text[i] != wanted) return false;
+  }
+  return true;
+}
 
 bool read_whole(const std::string& text, const char* format, TimeFields& fields, minutes& offset) {
   thread_local std::istringstream stream;  // making one takes longer than the rest of a log line
@@ -36,14 +45,11 @@ seconds local_offset(Time time) {
 std::optional<Time> parse_timestamp(std::string_view text) {
   std::string clock{text.substr(0, text.find_first_of("Zz+-", fraction_at))};
   std::string zone{text.substr(clock.size())};
-  // The library takes one separator and one decimal mark, and no more digits than it keeps.
-  if (clock.size() < fraction_at || clock.find_first_of("Tt ") != separator_at ||
-      clock.find_first_not_of("0123456789", fraction_at + 1) != std::string::npos)
-    return {};
-  clock[separator_at] = 'T';
+  if (clock.size() < fraction_at) return {};
+  if (clock[separator_at] == 't' || clock[separator_at] == ' ') clock[separator_at] = 'T';
   if (clock[fraction_at] == ',') clock[fraction_at] = '.';
-  if (clock.size() > fraction_at && clock[fraction_at] != '.') return {};
-  clock.resize(std::min(clock.size(), finer_digits_at));
+  if (!fits(clock, clock_pattern)) return {};
+  clock.resize(std::min(clock.size(), clock_pattern.size()));
 
   TimeFields fields;
   minutes offset{};
@@ -53,7 +59,7 @@ std::optional<Time> parse_timestamp(std::string_view text) {
   const Time on_the_clock = date::sys_days{fields.ymd} + fields.tod.to_duration();
   // Not mktime, which looks at the zone file again on every call.
   if (zone.empty()) return on_the_clock - local_offset(on_the_clock - local_offset(on_the_clock));
-  std::erase(zone, ':');
+  if (zone.find(':') == 3) zone.erase(3, 1);
   if (zone != "Z" && zone != "z" && !read_whole(zone, "%z", fields, offset)) return {};
   return on_the_clock - offset;
 }

@@ -6,7 +6,7 @@ import pytest
 
 import host
 from harness import PYTHON_ONLY, SUM_PYTHON, Refused, wait_until
-from large_stores import add_submissions
+from large_stores import add_problems, add_submissions
 
 
 def test_judging_goes_on_while_a_reset_copies_the_log(daemon):
@@ -67,3 +67,18 @@ def test_a_long_listing_comes_whole_or_in_pages(daemon, ctl):
     assert [count(problem="p1"), count(problem="p1", archived=True)] == [1, 12]
     assert admin.call("run_reset", run_id="long")["archived_submissions"] == 10_989
     assert [run["submissions"] for run in admin.call("run_list")["runs"]] == [0, 3]
+
+
+def test_a_problem_that_is_loaded_again_is_the_one_that_was_checked(daemon):
+    add_problems(daemon.bank, 5000, tests=20)
+    client = daemon.start(PYTHON_ONLY).socket_client()
+    assert client.call("list_problems", offset=5001)["total"] == 5002
+    # All of them share this folder, and those that were checked first are no longer loaded.
+    tests = daemon.bank.data_dir / "model"
+    (tests / "t21.in").write_text("1 1\n")
+    (tests / "t21.ans").write_text("wrong\n")
+    reply = client.submit("p0", SUM_PYTHON)
+    assert (reply["final_status"], len(reply["points"])) == ("AC", 20)
+    (tests / "t20.in").unlink()
+    assert "broken" in client.refusal("get_problem", problem_id="p1")
+    assert client.call("list_problems")["problems"][0]["problem_id"] == "p0"

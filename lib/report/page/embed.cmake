@@ -27,6 +27,6 @@ base64_sha256("${style}" style_hash)
 
 file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
 string(CONFIGURE "${page}" page @ONLY)
-file(WRITE ${OUTPUT} "#include \"report/html.hpp\"
+file(WRITE ${OUTPUT} "#include \"report/render.hpp\"
 std::string_view judged::report::page_template() { return R\"page(${page})page\"; }
 ")
