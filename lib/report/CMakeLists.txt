@@ -10,4 +10,6 @@ find_package(date REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(judged_report STATIC ${sources} page_template.cpp)
 target_link_libraries(judged_report PUBLIC judged_model judged_base PRIVATE date::date fmt::fmt)
+# GCC warns of a value in date.h that is read only after its stream has failed.
+target_compile_options(judged_report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 publish_headers(judged_report)
