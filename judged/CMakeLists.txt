@@ -4,13 +4,26 @@ pkg_check_modules(acl REQUIRED IMPORTED_TARGET libacl)
 pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp graders/*/*.cpp)
-add_library(judged_judged STATIC ${sources})
-target_link_libraries(judged_judged
-  PUBLIC judged_job_codec judged_protocol judged_report judged_sandbox judged_log fmt::fmt
-  PRIVATE Boost::headers judged_archive judged_digest judged_database PkgConfig::acl
-          PkgConfig::systemd judged_yaml cap)
-publish_headers(judged_judged)
+# A library of one folder, which may include its own headers and those of the libraries named after it.
+function(daemon_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(judged_${folder} STATIC ${sources})
+  target_link_libraries(judged_${folder} PUBLIC ${ARGN})
+  publish_headers(judged_${folder} ${folder})
+endfunction()
+
+# From the bottom.
+daemon_layer(host judged_sandbox judged_log judged_digest fmt::fmt cap)
+daemon_layer(config judged_host judged_job_codec judged_yaml Boost::headers)
+daemon_layer(languages judged_config)
+daemon_layer(engine judged_languages)
+daemon_layer(graders judged_engine)
+daemon_layer(bank judged_graders judged_archive)
+daemon_layer(ledger judged_host judged_protocol judged_database judged_report)
+daemon_layer(doctor judged_bank judged_ledger PkgConfig::acl)
+daemon_layer(service judged_doctor)
+daemon_layer(server judged_service PkgConfig::systemd)
+add_library(judged_judged ALIAS judged_server)
 
 add_executable(judged main.cpp)
 target_link_libraries(judged PRIVATE judged_judged CLI11::CLI11)

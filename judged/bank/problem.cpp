@@ -121,8 +121,7 @@ Problem load_problem(const std::string& id, Fields fields, const std::filesystem
     std::erase_if(problem.languages, [&](const std::string& name) { return languages.at(name).on_request; });
   read_referees(fields, languages, problem);
   read_io_mode(fields, problem);
-  problem.rules.limits =
-      read_limits(fields, {std::chrono::seconds{1}, std::chrono::seconds{3}, mebibytes(256)});
+  problem.rules.limits = read_limits(fields, default_limits);
   if (!problem.checker) problem.rules.comparison = read_comparison(fields);
   note_defaults(fields, problem.rules.limits, notes);
 
@@ -157,22 +156,22 @@ Problem load_problem(const std::string& id, Fields fields, const BankPaths& path
   return problem;
 }
 
-std::vector<std::filesystem::path> Problem::secret_files() const {
-  std::vector<std::filesystem::path> files;
-  for (const Test& test : tests) {
-    if (!test.answer.empty()) files.push_back(data_dir / test.answer);
-    files.push_back(data_dir / test.input);
+Problem problem_of(const GivenTests& given, const Language& language, const Languages& languages) {
+  if (!given.harness.empty() && !language.hosts.contains(given.harness))
+    throw BadValue{"judge.harness must be one of the hosts of " + language.id + ", not " +
+                   in_quotes(given.harness)};
+  Problem problem{.id = "job",
+                  .rules = {given.limits, comparison_named(given.comparison)},
+                  .harness = given.harness,
+                  .stop_at_first_failure = given.stop_at_first_failure};
+  if (given.checker) problem.checker = referee_of(*given.checker, languages);
+  replace_tests(problem, given.tests.size(), 100.0 / static_cast<double>(given.tests.size()));
+  problem.total_score = problem.groups[0].worth = 100;
+  for (std::size_t index = 0; index < given.tests.size(); ++index) {
+    if (const auto& limits = given.tests[index].limits)
+      problem.tests[index].rules = std::make_shared<TestRules>(TestRules{*limits, problem.rules.comparison});
   }
-  for (const auto* referee : {&checker, &interactor}) {
-    if (!*referee) continue;
-    for (const std::string& file : (*referee)->program.files)
-      files.push_back((*referee)->program.folder / file);
-  }
-  if (evaluator) {
-    for (const std::string& file : evaluator->program.files)
-      files.push_back(evaluator->program.folder / file);
-  }
-  return files;
+  return problem;
 }
 
 }  // namespace judged

@@ -17,6 +17,7 @@ using Convention = Referee::Convention;
 constexpr std::size_t max_program_files = 1000;
 constexpr std::array convention_names{"testlib", "icpc", "input-expected-actual", "hustoj", "lemon",
                                       "qduoj",   "syzoj"};
+const Words authors_options{"-O2", "-std=gnu++17", "-static"};
 constexpr std::array points_names{"relative", "absolute", "percent", "hydro", "none"};
 
 Words files_beneath(const fs::path& folder) {
@@ -32,13 +33,17 @@ Words files_beneath(const fs::path& folder) {
   return files;
 }
 
-Referee read_referee(Fields& fields, const Languages& languages, const fs::path& data_dir) {
-  Referee referee{read_author_program(fields, languages, data_dir)};
+Convention read_convention(Fields& fields) {
   const auto* convention =
       std::ranges::find(convention_names, lower_case(fields.text("convention").value_or("")));
   if (convention == convention_names.end())
     fields.reject("convention", "one of " + join({convention_names.begin(), convention_names.end()}));
-  referee.convention = static_cast<Convention>(convention - convention_names.begin());
+  return static_cast<Convention>(convention - convention_names.begin());
+}
+
+Referee read_referee(Fields& fields, const Languages& languages, const fs::path& data_dir) {
+  Referee referee{read_author_program(fields, languages, data_dir)};
+  referee.convention = read_convention(fields);
   const auto* points =
       std::ranges::find(points_names, lower_case(fields.text("points").value_or("relative")));
   if (points == points_names.end())
@@ -75,11 +80,20 @@ AuthorProgram read_author_program(Fields& fields, const Languages& languages, co
     if (!std::ranges::binary_search(program.files, program.sources.back()))
       fields.reject("source", "files in the first one's folder");
   }
-  program.compiler_options = program.language->options_for(
-      fields.words("compiler_options").value_or(Words{"-O2", "-std=gnu++17", "-static"}));
+  program.compiler_options =
+      program.language->options_for(fields.words("compiler_options").value_or(authors_options));
   program.arguments = fields.words("args").value_or(Words{});
-  program.limits = read_limits(fields, {std::chrono::seconds{10}, std::chrono::seconds{21}, mebibytes(1024)});
+  program.limits = read_limits(fields, GivenChecker{}.limits);
   return program;
+}
+
+Referee referee_of(const GivenChecker& checker, const Languages& languages) {
+  const Json entry{{"convention", checker.convention}};
+  Fields fields{entry};
+  Source source = checker.source;
+  source.options = source.options.value_or(authors_options);
+  return {{.language = &languages.at(source.language), .limits = checker.limits, .given = std::move(source)},
+          read_convention(fields)};
 }
 
 void read_referees(Fields& fields, const Languages& languages, Problem& problem) {

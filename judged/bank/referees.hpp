@@ -11,4 +11,6 @@ AuthorProgram read_author_program(Fields& fields, const Languages& languages,
 // Sets the problem's custom checker and its interactor, if it has them.
 void read_referees(Fields& fields, const Languages& languages, Problem& problem);
 
+Referee referee_of(const GivenChecker& checker, const Languages& languages);
+
 }  // namespace judged

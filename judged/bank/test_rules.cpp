@@ -38,6 +38,12 @@ Comparison read_comparison(Fields& problem) {
   return comparison;
 }
 
+Comparison comparison_named(const std::string& name) {
+  const Json entry{{"checker", name}};
+  Fields fields{entry};
+  return read_comparison(fields);
+}
+
 TestRules read_rules(Fields& fields, const Problem& problem, TestRules otherwise) {
   TestRules rules = std::move(otherwise);
   rules.limits = read_limits(fields, rules.limits);

@@ -6,7 +6,6 @@
 #include "base/fields.hpp"
 #include "base/text.hpp"
 #include "judged/host/cores.hpp"
-#include "judged/service/file_io_warning.hpp"
 #include "protocol/limits.hpp"
 
 namespace judged {
@@ -165,9 +164,13 @@ class Reader {
     read_megabytes(fields, "max_stored_sources_mb", config_.max_stored_sources, 2);
     config_.require_run_token = fields.flag("require_run_token").value_or(false);
 
-    config_.file_io_pattern = fields.text("file_io_pattern").value_or(config_.file_io_pattern);
-    if (!FileIoWarning::is_valid(config_.file_io_pattern))
-      fields.reject("file_io_pattern", "a regular expression");
+    if (const auto pattern = fields.text("file_io_pattern")) {
+      try {
+        config_.file_io_pattern = Pattern{*pattern};
+      } catch (const std::runtime_error&) {
+        fields.reject("file_io_pattern", "a regular expression");
+      }
+    }
 
     const auto names = fields.words("failure_priority", ", \t\r\n").value_or(std::vector<std::string>{});
     auto& order = config_.failure_priority;
@@ -192,6 +195,7 @@ class Reader {
       language.enabled = fields.flag("enabled").value_or(true);
       language.display = fields.text("display");
       language.compiler_options = fields.words("compiler_options");
+      language.time_factor = read_time_factor(fields);
       if (const auto program = fields.text("program")) language.program = from_config_file(*program);
       for (const std::string& mount : fields.texts("mounts").value_or(std::vector<std::string>{})) {
         language.mounts.push_back(from_config_file(mount));
@@ -232,6 +236,8 @@ class Reader {
 };
 
 }  // namespace
+
+std::optional<double> read_time_factor(Fields& language) { return language.number("time_factor", 0.1, 100); }
 
 Config load_config(const Flags& flags) {
   Config config;

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "judged/bank/bank_paths.hpp"
+#include "judged/config/bank_paths.hpp"
+#include "judged/config/pattern.hpp"
 #include "judged/host/accounts.hpp"
 #include "model/verdict.hpp"
 #include "sandbox/pool.hpp"
@@ -28,8 +29,12 @@ struct LanguageConfig {
   std::optional<std::string> display;
   std::optional<std::string> program;
   std::optional<std::vector<std::string>> compiler_options;
+  std::optional<double> time_factor;
   std::vector<std::string> mounts;
 };
+
+class Fields;
+std::optional<double> read_time_factor(Fields& language);
 
 struct CompileLimits {
   Micros cpu{std::chrono::seconds{10}};
@@ -69,7 +74,7 @@ struct Config {
   int ie_retries{2};
   std::vector<Verdict> failure_priority{Verdict::IE,  Verdict::RE, Verdict::MLE, Verdict::TLE,
                                         Verdict::OLE, Verdict::WA, Verdict::PE};
-  std::string file_io_pattern{R"(\b(freopen|fopen|w?[io]?fstream)\b|\bopen\s*\(\s*[rf]?["'](?!/dev/))"};
+  Pattern file_io_pattern{R"(\b(freopen|fopen|w?[io]?fstream)\b|\bopen\s*\(\s*[rf]?["'](?!/dev/))"};
   bool require_run_token{};
   Bytes daily_storage{mebibytes(4096)};  // for each ordinary user
   Bytes max_stored_sources{mebibytes(16384)};

@@ -10,9 +10,9 @@
 #include "judged/engine/proof.hpp"
 #include "judged/engine/toolchain_watch.hpp"
 #include "judged/host/cores.hpp"
-#include "judged/host/state_folder.hpp"
 #include "judged/languages/toolchain.hpp"
 #include "judged/ledger/schema.hpp"
+#include "judged/server/state_folder.hpp"
 
 namespace judged {
 namespace {

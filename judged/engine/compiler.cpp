@@ -1,5 +1,7 @@
 #include "judged/engine/compiler.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/digest.hpp"
@@ -27,6 +29,14 @@ bool names_the_header(const std::string& diagnostics) {
   return diagnostics.find("header.h") != std::string::npos;
 }
 
+bool is_run_unchecked(const Recipe& recipe) {
+  return recipe.syntax_check != Recipe::SyntaxCheck::first && !recipe.language->product;
+}
+
+std::string key_of_options(const Language& language, const Toolchain& toolchain, const Words& options) {
+  return language.id + toolchain.stamp + " options\n" + join(options, "\n");
+}
+
 }  // namespace
 
 Compiler::Compiler(const Executor& executor, const Config& config)
@@ -35,19 +45,107 @@ Compiler::Compiler(const Executor& executor, const Config& config)
       header_name_{random_token() + "-header.h"},  // which no source can include
       headers_{executor, config.cache_dir, config.shortcuts.header_cache} {}
 
-Compilation Compiler::compile(const Build& build) {
-  const Language& language = *build.language;
-  const std::string key = join({language.id, build.toolchain->stamp, std::to_string(build.run_memory.count),
-                                join(build.options, "\n"), sha256(build.source)},
-                               "\n");
-  if (auto cached = programs_.find(key)) return std::move(*cached);
-  Compilation compiled =
-      compile_without_blame(executor_, build, [this](const Build& each) { return compile_anew(each); });
-  if (compiled.program) programs_.put(key, compiled, compiled.size());
-  return compiled;
+std::string Compiler::key_of(const Recipe& recipe) {
+  std::string parts =
+      fmt::format("{} {} {} {} {} {}\n", recipe.language->id, static_cast<int>(recipe.role),
+                  is_run_unchecked(recipe), recipe.run_memory.count, recipe.host, sha256(recipe.source.code));
+  const auto add = [&](char kind, const std::string& text) {
+    parts += fmt::format("{}{}:{}", kind, text.size(), text);
+  };
+  for (const std::string& option : recipe.options()) add('o', option);
+  for (const std::string& path : recipe.further_sources) add('s', path);
+  for (const File& file : recipe.source.files) add('f', file.path + sha256(file.bytes));
+  return sha256(parts);
 }
 
-Compilation Compiler::compile_anew(const Build& build) {
+Compilation Compiler::compile(const Recipe& recipe, const std::string& key, int core) {
+  const ToolchainPointer toolchain = proven_toolchain(recipe, core);
+  if (is_run_unchecked(recipe)) {
+    return {std::make_shared<Program>(Program{.language = recipe.language,
+                                              .file = sandbox::MemoryFile::sealed(recipe.source.code),
+                                              .bundle = bundle_of(recipe.source.files),
+                                              .toolchain = toolchain})};
+  }
+  const bool by_author = recipe.role == Recipe::Role::author;
+  Lru<Compilation>& cache = by_author ? authors_programs_ : programs_;
+  std::optional<Compilation> compiled = cache.find(toolchain->stamp + key);
+  if (!compiled) {
+    compiled = compile_anew(recipe, toolchain, core);
+    if (by_author ? !compiled->timed_out : compiled->program != nullptr)
+      cache.put(toolchain->stamp + key, *compiled, compiled->size());
+  }
+  if (compiled->program || !by_author) return std::move(*compiled);
+  const std::string output{head(compiled->diagnostics, 2000)};
+  throw AuthorsFault{recipe.name + " does not compile: " + output, output};
+}
+
+bool Compiler::options_failed(const Language& language, const Words& options) const {
+  return proofs_.failed(key_of_options(language, *language.toolchain(), options));
+}
+
+void Compiler::rest() {
+  programs_.erase_if(&Compilation::is_outdated);
+  authors_programs_.erase_if(&Compilation::is_outdated);
+  // A model submits what it has just tried, but only after some thought.
+  programs_.shrink(mebibytes(16));
+  authors_programs_.shrink(mebibytes(24));
+}
+
+// Options and hosts that the start did not try get their self-test here, once for each toolchain.
+ToolchainPointer Compiler::proven_toolchain(const Recipe& recipe, int core) {
+  const Language& language = *recipe.language;
+  ToolchainPointer toolchain = working_toolchain(executor_, language);
+  const auto require = [&](const std::string& key, const std::function<void()>& test) {
+    proofs_.require(key, [&] {
+      try {
+        test();
+      } catch (const FailedSelfTest&) {
+        // The failure will be remembered, so it must not be the toolchain's.
+        clear_of_blame(executor_, language, toolchain);
+        throw;
+      }
+    });
+  };
+  const Words options = recipe.options();
+  const bool are_usual = options == language.options_for({});
+  if (recipe.role != Recipe::Role::author && (language.on_request || !are_usual)) {
+    try {
+      require(key_of_options(language, *toolchain, options),
+              [&] { self_test(executor_, language, toolchain, options, core); });
+    } catch (const FailedSelfTest& error) {
+      if (are_usual) throw;
+      throw AuthorsFault{error.what()};
+    }
+  }
+  if (!recipe.host.empty()) {
+    require(language.id + toolchain->stamp + " host " + recipe.host,
+            [&] { self_test_host(executor_, language, toolchain, recipe.host); });
+  }
+  return toolchain;
+}
+
+Compilation Compiler::compile_anew(const Recipe& recipe, const ToolchainPointer& toolchain, int core) {
+  Build build{.language = recipe.language,
+              .toolchain = toolchain,
+              .source = recipe.source.code,
+              .options = recipe.options(),
+              .core = core,
+              .bundle = bundle_of(recipe.source.files),
+              .run_memory = recipe.run_memory,
+              .patient = recipe.role == Recipe::Role::author};
+  for (const std::string& path : recipe.further_sources) {
+    // The C++ compiler would take it for C++.
+    if (path.ends_with(".c")) build.options.insert(build.options.end(), {"-x", "c"});
+    build.options.push_back("./" + path);
+  }
+  // A shortcut is chosen by reading the entry point, which says nothing of other files.
+  const bool plainly = build.patient || build.bundle;
+  return compile_without_blame(executor_, build, [&](const Build& each) {
+    return plainly ? executor_.compile(each) : compile_with_shortcuts(each);
+  });
+}
+
+Compilation Compiler::compile_with_shortcuts(const Build& build) {
   const Words& linkers = build.language->linker_options;
   Build quick = build;
   const auto header = headers_.find(build);

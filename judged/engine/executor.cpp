@@ -45,6 +45,35 @@ void require_no_stall(const StallWatch& stalls, const Limits& limits, const sand
     throw std::runtime_error{fmt::format("judged stood still for {:.1f} s of the run", to_seconds(stalled))};
 }
 
+std::shared_ptr<const MemoryFile> bundle_of(const std::vector<File>& files, const MemoryFile* first) {
+  if (files.empty() && first == nullptr) return nullptr;
+  auto bundle = std::make_shared<MemoryFile>();
+  if (first != nullptr) copy_all(first->reopen().get(), bundle->fd());
+  for (const File& file : files) bundle->append_entry(file.path, MemoryFile::sealed(file.bytes).fd());
+  bundle->seal();
+  return bundle;
+}
+
+TestResult test_result_of(Execution ran) {
+  const sandbox::Usage& usage = ran.outcome.usage;
+  Exit exit;
+  if (usage.ending == sandbox::Ending::forbidden_call) {
+    exit.signal = "SIGSYS";
+  } else if (usage.signal != 0) {
+    exit.signal = signal_name(usage.signal);
+  } else if (usage.ending == sandbox::Ending::by_itself) {
+    exit.code = usage.exit_code;
+  }
+  return {.verdict = ran.verdict,
+          .cpu = usage.cpu,
+          .memory = usage.peak_memory,
+          .detail = std::move(ran.detail),
+          .wall = usage.wall,
+          .exit = std::move(exit),
+          .output = std::move(ran.outcome.output),
+          .error = std::move(ran.outcome.error)};
+}
+
 std::shared_ptr<const Program> Program::copy_for(Secrecy its_secrecy) const {
   const auto kind = language->executable ? MemoryFile::Kind::executable : MemoryFile::Kind::data;
   return std::make_shared<Program>(
@@ -73,7 +102,7 @@ Process Executor::start(const Program& program, Launch launch) const {
   spec.argv.insert(spec.argv.end(), launch.arguments.begin(), launch.arguments.end());
   const Fd file = program.file.reopen();
   (language.executable ? spec.executable : spec.place[language.source_name]) = file.get();
-  sandbox::PipedRun pipes{pool_, std::move(spec), {.output = launch.output_cap}};
+  sandbox::PipedRun pipes{pool_, std::move(spec), {launch.output_cap, launch.error_cap, launch.kept_output}};
   Process process{program, std::move(launch), std::move(pipes)};
   if (!phase.uplink.empty())
     process.uplink_ = std::make_unique<Uplink>(phase.uplink, process.pipes_.run().take_tap());

@@ -4,10 +4,11 @@
 
 #include "judged/engine/classify.hpp"
 #include "judged/engine/uplink.hpp"
-#include "judged/graders/compare.hpp"
 #include "judged/host/stall_watch.hpp"
 #include "judged/languages/language.hpp"
 #include "judged/languages/secrecy.hpp"
+#include "model/result.hpp"
+#include "model/source.hpp"
 #include "sandbox/memory_file.hpp"
 #include "sandbox/piped_run.hpp"
 
@@ -21,23 +22,27 @@ struct Program {
   sandbox::MemoryFile file;
   Bytes image_end{};  // of an executable: the address at which its static data ends
   std::shared_ptr<const sandbox::MemoryFile> bundle;  // files that lie beside it when it runs
-  ToolchainPointer toolchain{language->toolchain()};  // which it keeps, whatever becomes of the host's
+  ToolchainPointer toolchain;                         // which it keeps, whatever becomes of the host's
   Secrecy secrecy{};
 
   // The same with a file of its own, which no other job's runs can map or lock.
   std::shared_ptr<const Program> copy_for(Secrecy its_secrecy) const;
 };
 
+// The files of `first`, if there is one, and then these. Null if there are none.
+std::shared_ptr<const sandbox::MemoryFile> bundle_of(const std::vector<File>& files,
+                                                     const sandbox::MemoryFile* first = nullptr);
+
 struct Build {
   const Language* language{};
+  ToolchainPointer toolchain;
   std::string_view source;
   Words options;
   int core{-1};
   std::map<std::string, int> lend;
-  // An author's program has the rest of its folder beside it, and longer to compile.
-  std::shared_ptr<const sandbox::MemoryFile> bundle;
-  ToolchainPointer toolchain{language->toolchain()};
+  std::shared_ptr<const sandbox::MemoryFile> bundle;  // files beside the source
   Bytes run_memory{};  // the program's limit, all of which its initialised data may fill
+  bool patient{};      // an author's program has longer to compile
 };
 
 struct Compilation {
@@ -63,6 +68,8 @@ struct Execution {
   sandbox::Outcome outcome;
 };
 
+TestResult test_result_of(Execution ran);
+
 // How to start a program. Descriptors are borrowed until it has started.
 struct Launch {
   Limits limits;
@@ -70,12 +77,14 @@ struct Launch {
   int input{-1};
   int output{-1};  // without one, a pipe for Process::pipes()
   Bytes output_cap{mebibytes(64)};
+  Bytes error_cap{UINT64_MAX};
+  std::size_t kept_output{Excerpt::end_bytes};  // of the start of each stream
   Words arguments;
   std::string host;  // one of the language's, to run in the program's place
   std::map<std::string, int> lend;
   Words collect;
   Words pack_all_but;  // see sandbox::RunSpec
-  int packed{-1};      // what an earlier run left, in place of the program's bundle
+  int packed{-1};      // a bundle, in place of the program's bundle
   // Among `collect`. It counts against output_cap, and up to `file_allowance` of it is not memory.
   std::string output_file;
   Bytes file_allowance{};

@@ -111,7 +111,7 @@ Compilation executable_of(const Build& build, int built, Bytes limit, std::strin
 Compilation Executor::compile(const Build& build) const {
   const Language& language = *build.language;
   const CompileLimits limits = with_room_for(build.run_memory, limits_);
-  const int patience = build.bundle ? 6 : 1;
+  const int patience = build.patient ? 6 : 1;
   MemoryFile source_file = MemoryFile::sealed(build.source);
   const MemoryFile other = MemoryFile::sealed(language.driver.value_or(""));
   const Fd input = (language.driver ? source_file : other).reopen();

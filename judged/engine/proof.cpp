@@ -54,10 +54,10 @@ bool works(const Language& language, const Words& options, const Executor& execu
 void self_test(const Executor& executor, const Language& language, const ToolchainPointer& toolchain,
                const Words& options, int core) {
   run_self_test(executor, {.language = &language,
+                           .toolchain = toolchain,
                            .source = language.self_test.source,
                            .options = options,
-                           .core = core,
-                           .toolchain = toolchain});
+                           .core = core});
 }
 
 void thorough_self_test(const Executor& executor, const Language& language,
@@ -65,9 +65,9 @@ void thorough_self_test(const Executor& executor, const Language& language,
   const Language::SelfTest& test = language.self_test;
   run_self_test(with_ample_limits(executor),
                 {.language = &language,
+                 .toolchain = toolchain,
                  .source = test.thorough_source.empty() ? test.source : test.thorough_source,
-                 .options = language.options_for({}),
-                 .toolchain = toolchain});
+                 .options = language.options_for({})});
 }
 
 void self_test_host(const Executor& executor, const Language& language, const ToolchainPointer& toolchain,
@@ -88,7 +88,8 @@ void prove_language(Language& language, const Executor& executor) {
   if (const Language::SelfTest& test = language.self_test; !test.skim_options.empty()) {
     Words skimming = options;
     skimming.insert(skimming.end(), test.skim_options.begin(), test.skim_options.end());
-    compile_self_test(with_ample_limits(executor), {&language, test.thorough_source, skimming});
+    compile_self_test(with_ample_limits(executor),
+                      {&language, language.toolchain(), test.thorough_source, skimming});
   }
 
   if (!language.run.forks_at.empty() && !works(language, options, executor, "a waiting interpreter"))

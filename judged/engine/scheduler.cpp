@@ -137,7 +137,8 @@ struct Scheduler::Impl {
 
   void add(const Lane& lane, Task task, bool ahead) {
     Tasks& tasks = (lane.background ? background : live)[lane.user][lane.name];
-    turns.add(*tasks.insert(ahead ? tasks.begin() : tasks.end(), {std::move(task), lane.run, lane.hidden}));
+    turns.add(*tasks.insert(ahead ? tasks.begin() : tasks.end(),
+                            {std::move(task), lane.run, lane.secrecy != Secrecy::open}));
     ++load.waiting;
     post();
   }
@@ -171,7 +172,8 @@ void Scheduler::add(const Lane& lane, Task task) {
 
 void Scheduler::continue_with(const Lane& lane, std::vector<Task> tasks) {
   const std::lock_guard lock{impl_->mutex};
-  for (; !tasks.empty(); tasks.pop_back()) impl_->add(lane, std::move(tasks.back()), true);
+  if (!lane.jobs_take_turns) std::ranges::reverse(tasks);
+  for (Task& task : tasks) impl_->add(lane, std::move(task), !lane.jobs_take_turns);
 }
 
 Scheduler::Load Scheduler::load() const {

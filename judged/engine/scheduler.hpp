@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "judged/languages/secrecy.hpp"
+
 namespace judged {
 
 // Whose work a task is. Users take turns task by task, and so do each user's lanes. So a long submission
@@ -13,9 +15,11 @@ struct Lane {
   std::string name;
   bool background{};  // served only when no other lane has work
   unsigned user{};
-  // Two live programs can always signal, so a run's hidden and open tasks take turns. Other runs go on.
+  // Two live programs can always signal, so a run's open tasks and its others take turns. Other runs go on.
   std::string run;
-  bool hidden{};
+  Secrecy secrecy{Secrecy::bank};
+  bool jobs_take_turns{};  // for long jobs of many steps; otherwise one that has begun ends before the next
+                           // begins
 };
 
 // The workers. Each running task has a core to itself, as far as there are cores.
@@ -27,7 +31,7 @@ class Scheduler {
   ~Scheduler();
 
   void add(const Lane& lane, Task task);
-  // Ahead of the lane's other tasks, so that a job that has begun ends before the next begins.
+  // For a job that has begun.
   void continue_with(const Lane& lane, std::vector<Task> tasks);
 
   struct Load {

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "judged/bank/problem.hpp"
+#include "judged/graders/problem.hpp"
 
 namespace judged {
 

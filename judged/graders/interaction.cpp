@@ -38,15 +38,15 @@ class Speech {
 // daemon says so. That tells a rejection of what the solution said from a rejection of its silence.
 class Interaction {
  public:
-  Interaction(const Cast& cast, const TestCase& test, int core)
-      : cast_{cast},
+  Interaction(const CompiledProblem& compiled, const TestCase& test, const Worker& worker)
+      : compiled_{compiled},
         test_{test},
-        core_{core},
-        referee_{cast.problem->interactor.value()},
+        worker_{worker},
+        referee_{compiled.problem->interactor.value()},
         solution_{start_solution()},
         interactor_{start_interactor()} {}
 
-  TestRun run() {
+  Pass run() {
     while (!ended(solution_) && !ended(interactor_)) {
       wait(-1, closing_check_milliseconds);
       pass_on_closing(solution_, from_solution_);
@@ -64,22 +64,22 @@ class Interaction {
 
   Process start_solution() {
     const Fd output = from_solution_.take_write_end();
-    return cast_.executor->start(*cast_.solution, {.limits = test_.rules.limits,
-                                                   .core = core_,
-                                                   .input = to_solution_.read_end(),
-                                                   .output = output.get(),
-                                                   .fresh = true});
+    return worker_.executor.start(*compiled_.solution, {.limits = test_.rules.limits,
+                                                        .core = worker_.core,
+                                                        .input = to_solution_.read_end(),
+                                                        .output = output.get(),
+                                                        .fresh = true});
   }
 
   Process start_interactor() {
-    RefereeLaunch prepared{referee_, test_, nullptr, core_};
+    RefereeLaunch prepared{referee_, test_, nullptr, worker_.core};
     Launch& launch = prepared.launch;
     launch.input = from_solution_.read_end();
     const Fd output = to_solution_.take_write_end();
     launch.output = output.get();
     // So that in a deadlock the solution's time runs out first.
     launch.limits.wall += 2 * test_.rules.limits.wall;
-    return cast_.executor->start(*cast_.interactor, launch);
+    return worker_.executor.start(*compiled_.interactor, launch);
   }
 
   static bool ended(Process& process) {
@@ -103,7 +103,7 @@ class Interaction {
 
   Ruling hear_interactor() { return read_ruling(referee_, test_.worth, interactor_.finish()); }
 
-  TestRun after_interactor() {
+  Pass after_interactor() {
     Ruling ruling = hear_interactor();
     if (ruling.verdict != Verdict::AC && ruling.score == 0) solution_.pipes().run().kill();
     to_solution_.release();
@@ -111,7 +111,7 @@ class Interaction {
     return conclude(solution_.finish(), std::move(ruling), true);
   }
 
-  TestRun after_solution() {
+  Pass after_solution() {
     Execution ran = solution_.finish();
     // The interactor may be on its way out with a rejection, which the solution's crash has overtaken.
     while (ran.verdict != Verdict::OK && interactor_.pipes().run().glance().value_or(sandbox::Glance{}).busy)
@@ -122,26 +122,25 @@ class Interaction {
     return conclude(std::move(ran), hear_interactor(), on_its_own);
   }
 
-  TestRun conclude(Execution ran, Ruling ruling, bool ruling_came_first) {
-    const Verdict if_wrong = ran.if_wrong;
+  Pass conclude(Execution ran, Ruling ruling, bool ruling_came_first) {
     const bool killed = ran.outcome.usage.ending == sandbox::Ending::killed;
-    TestRun result = result_of(std::move(ran));
+    Pass result{std::move(ran)};
     const bool rejected = ruling.verdict != Verdict::AC && ruling.score == 0;
     // An interactor that trips over a crashed solution's silence has not spoilt any verdict.
     if (result.verdict != Verdict::OK && !(rejected && ruling_came_first)) return result;
     if (killed) result.detail.clear();
-    if (ruling.verdict == Verdict::AC && cast_.checker) {
+    if (ruling.verdict == Verdict::AC && compiled_.checker) {
       const MemoryFile log = ruling.log ? MemoryFile::sealed_copy(ruling.log.get(), MemoryFile::Kind::data)
                                         : MemoryFile::sealed("");
-      ruling = ask_checker(cast_, test_, log, core_);
+      ruling = ask_checker(compiled_, test_, log, worker_);
     }
-    apply(std::move(ruling), if_wrong, result);
+    result.apply(std::move(ruling));
     return result;
   }
 
-  const Cast& cast_;
+  const CompiledProblem& compiled_;
   const TestCase& test_;
-  int core_;
+  const Worker& worker_;
   const Referee& referee_;
   Speech to_solution_;
   Speech from_solution_;
@@ -151,8 +150,8 @@ class Interaction {
 
 }  // namespace
 
-TestRun interact(const Cast& cast, const TestCase& test, int core) {
-  return Interaction{cast, test, core}.run();
+Pass interact(const CompiledProblem& compiled, const TestCase& test, const Worker& worker) {
+  return Interaction{compiled, test, worker}.run();
 }
 
 }  // namespace judged

@@ -5,6 +5,6 @@
 namespace judged {
 
 // Runs the solution and the interactor against each other.
-TestRun interact(const Cast& cast, const TestCase& test, int core);
+Pass interact(const CompiledProblem& compiled, const TestCase& test, const Worker& worker);
 
 }  // namespace judged

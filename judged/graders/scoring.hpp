@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judged/bank/problem.hpp"
+#include "judged/graders/problem.hpp"
 #include "model/result.hpp"
 
 namespace judged {
@@ -21,9 +21,9 @@ class Stops {
   std::vector<std::size_t> in_group_;
 };
 
-// Sets the score, the groups' scores and the final verdict from the points. A test after a stop earns nothing
-// even if it happened to run, and is marked as skipped unless `show_every_test`.
-void score(Result& judgement, const Problem& problem, const std::vector<Verdict>& failure_priority,
+// Sets the score, the groups' scores and the final verdict from the tests' results. A test after a stop earns
+// nothing even if it happened to run, and is marked as skipped unless `show_every_test`.
+void score(Result& result, const Problem& problem, const std::vector<Verdict>& failure_priority,
            bool show_every_test = false);
 
 }  // namespace judged

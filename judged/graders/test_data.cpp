@@ -70,6 +70,11 @@ Reader normalised(Reader source, bool binary) {
   return binary ? std::move(source) : Normaliser{std::move(source)};
 }
 
+void normalise(std::string& text) {
+  if (text.starts_with(byte_order_mark) || text.find('\r') != std::string::npos)
+    text = to_bytes(normalised(reader_of(text), false));
+}
+
 std::string to_bytes(const Reader& source) {
   std::string bytes;
   drain(source, [&](std::string_view part) { bytes.append(part); });

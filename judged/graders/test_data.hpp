@@ -13,6 +13,7 @@ Reader reader_of(std::string_view bytes);
 
 // Test data as programs and checkers see it: unless it is binary, without a BOM and with CRLF as LF.
 Reader normalised(Reader source, bool binary);
+void normalise(std::string& text);
 
 std::string to_bytes(const Reader& source);
 sandbox::MemoryFile to_sealed_file(const Reader& source);

@@ -10,13 +10,13 @@ namespace {
 using sandbox::MemoryFile;
 
 // Gives `read_output` as much of the program's output as it asks for.
-Execution run_started_so(const Cast& cast, const TestCase& test, int core, bool fresh,
-                         const std::function<void(const Reader&)>& read_output) {
-  const Problem& problem = *cast.problem;
+Execution run_solution_once(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
+                            bool fresh, const std::function<void(const Reader&)>& read_output) {
+  const Problem& problem = *compiled.problem;
   const Fd standard_input =
       problem.input_file.empty() ? test.input.reopen() : MemoryFile::sealed("").reopen();
   Launch launch{.limits = test.rules.limits,
-                .core = core,
+                .core = worker.core,
                 .input = standard_input.get(),
                 .host = problem.harness,
                 .output_file = problem.output_file,
@@ -24,13 +24,13 @@ Execution run_started_so(const Cast& cast, const TestCase& test, int core, bool 
   launch.output_cap = std::max(launch.output_cap, Bytes{2 * test.answer_size.count});
   if (!problem.input_file.empty()) launch.lend[problem.input_file] = test.input.fd();
   if (problem.output_file.empty()) {
-    Process process = cast.executor->start(*cast.solution, std::move(launch));
+    Process process = worker.executor.start(*compiled.solution, std::move(launch));
     read_output([&](std::span<char> buffer) { return process.pipes().read(buffer); });
     return process.finish();
   }
   launch.collect = {problem.output_file};
   launch.file_allowance = {launch.output_cap.count + mebibytes(1).count};
-  Execution ran = cast.executor->run(*cast.solution, std::move(launch));
+  Execution ran = worker.executor.run(*compiled.solution, std::move(launch));
   const auto file = ran.outcome.files.find(problem.output_file);
   if (ran.verdict != Verdict::OK) return ran;
   if (file == ran.outcome.files.end()) {
@@ -51,100 +51,104 @@ Execution run_started_so(const Cast& cast, const TestCase& test, int core, bool 
 
 // A harness's fork shares the waiting interpreter's pages, and is not charged for them. Where they could
 // decide the verdict, a fresh start does.
-Execution run_program(const Cast& cast, const TestCase& test, int core,
-                      const std::function<void(const Reader&)>& read_output) {
+Execution run_solution(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
+                       const std::function<void(const Reader&)>& read_output) {
   constexpr Bytes more_than_is_shared = mebibytes(16);
-  Execution ran = run_started_so(cast, test, core, false, read_output);
+  Execution ran = run_solution_once(compiled, test, worker, false, read_output);
   const bool near_the_limit =
       ran.outcome.usage.peak_memory.count + more_than_is_shared.count > test.rules.limits.memory.count;
-  if (cast.problem->harness.empty() || ran.verdict == Verdict::MLE || !near_the_limit) return ran;
-  return run_started_so(cast, test, core, true, read_output);
+  if (compiled.problem->harness.empty() || ran.verdict == Verdict::MLE || !near_the_limit) return ran;
+  return run_solution_once(compiled, test, worker, true, read_output);
 }
 
-TestRun run_and_check(const Cast& cast, const TestCase& test, int core, bool locate_difference) {
+Pass run_and_check(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
+                   Checking checking) {
   const Comparison& comparison = test.rules.comparison;
   std::optional<MemoryFile> kept;
   std::optional<Mismatch> mismatch;
-  Execution ran = run_program(cast, test, core, [&](const Reader& output) {
-    if (cast.checker || locate_difference) {
+  Pass pass{run_solution(compiled, test, worker, [&](const Reader& output) {
+    if (checking == Checking::none) return;
+    if (compiled.checker || checking == Checking::with_difference) {
       kept = to_sealed_file(output);
     } else {
       mismatch = compare(comparison, output, test.answer());
     }
-  });
-  const Verdict if_wrong = ran.if_wrong;
-  TestRun result = result_of(std::move(ran));
-  if (result.verdict != Verdict::OK) return result;
-  if (cast.checker) {
-    apply(ask_checker(cast, test, kept.value(), core), if_wrong, result);
-    return result;
+  })};
+  if (checking == Checking::none && pass.verdict == Verdict::WA)
+    pass.verdict = Verdict::OK;  // it wrote no file
+  if (pass.verdict != Verdict::OK || checking == Checking::none) return pass;
+  if (compiled.checker) {
+    pass.apply(ask_checker(compiled, test, kept.value(), worker));
+    return pass;
   }
   if (kept && (mismatch = compare(comparison, reader_of(kept->reopen().get()), test.answer()))) {
-    result.difference = {locate(reader_of(kept->reopen().get()), mismatch->output_offset),
-                         locate(test.answer(), mismatch->answer_offset)};
+    Place actual = locate(reader_of(kept->reopen().get()), mismatch->output_offset);
+    pass.difference = {actual.line, actual.column, locate(test.answer(), mismatch->answer_offset).excerpt,
+                       std::move(actual.excerpt)};
   }
-  apply(mismatch ? Ruling{Verdict::WA} : Ruling{Verdict::AC, test.worth}, if_wrong, result);
-  return result;
+  pass.apply(mismatch ? Ruling{Verdict::WA} : Ruling{Verdict::AC, test.worth});
+  return pass;
 }
 
-TestRun run_pass(const Cast& cast, const TestCase& test, int core, bool locate) {
+Pass run_pass(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
+              Checking checking) {
   return faster_of_doubtful(test.rules.limits, [&] {
-    return cast.interactor ? interact(cast, test, core) : run_and_check(cast, test, core, locate);
+    return compiled.interactor ? interact(compiled, test, worker)
+                               : run_and_check(compiled, test, worker, checking);
   });
+}
+
+// Gives the last, with the most time and memory that any took.
+Pass run_passes(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
+                Checking checking) {
+  const Problem& problem = *compiled.problem;
+  Pass pass = run_pass(compiled, test, worker, checking);
+  for (int number = 2; pass.next_pass; ++number) {
+    const NextPass next = std::move(*pass.next_pass);
+    const bool one_too_many =
+        number > (problem.interactor ? problem.interactor : problem.checker).value().passes;
+    if (one_too_many || !next.feedback) {
+      pass.apply({Verdict::IE, 0,
+                  one_too_many
+                      ? "The problem's own judging program asked for more passes than the problem allows."
+                      : "The problem's own judging program left too much for its next pass."});
+      break;
+    }
+    const MemoryFile input = MemoryFile::sealed_copy(next.input.get(), MemoryFile::Kind::data);
+    const sandbox::Usage before = pass.outcome.usage;
+    pass = run_pass(compiled,
+                    {test.rules, input, test.answer, test.answer_size, test.worth, next.feedback.get()},
+                    worker, checking);
+    sandbox::Usage& usage = pass.outcome.usage;
+    usage.cpu = std::max(usage.cpu, before.cpu);
+    usage.peak_memory = std::max(usage.peak_memory, before.peak_memory);
+  }
+  return pass;
 }
 
 }  // namespace
 
-TestRun result_of(Execution ran) {
-  return {.verdict = ran.verdict, .detail = std::move(ran.detail), .outcome = std::move(ran.outcome)};
+void Pass::apply(Ruling ruling) {
+  verdict = ruling.verdict == Verdict::WA && ruling.score == 0 ? if_wrong : ruling.verdict;
+  score = ruling.score;
+  message = std::move(ruling.message);
+  next_pass = std::move(ruling.next_pass);
 }
 
-void apply(Ruling ruling, Verdict if_wrong, TestRun& result) {
-  result.verdict = ruling.verdict == Verdict::WA && ruling.score == 0 ? if_wrong : ruling.verdict;
-  result.score = ruling.score;
-  result.message = std::move(ruling.message);
-  result.next_pass = std::move(ruling.next_pass);
+Ruling ask_checker(const CompiledProblem& compiled, const TestCase& test, const MemoryFile& output,
+                   const Worker& worker) {
+  const Referee& checker = compiled.problem->checker.value();
+  const RefereeLaunch prepared{checker, test, &output, worker.core};
+  return read_ruling(checker, test.worth, worker.executor.run(*compiled.checker, prepared.launch));
 }
 
-Ruling ask_checker(const Cast& cast, const TestCase& test, const MemoryFile& output, int core) {
-  const Referee& checker = cast.problem->checker.value();
-  const RefereeLaunch prepared{checker, test, &output, core};
-  return read_ruling(checker, test.worth, cast.executor->run(*cast.checker, prepared.launch));
-}
-
-TestRun run_test(const Cast& cast, const TestCase& test, int core, bool locate) {
-  const Problem& problem = *cast.problem;
-  TestRun result = run_pass(cast, test, core, locate);
-  for (int pass = 2; result.next_pass; ++pass) {
-    if (pass > (problem.interactor ? problem.interactor : problem.checker).value().passes) {
-      apply({Verdict::IE, 0,
-             "The problem's own judging program asked for more passes than the problem allows."},
-            {}, result);
-      break;
-    }
-    const NextPass next = std::move(*result.next_pass);
-    if (!next.feedback) {
-      apply({Verdict::IE, 0, "The problem's own judging program left too much for its next pass."}, {},
-            result);
-      break;
-    }
-    const MemoryFile input = MemoryFile::sealed_copy(next.input.get(), MemoryFile::Kind::data);
-    const sandbox::Usage before = result.outcome.usage;
-    result =
-        run_pass(cast, {test.rules, input, test.answer, test.answer_size, test.worth, next.feedback.get()},
-                 core, locate);
-    sandbox::Usage& usage = result.outcome.usage;
-    usage.cpu = std::max(usage.cpu, before.cpu);
-    usage.peak_memory = std::max(usage.peak_memory, before.peak_memory);
-  }
-  return result;
-}
-
-TestRun run_alone(const Cast& cast, const MemoryFile& input, int core) {
-  const TestCase test{cast.problem->rules, input};
-  TestRun result = result_of(faster_of_doubtful(
-      test.rules.limits, [&] { return run_program(cast, test, core, [](const Reader&) {}); }));
-  if (result.verdict == Verdict::WA) result.verdict = Verdict::OK;
+TestResult run_test(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
+                    Checking checking) {
+  Pass pass = run_passes(compiled, test, worker, checking);
+  TestResult result = test_result_of(std::move(static_cast<Execution&>(pass)));
+  result.score = pass.score;
+  result.message = std::move(pass.message);
+  result.difference = std::move(pass.difference);
   return result;
 }
 

@@ -58,7 +58,8 @@ class LanguageReader {
                       .source_name = fields.required_text("source"),
                       .extensions = list(fields, "extensions"),
                       .on_request = fields.flag("on_request") == true && !config_.languages.contains(id),
-                      .compiler_options = fields.words("compiler_options")};
+                      .compiler_options = fields.words("compiler_options"),
+                      .time_factor = settings_.time_factor.value_or(read_time_factor(fields).value_or(1))};
     if (language.compiler_options)
       language.compiler_options = language.options_for(settings_.compiler_options);
 

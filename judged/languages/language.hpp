@@ -76,6 +76,7 @@ struct Language {
   bool on_request{};  // offered only where it is named, and self-tested at its first use
   std::map<std::string, Words> option_sets;
   std::optional<Words> compiler_options;  // none if it takes none
+  double time_factor{1};                  // multiplies a problem's time limits
 
   FileList run_files;
   std::optional<FileList> compile_files;  // without them the compiler runs in the program's sandbox

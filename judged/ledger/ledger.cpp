@@ -237,14 +237,16 @@ void Ledger::record(const Submission& submission, const Result& judgement, const
 
 void Ledger::add_verdict(const std::string& id, const Result& judgement, const std::string& log_line,
                          bool starts_log) {
-  database_.run(fmt::format("INSERT INTO verdicts (submission_id, {}, points, compile_output, extras) VALUES "
-                            "(?, ?, ?, ?, ?, ?, "
-                            "?, ?, ?, ?, ?)",
-                            verdict_columns),
-                {id, name_of(judgement.verdict), judgement.score, judgement.total_score,
-                 std::int64_t{judgement.failure.has_value()}, judgement.runtime_version,
-                 judgement.problem_hash, time_now().count(), encode_points(judgement.tests),
-                 Database::Blob{judgement.compile_output}, to_text(encode_breakdown(judgement))});
+  database_.run(
+      fmt::format("INSERT INTO verdicts (submission_id, {}, points, compile_output, extras) VALUES "
+                  "(?, ?, ?, ?, ?, ?, "
+                  "?, ?, ?, ?, ?)",
+                  verdict_columns),
+      {id, name_of(judgement.verdict), judgement.score, judgement.total_score,
+       std::int64_t{judgement.failure.has_value()}, judgement.runtime_version, judgement.problem_hash,
+       time_now().count(), encode_points(judgement.tests),
+       Database::Blob{judgement.verdict == Verdict::CE ? std::string_view{judgement.compile_output} : ""},
+       to_text(encode_breakdown(judgement))});
   database_.run(
       "INSERT INTO owed_lines (run_id, line, starts_log) SELECT run_id, ?, ? FROM submissions WHERE id = ?",
       {log_line, std::int64_t{starts_log}, id});

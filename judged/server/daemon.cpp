@@ -10,9 +10,9 @@
 #include "judged/doctor/storage.hpp"
 #include "judged/engine/toolchain_watch.hpp"
 #include "judged/host/cores.hpp"
-#include "judged/host/state_folder.hpp"
 #include "judged/server/listener.hpp"
 #include "judged/server/server.hpp"
+#include "judged/server/state_folder.hpp"
 #include "judged/service/admin.hpp"
 #include "judged/service/jobs.hpp"
 #include "judged/service/tools.hpp"
@@ -107,7 +107,7 @@ int run_daemon(const Config& config) {
   // What is being judged stays pending, and resumes at the next start.
   const std::shared_ptr<void> stop_workers_first{nullptr, [&](void*) {
                                                    pool.shut_down();
-                                                   core.scheduler.stop();
+                                                   core.engine.stop();
                                                  }};
   std::jthread surveyor = survey(core.bank());
   reload = [&] {

@@ -114,7 +114,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   void read_rest(const protocol::Sizes& sizes) {
     try {
-      protocol::check_request_sizes(sizes);
+      protocol::check_request_sizes(sizes, peer.service);
       if (frame_bytes_.spent()) throw too_much_in_flight();
     } catch (const Refusal& refusal) {
       return send(error_frame(refusal), Then::nothing);
@@ -250,24 +250,6 @@ void open_envelope(Json request, Exchange& exchange) {
 }
 
 }  // namespace
-
-Refusal refusal_for_current_exception(const Peer& peer) {
-  try {
-    throw;
-  } catch (const Refusal& refusal) {
-    return refusal;
-  } catch (const BadValue& error) {
-    return {"bad_request", std::string{"Bad argument: "} + error.what() + "."};
-  } catch (const BadJson& error) {
-    return {"bad_request", std::string{"The request is not acceptable JSON: "} + error.what()};
-  } catch (const std::exception& error) {
-    log::error(std::string{"a request failed: "} + error.what());
-    if (peer.admin) return {"internal", error.what()};
-    return {"internal",
-            "judged could not carry this out, and no attempt was used. Its log has the cause, such as a full "
-            "disk. Try again, or tell its operator."};
-  }
-}
 
 struct Server::Impl {
   void accept() {

@@ -92,7 +92,7 @@ Json Admin::status(Fields&, Exchange&) {
                          {"version", language.version()},
                          {"waiting_interpreter", !language.run.forks_at.empty()},
                          {"linker", language.linker_options.empty() ? "" : language.linker_options.front()}});
-  const Scheduler::Load load = core_.scheduler.load();
+  const Scheduler::Load load = core_.engine.load();
   return {{"version", JUDGED_VERSION},
           {"uptime_seconds", (time_now() - started_) / std::chrono::seconds{1}},
           {"workers", config.workers},
@@ -110,9 +110,9 @@ Json Admin::status(Fields&, Exchange&) {
           {"alerts", judged::describe(watch_.alerts()).at("checks")},
           {"languages", languages},
           {"caches",
-           {{"headers", describe_cache(core_.judge.compiler().header_cache().headers())},
-            {"programs", describe_cache(core_.judge.compiler().programs())},
-            {"inputs", describe_cache(core_.judge.inputs().files())}}},
+           {{"headers", describe_cache(core_.compiler.header_cache().headers())},
+            {"programs", describe_cache(core_.compiler.programs())},
+            {"inputs", describe_cache(core_.graders.inputs().files())}}},
           {"paths", std::map<std::string, std::string>{{"config", config.file},
                                                        {"socket", config.socket.path},
                                                        {"problems_file", config.bank.problems_file},
@@ -137,14 +137,14 @@ Json Admin::reload(Fields&, Exchange&) {
 }
 
 Json Admin::doctor(Fields&, Exchange&) {
-  Findings findings = examine_running(core_.config, core_.languages, core_.judge.executor());
+  Findings findings = examine_running(core_.config, core_.languages, core_.executor);
   std::ranges::move(watch_.alerts(), std::back_inserter(findings));
   return judged::describe(findings);
 }
 
 Json Admin::judge(Fields& arguments, Exchange& exchange) {
   auto problem = problem_for_admin(core_, arguments.required_text("problem_id"));
-  judge_openly(core_, {.problem = std::move(problem), .lane = {"admin"}}, arguments, exchange);
+  judge_openly(core_, std::move(problem), {"admin"}, {}, arguments, exchange);
   return nullptr;
 }
 

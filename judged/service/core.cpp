@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "judged/engine/toolchain_watch.hpp"
-#include "judged/host/cores.hpp"
 #include "protocol/refusal.hpp"
 
 namespace judged {
@@ -14,15 +13,12 @@ using protocol::Refusal;
 Core::Core(const Config& configuration, sandbox::Pool& pool, Languages loaded)
     : config{configuration},
       languages{std::move(loaded)},
-      file_io{config.file_io_pattern},
       ledger{config.ledger_file()},
       log{config.runs_dir, ledger},
       bank_{std::make_shared<Bank>(config.bank, languages)},
-      executor_{pool, config.compile},
-      scheduler{config.workers, usable_cores().cpus},
-      judge{config, executor_, scheduler} {
-  start_languages(languages, executor_);
-  judge.rest();
+      executor{pool, config.compile} {
+  start_languages(languages, executor);
+  engine.rest();
 }
 
 std::shared_ptr<const Bank> Core::bank() const {
@@ -63,7 +59,8 @@ const Language& Core::language(const Problem& problem, const std::string& name) 
                               problem.id, join(problem.languages)),
                   protocol::language_reason};
   }
-  if (!judge.options_failed(problem, languages.at(*allowed))) return languages.at(*allowed);
+  const Language& language = languages.at(*allowed);
+  if (!compiler.options_failed(language, language.options_for(problem.compiler_options))) return language;
   throw Refusal{"not_found",
                 fmt::format("The compiler_options of {} do not work for {}; judged's log tells its "
                             "operator why. No attempt was used. Use another language or problem.",

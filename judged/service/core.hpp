@@ -3,7 +3,8 @@
 #include <atomic>
 
 #include "judged/bank/bank.hpp"
-#include "judged/graders/judge.hpp"
+#include "judged/engine/engine.hpp"
+#include "judged/graders/graders.hpp"
 #include "judged/ledger/run_log.hpp"
 #include "judged/service/file_io_warning.hpp"
 #include "judged/service/user_shares.hpp"
@@ -31,7 +32,6 @@ class Core {
 
   const Config& config;
   Languages languages;
-  const FileIoWarning file_io;
   UserShares shares{config};
   Ledger ledger;
   RunLog log;
@@ -41,12 +41,14 @@ class Core {
   mutable std::mutex bank_mutex_;
   std::shared_ptr<const Bank> bank_;
   std::atomic<int> queued_{};
-  const Executor executor_;
 
  public:
-  // Stop it before this object goes: its tasks use the judge.
-  Scheduler scheduler;
-  const Judge judge;
+  const Executor executor;
+  Compiler compiler{executor, config};
+  Outgoing outgoing;
+  Graders graders{config, outgoing};
+  // Stop it before this object goes.
+  Engine engine{config, executor, compiler, [this] { graders.inputs().files().shrink({}); }};
 };
 
 }  // namespace judged

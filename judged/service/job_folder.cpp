@@ -1,10 +1,9 @@
 #include "judged/service/job_folder.hpp"
 
-#include <algorithm>
-
 #include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "judged/service/given_job.hpp"
 #include "protocol/refusal.hpp"
 
 namespace judged {
@@ -32,13 +31,7 @@ JobFolder::~JobFolder() {
 // The folder never holds a link, so a name without ".." stays inside.
 void JobFolder::append(const std::string& name, std::string_view bytes) {
   const fs::path relative{name};
-  const auto unsafe = [](const fs::path& part) {
-    return part.empty() || part == "." || part == ".." || part.native().size() > 255;
-  };
-  if (name.empty() || name.size() > 1024 || name.find('\0') != std::string::npos || relative.is_absolute() ||
-      std::ranges::any_of(relative, unsafe))
-    throw Refusal{"bad_request",
-                  "The path " + in_quotes(name) + " must be relative, without . or .., and short."};
+  require_relative_path(name);
   if ((size_.count += bytes.size()) > max_folder_size.count || ++parts_ > max_folder_files)
     throw Refusal{"too_large", "A job's files may have 8 GiB and number 100,000."};
   if (fs::space(path_).available < bytes.size() + spare_disk.count)

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/json_size.hpp"
+#include "judged/service/given_job.hpp"
 #include "judged/service/job_folder.hpp"
 #include "judged/service/match_request.hpp"
 #include "judged/service/replies.hpp"
@@ -17,6 +19,8 @@ SharedFolder folder_of(Exchange& exchange, const std::filesystem::path& parent) 
   return std::any_cast<SharedFolder>(*exchange.session);
 }
 
+Lane lane_of_jobs(const Peer& peer) { return {.name = "jobs", .user = peer.uid, .secrecy = Secrecy::job}; }
+
 std::string language_asked_for(const Languages& languages, Fields& arguments) {
   const std::string file_name = arguments.text("file_name").value_or("");
   if (auto named = arguments.text("lang")) return std::move(*named);
@@ -27,28 +31,26 @@ std::string language_asked_for(const Languages& languages, Fields& arguments) {
 
 }  // namespace
 
-void judge_openly(Core& core, Entry entry, Fields& arguments, Exchange& exchange) {
+void judge_openly(Core& core, std::shared_ptr<const Problem> problem, Lane lane,
+                  const GradingOptions& options, Fields& arguments, Exchange& exchange) {
   const std::string lang = language_asked_for(core.languages, arguments);
   arguments.refuse_unknown();
-  entry.language = &core.language(*entry.problem, lang);
-  protocol::check_source_size(exchange.attachment.size());
-  entry.source = std::move(exchange.attachment);
-  const std::shared_ptr<Responder> responder = exchange.responder;
-  entry.abandoned = [responder] { return responder->over(); };
-  const Json about{{"problem_id", entry.problem->id},
-                   {"lang", entry.language->id},
-                   {"warnings", core.file_io.warnings_for(*entry.problem, entry.source)}};
-  Core::Ticket ticket = core.enter_queue(exchange.peer, entry.source.size());
-  const bool with_output = entry.kept_output > 0;
-  core.judge.judge(
-      std::move(entry),
-      [responder](std::size_t done, std::size_t total) { responder->progress(done, total, "judging"); },
-      [responder, about, with_output, ticket = std::move(ticket)](const Result& judgement) mutable {
-        ticket.reset();
-        Json reply = encode_result(judgement, with_output ? Disclosure::output : Disclosure::messages);
-        reply.update(about);
-        responder->reply(reply);
-      });
+  const Language& language = core.language(*problem, lang);
+  const std::size_t size = exchange.attachment.size();
+  protocol::check_source_size(size);
+  const Json about{{"problem_id", problem->id},
+                   {"lang", language.id},
+                   {"warnings", file_io_warnings(core.config, *problem, exchange.attachment)}};
+  const Disclosure disclosure = options.kept_output > 0 ? Disclosure::output : Disclosure::messages;
+  core.engine.start(core.graders.for_problem(std::move(problem), language,
+                                             {.code = std::move(exchange.attachment)}, options),
+                    std::move(lane),
+                    listener_for(exchange.responder, core.enter_queue(exchange.peer, size),
+                                 [about, disclosure](const Result& result) {
+                                   Json reply = encode_result(result, disclosure);
+                                   reply.update(about);
+                                   return protocol::Message{std::move(reply)};
+                                 }));
 }
 
 Jobs::Jobs(Core& core) : core_{core}, folders_{core.config.cache_dir / "jobs"} {
@@ -58,7 +60,8 @@ Jobs::Jobs(Core& core) : core_{core}, folders_{core.config.cache_dir / "jobs"} {
 bool Jobs::handle(Exchange& exchange) {
   static const std::map<std::string, void (Jobs::*)(Fields&, Exchange&)> requests{
       {"capacity", &Jobs::capacity}, {"put_files", &Jobs::put_files}, {"judge_job", &Jobs::judge_job},
-      {"match", &Jobs::match},       {"take_call", &Jobs::take_call}, {"answer_call", &Jobs::answer_call}};
+      {"match", &Jobs::match},       {"take_call", &Jobs::take_call}, {"answer_call", &Jobs::answer_call},
+      {"run_job", &Jobs::run_job}};
   const auto request = requests.find(exchange.op);
   if (request == requests.end()) return false;
   if (!exchange.peer.service) {
@@ -74,7 +77,7 @@ bool Jobs::handle(Exchange& exchange) {
 
 void Jobs::capacity(Fields& arguments, Exchange& exchange) {
   arguments.refuse_unknown();
-  const auto cache = core_.judge.compiler().programs().statistics();
+  const auto cache = core_.compiler.programs().statistics();
   exchange.responder->reply({{"workers", core_.config.workers},
                              {"languages", ids_of(core_.languages)},
                              {"compile_cache_hits", cache.hits},
@@ -102,7 +105,7 @@ void Jobs::match(Fields& arguments, Exchange& exchange) { serve_match(core_, arg
 
 void Jobs::take_call(Fields& arguments, Exchange& exchange) {
   const std::string channel = arguments.required_text("channel");
-  Outgoing& outgoing = core_.judge.outgoing();
+  Outgoing& outgoing = core_.outgoing;
   const std::shared_ptr<Responder> responder = exchange.responder;
   outgoing.wait_for_call(channel,
                          {responder.get(), [responder](const std::string& id, const std::string& request) {
@@ -119,7 +122,7 @@ void Jobs::answer_call(Fields& arguments, Exchange& exchange) {
   const std::string id = arguments.required_text("id");
   std::string error = arguments.text("error").value_or("");
   if (error.empty() && !arguments.has("answer")) arguments.reject("answer", "given, or else an error");
-  core_.judge.outgoing().answer(id, {to_text(exchange.arguments["answer"]), std::move(error)});
+  core_.outgoing.answer(id, {to_text(exchange.arguments["answer"]), std::move(error)});
   exchange.responder->reply(Json::object());
 }
 
@@ -140,15 +143,27 @@ void Jobs::judge_job(Fields& arguments, Exchange& exchange) {
     throw Refusal{"bad_request", "The problem is broken: " +
                                      replace_all(fault.what(), held->folder->path().string(), "its folder")};
   }
-  judge_openly(
-      core_,
-      {.problem = {held, &held->problem},
-       .lane = {.name = "jobs", .user = exchange.peer.uid},
-       .secrecy = Secrecy::job,
-       .every_test = arguments.flag("every_test").value_or(false),
-       .check_syntax = arguments.flag("check_syntax").value_or(true),
-       .kept_output = static_cast<std::size_t>(arguments.integer("keep_output", 0, 8192).value_or(0))},
-      arguments, exchange);
+  judge_openly(core_, {held, &held->problem}, lane_of_jobs(exchange.peer),
+               {.every_test = arguments.flag("every_test").value_or(false),
+                .check_syntax = arguments.flag("check_syntax").value_or(true),
+                .kept_output = static_cast<std::size_t>(
+                    arguments.integer("keep_output", 0, Excerpt::end_bytes).value_or(0))},
+               arguments, exchange);
+}
+
+void Jobs::run_job(Fields& arguments, Exchange& exchange) {
+  Core::Ticket ticket =
+      core_.enter_queue(exchange.peer, exchange.attachment.size() + string_bytes_in(exchange.arguments));
+  Job job = decode_job(arguments, std::exchange(exchange.attachment, {}));
+  const auto* given = std::get_if<GivenTests>(&job.work);
+  const Disclosure disclosure =
+      given != nullptr && given->kept_output == 0 ? Disclosure::messages : Disclosure::output;
+  core_.engine.start(grader_of(std::move(job), core_.languages, core_.graders), lane_of_jobs(exchange.peer),
+                     listener_for(exchange.responder, std::move(ticket), [disclosure](const Result& result) {
+                       protocol::Message reply;
+                       reply.body = encode_result(result, disclosure, &reply.attachment);
+                       return reply;
+                     }));
 }
 
 }  // namespace judged

@@ -19,6 +19,7 @@ class Jobs {
   void capacity(Fields& arguments, Exchange& exchange);
   void put_files(Fields& arguments, Exchange& exchange);
   void judge_job(Fields& arguments, Exchange& exchange);
+  void run_job(Fields& arguments, Exchange& exchange);
   void match(Fields& arguments, Exchange& exchange);
   void take_call(Fields& arguments, Exchange& exchange);
   void answer_call(Fields& arguments, Exchange& exchange);
@@ -29,6 +30,7 @@ class Jobs {
 
 // Judges the request's attachment outside any quota, and answers with all that there is to tell. Takes
 // `lang` or `file_name`, and refuses any argument that nothing has read by then.
-void judge_openly(Core& core, Entry entry, Fields& arguments, Exchange& exchange);
+void judge_openly(Core& core, std::shared_ptr<const Problem> problem, Lane lane,
+                  const GradingOptions& options, Fields& arguments, Exchange& exchange);
 
 }  // namespace judged

@@ -4,10 +4,12 @@
 #include <cstring>
 
 #include "judged/graders/matches/match.hpp"
+#include "judged/service/replies.hpp"
 
 namespace judged {
 namespace {
 
+using protocol::Refusal;
 using std::chrono::milliseconds;
 
 constexpr std::size_t max_players = 257;
@@ -70,11 +72,12 @@ void serve_match(Core& core, Fields& arguments, Exchange& exchange) {
   const Json initdata =
       exchange.arguments.is_object() ? exchange.arguments.value("initdata", Json("")) : Json("");
   if (exchange.arguments.is_object()) exchange.arguments.erase("initdata");
-  MatchRequest request{read_protocol(arguments),
-                       initdata,
-                       read_seats(arguments, core.languages, exchange.attachment),
-                       arguments.text("channel").value_or(""),
-                       {.name = "matches", .user = exchange.peer.uid}};
+  MatchRequest request{
+      read_protocol(arguments),
+      initdata,
+      read_seats(arguments, core.languages, exchange.attachment),
+      arguments.text("channel").value_or(""),
+  };
   request.playing_time = from_seconds(arguments.number("max_seconds", 0.001, 86400).value_or(300));
   arguments.refuse_unknown();
   if (request.channel.empty() &&
@@ -82,19 +85,21 @@ void serve_match(Core& core, Fields& arguments, Exchange& exchange) {
     arguments.reject("channel", "named, for the calls to webhooks");
 
   const std::shared_ptr<Responder> responder = exchange.responder;
-  Core::Ticket ticket = core.enter_queue(exchange.peer, request.seats.size() * queue_bytes_of_a_player);
-  start_match(core.judge, core.languages, std::move(request),
-              {[responder] { return responder->over(); },
-               [responder](Micros delay, std::function<void()> action) {
-                 responder->set_deadline(delay, std::move(action));
-               },
-               [responder](std::size_t round, Json update) {
-                 responder->event(round, max_match_rounds, std::move(update));
-               },
-               [responder, ticket = std::move(ticket)](Json result) mutable {
-                 ticket.reset();
-                 responder->reply(result);
-               }});
+  request.set_alarm = std::bind_front(&Responder::set_deadline, responder);
+  request.on_round = [responder](std::size_t round, Json update) {
+    responder->event(round, max_match_rounds, std::move(update));
+  };
+  JobListener listener =
+      listener_for(responder, core.enter_queue(exchange.peer, request.seats.size() * queue_bytes_of_a_player),
+                   [](const Result& result) {
+                     if (!result.match) throw Refusal{"internal", result.failure.value().message};
+                     return protocol::Message{std::move(*result.match)};
+                   });
+  listener.on_progress = {};  // its rounds are its progress
+  core.engine.start(
+      match_grader(std::move(request), core.languages, core.outgoing),
+      {.name = "matches", .user = exchange.peer.uid, .secrecy = Secrecy::open, .jobs_take_turns = true},
+      std::move(listener));
 }
 
 }  // namespace judged

@@ -27,7 +27,7 @@ class Staleness {
       if (is_new) {
         const auto problem = core_.problem(submission.problem_id);
         const Language& language = core_.language(*problem, submission.lang);
-        known->second = {core_.judge.fingerprint(*problem, language), language.version()};
+        known->second = {core_.graders.problem_hash(problem, language), language.version()};
       }
     } catch (const std::exception&) {
       // Then it counts as stale, and the re-judge says why it cannot be done.
@@ -144,16 +144,11 @@ void Rejudger::begin(Batch& batch, std::size_t index) {
     require_unarchived(submission);
     auto problem = problem_for_admin(core_, submission.problem_id);
     const Language& language = core_.language(*problem, submission.lang);
-    core_.judge.judge(
-        {std::move(problem),
-         &language,
-         submission.source,
-         {.name = "rejudge", .background = true, .run = submission.run.run_id, .hidden = true}},
-        [](std::size_t, std::size_t) {},
-        [this, &batch, index, submission](const Result& judgement) {
-          attempt(batch, index,
-                  [&] { end(batch, index, batch.changed, store(batch, index, submission, judgement)); });
-        });
+    core_.engine.start(core_.graders.for_problem(std::move(problem), language, {.code = submission.source}),
+                       {.name = "rejudge", .background = true, .run = submission.run.run_id},
+                       {[this, &batch, index, submission](const Result& judgement) {
+attempt(batch, index, [&] { end(batch, index, batch.changed, store(batch, index, submission, judgement)); });
+                       }});
   });
 }
 

@@ -63,39 +63,57 @@ Json describe(const Problem& problem) {
           {"languages", problem.languages}};
 }
 
-Json describe(const Trial& trial) {
-  Json reply{{"verdict", name_of(trial.verdict)}, {"stdout", ""}, {"stderr", ""}, {"time", 0}, {"memory", 0}};
-  if (trial.verdict == Verdict::IE && !trial.shown)
+Json describe_trial(const Result& result, std::optional<std::size_t> first_sample) {
+  Json reply{{"verdict", result.verdict}, {"stdout", ""}, {"stderr", ""}, {"time", 0}, {"memory", 0}};
+  if (result.failure) {
     reply["detail"] = "The judge failed, not your program. Try again.";
-  if (!trial.compile_output.empty())
-    reply["compile_output"] = cut_diagnostics(trial.compile_output, trial.shown ? 1000 : 6000);
-  if (!trial.shown) return reply;
-
-  const sandbox::Outcome& outcome = trial.shown->outcome;
-  add_stream(reply, "stdout", outcome.output, 3500, 500);
-  add_stream(reply, "stderr", outcome.error, 1000, 1400);
-  reply["time"] = encode_time(outcome.usage.cpu);
-  reply["memory"] = to_kibibytes(outcome.usage.peak_memory);
-  if (!trial.shown->detail.empty()) reply["detail"] = trial.shown->detail;
-  if (!trial.shown->message.empty()) reply["checker_message"] = within(trial.shown->message, 1000, head);
-  if (outcome.usage.ending == sandbox::Ending::forbidden_call) {
-    reply["signal"] = "SIGSYS";
-  } else if (outcome.usage.signal != 0) {
-    reply["signal"] = signal_name(outcome.usage.signal);
-  } else if (outcome.usage.ending == sandbox::Ending::by_itself) {
-    reply["exit_code"] = outcome.usage.exit_code;
+    return reply;
   }
-  if (!trial.sample_no) return reply;
-  reply["sample_no"] = *trial.sample_no;
-  reply["samples_run"] = trial.samples_run;
-  if (const auto& difference = trial.shown->difference) {
-    reply["first_difference"] = {{"sample", *trial.sample_no},
-                                 {"line", difference->output.line},
-                                 {"column", difference->output.column},
-                                 {"expected", difference->answer.excerpt},
-                                 {"actual", difference->output.excerpt}};
+  const std::vector<TestResult>& tests = result.tests;
+  if (!result.compile_output.empty())
+    reply["compile_output"] = cut_diagnostics(result.compile_output, tests.empty() ? 6000 : 1000);
+  if (tests.empty()) return reply;
+
+  const auto failed =
+      std::ranges::find_if(tests, [](const TestResult& test) { return test.verdict != Verdict::AC; });
+  const auto shown = failed != tests.end() ? failed : std::ranges::max_element(tests, {}, &TestResult::cpu);
+  reply.update({{"verdict", shown->verdict},
+                {"time", encode_time(shown->cpu)},
+                {"memory", to_kibibytes(shown->memory)}});
+  add_stream(reply, "stdout", shown->output, 3500, 500);
+  add_stream(reply, "stderr", shown->error, 1000, 1400);
+  if (!shown->detail.empty()) reply["detail"] = shown->detail;
+  if (!shown->message.empty()) reply["checker_message"] = within(shown->message, 1000, head);
+  if (!shown->exit.signal.empty()) reply["signal"] = shown->exit.signal;
+  if (shown->exit.code) reply["exit_code"] = *shown->exit.code;
+  if (!first_sample) return reply;
+  const auto index = static_cast<std::size_t>(shown - tests.begin());
+  reply["sample_no"] = *first_sample + index;
+  reply["samples_run"] = failed != tests.end() ? index + 1 : tests.size();
+  if (const auto& difference = shown->difference) {
+    reply["first_difference"] = {{"sample", *first_sample + index},
+                                 {"line", difference->line},
+                                 {"column", difference->column},
+                                 {"expected", difference->expected},
+                                 {"actual", difference->actual}};
   }
   return reply;
+}
+
+JobListener listener_for(const std::shared_ptr<Responder>& responder, std::shared_ptr<void> place,
+                         std::function<protocol::Message(const Result&)> reply_to) {
+  return {
+      [responder, place = std::move(place), reply_to = std::move(reply_to)](const Result& result) mutable {
+        place.reset();
+        try {
+          auto [reply, attachment] = reply_to(result);
+          responder->reply(std::move(reply), std::move(attachment));
+        } catch (...) {
+          responder->refuse(refusal_for_current_exception());
+        }
+      },
+      [responder](std::size_t done, std::size_t total) { responder->progress(done, total, "judging"); },
+      [responder] { return responder->over(); }};
 }
 
 Json fitted(Json reply) {
@@ -120,7 +138,9 @@ Json fitted(Json reply) {
   reply["points_omitted"] = all.size();
   std::size_t size = size_of(reply);
   for (const Json& point : all) {
-    if (point["status"] == "AC" || point["status"] == "SKIPPED") continue;
+    if (const auto verdict = point["status"].get<Verdict>();
+        verdict == Verdict::AC || verdict == Verdict::SKIPPED)
+      continue;
     if ((size += size_of(point) + 1) > protocol::max_tool_reply_bytes) break;
     reply["points"].push_back(point);
   }

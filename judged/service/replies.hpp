@@ -2,15 +2,22 @@
 
 #include "base/json.hpp"
 #include "judged/bank/problem.hpp"
-#include "judged/graders/trial.hpp"
+#include "judged/engine/engine.hpp"
 #include "judged/ledger/ledger.hpp"
+#include "judged/service/exchange.hpp"
 #include "model/codec.hpp"
 
 // Results as the tools give them.
 namespace judged {
 
 Json describe(const Problem& problem);
-Json describe(const Trial& trial);
+// Of its first failure, or else of its slowest sample. `first_sample` is the number of its first test, if its
+// tests are checked samples.
+Json describe_trial(const Result& result, std::optional<std::size_t> first_sample);
+
+// Shows a job's progress, and answers with its result. Holds its place in the queue until then.
+JobListener listener_for(const std::shared_ptr<Responder>& responder, std::shared_ptr<void> place,
+                         std::function<protocol::Message(const Result&)> reply_to);
 
 // Cuts points, failed_summary, ie_points and compile_output until the reply fits a tool's result.
 Json fitted(Json reply);

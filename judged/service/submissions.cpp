@@ -60,22 +60,20 @@ void Submissions::submit(const ToolCall& call, std::shared_ptr<const Problem> pr
 void Submissions::start(Live& live, std::shared_ptr<const Problem> problem, const Language& language,
                         Core::Ticket ticket) {
   const std::string id = live.submission.id;
-  core_.judge.judge(
-      {std::move(problem),
-       &language,
-       live.submission.source,
-       {.name = "submit_code " + live.submission.run.run_id,
-        .user = live.user,
-        .run = live.submission.run.run_id,
-        .hidden = true}},
-      [this, id](std::size_t done, std::size_t total) {
-        const std::lock_guard lock{mutex_};
-        for (const ToolCall& call : live_.at(id).waiting) call.show_progress(done, total);
-      },
-      [this, id, ticket = std::move(ticket)](Result judgement) mutable {
-        ticket.reset();
-        finish(id, std::move(judgement));
-      });
+  const std::string& run_id = live.submission.run.run_id;
+  core_.engine.start(
+      core_.graders.for_problem(std::move(problem), language, {.code = live.submission.source}),
+      {.name = "submit_code " + run_id, .user = live.user, .run = run_id},
+      {.on_result =
+           [this, id, ticket = std::move(ticket)](Result judgement) mutable {
+             ticket.reset();
+             finish(id, std::move(judgement));
+           },
+       .on_progress =
+           [this, id](std::size_t done, std::size_t total) {
+             const std::lock_guard lock{mutex_};
+             for (const ToolCall& call : live_.at(id).waiting) call.show_progress(done, total);
+           }});
 }
 
 void Submissions::await(const ToolCall& call, const std::string& submission_id) {
@@ -176,7 +174,7 @@ Json Submissions::reply_about(const Submission& submission, const std::optional<
              {"submits_remaining", std::max(0, core_.config.max_submits.at(submission.run.mode) - used)},
              {"warnings", Json::array()}};
   if (const auto found = core_.bank()->find(submission.problem_id); found && found->problem)
-    reply["warnings"] = core_.file_io.warnings_for(*found->problem, submission.source);
+    reply["warnings"] = file_io_warnings(core_.config, *found->problem, submission.source);
   if (!judgement) {
     reply["message"] = "Still being judged. Call get_result with this submission_id; do not submit it again.";
     return reply;

@@ -6,6 +6,7 @@
 #include "base/file.hpp"
 #include "judged/bank/samples.hpp"
 #include "judged/bank/statement.hpp"
+#include "judged/graders/test_data.hpp"
 #include "judged/service/replies.hpp"
 #include "report/report.hpp"
 
@@ -75,22 +76,40 @@ Json describe_for_run(const Problem& problem, const RunIdentity& run, Ledger& le
   return fields;
 }
 
-void choose_input(TrialRequest& trial, Fields& arguments, std::string attachment) {
-  const Problem& problem = *trial.entry.problem;
-  trial.input = arguments.flag("stdin_attached") == true ? std::move(attachment) : arguments.text("stdin");
+// What run_test runs a program on: its caller's input, one sample, or else all of them.
+struct TrialInput {
+  std::optional<std::string> text;
+  std::optional<std::size_t> sample_no;
+};
+
+TrialInput choose_input(const Problem& problem, Fields& arguments, std::string attachment) {
+  auto text = arguments.flag("stdin_attached") == true ? std::move(attachment) : arguments.text("stdin");
   const bool by_number = is_given(arguments, "sample_no");
-  if (by_number && trial.input && !trial.input->empty())
-    throw Refusal{"bad_request", "Give sample_no or stdin, not both."};
-  if (by_number) trial.input.reset();
-  if (trial.input) return protocol::check_stdin_size(trial.input->size());
-  if (problem.evaluator && !by_number) {
-    trial.input.emplace();
-    return;
+  if (by_number && text && !text->empty()) throw Refusal{"bad_request", "Give sample_no or stdin, not both."};
+  if (!by_number && (text || problem.evaluator)) {
+    protocol::check_stdin_size(text ? text->size() : 0);
+    return {std::move(text).value_or("")};
   }
   if (problem.sample_count == 0)
     throw Refusal{"bad_request", problem.id + " has no samples. Give stdin instead of sample_no."};
-  if (by_number)
-    trial.sample_no = arguments.integer("sample_no", 1, static_cast<std::int64_t>(problem.sample_count));
+  if (!by_number) return {};
+  return {.sample_no = arguments.integer("sample_no", 1, static_cast<std::int64_t>(problem.sample_count))};
+}
+
+TestSupply tests_of(TrialInput input, std::shared_ptr<const Problem> problem) {
+  return tests_from_memory([input = std::move(input), problem = std::move(problem)]() mutable {
+    std::vector<GivenTest> tests;
+    if (input.text) {
+      if (!problem->binary) normalise(*input.text);
+      tests.push_back({std::move(*input.text)});
+      return tests;
+    }
+    for (Sample& sample : read_samples(*problem))
+      tests.push_back({std::move(sample.input), std::move(sample.answer)});
+    if (input.sample_no) return std::vector{std::move(tests.at(*input.sample_no - 1))};
+    if (tests.size() == problem->sample_count) return tests;
+    throw std::runtime_error{problem->sample_zip.string() + " has changed; run `judgectl reload`"};
+  });
 }
 
 }  // namespace
@@ -233,20 +252,16 @@ void Tools::get_problem(Request& request) {
   request.call.answer(reply);
 }
 
-Entry Tools::read_entry(Request& request) {
-  Entry entry{.problem = core_.problem(request.arguments.required_text("problem_id")),
-              .source = request.arguments.required_text("code"),
-              .lane = {.name = request.call.tool + " " + request.call.run.run_id,
-                       .user = request.call.peer.uid,
-                       .run = request.call.run.run_id},
-              .secrecy = Secrecy::open};
+Tools::Attempt Tools::read_attempt(Request& request) {
+  auto problem = core_.problem(request.arguments.required_text("problem_id"));
+  std::string code = request.arguments.required_text("code");
   const std::string lang = request.arguments.text("lang").value_or("");
-  request.call.logged["args_digest"] = digest_of_code(lang, entry.source);
-  entry.language = &core_.language(*entry.problem, lang);
-  protocol::check_source_size(entry.source.size());
-  if (trim(entry.source).empty())
+  request.call.logged["args_digest"] = digest_of_code(lang, code);
+  const Language& language = core_.language(*problem, lang);
+  protocol::check_source_size(code.size());
+  if (trim(code).empty())
     throw Refusal{"bad_request", "code is empty. Send the program's whole source text. No attempt was used."};
-  return entry;
+  return {std::move(problem), language, std::move(code)};
 }
 
 void Tools::run_test(Request& request) {
@@ -256,16 +271,14 @@ void Tools::run_test(Request& request) {
                   "run_test is not available in one-shot mode. Compile and test in your own workspace, then "
                   "call submit_code once."};
   }
-  TrialRequest trial{.entry = read_entry(request)};
-  choose_input(trial, request.arguments, std::move(request.attachment));
-  Core::Ticket ticket =
-      core_.enter_queue(call.peer, trial.entry.source.size() + (trial.input ? trial.input->size() : 0));
+  auto [problem, language, code] = read_attempt(request);
+  TrialInput input = choose_input(*problem, request.arguments, std::move(request.attachment));
+  Core::Ticket ticket = core_.enter_queue(call.peer, code.size() + (input.text ? input.text->size() : 0));
 
-  const int count = core_.ledger.count_run_test(call.run, trial.entry.problem->id);
+  const int count = core_.ledger.count_run_test(call.run, problem->id);
   call.logged["run_test_count"] = count;
-  if (trial.sample_no) call.logged["sample_no"] = *trial.sample_no;
-  Json extras{{"run_test_count", count},
-              {"warnings", core_.file_io.warnings_for(*trial.entry.problem, trial.entry.source)}};
+  if (input.sample_no) call.logged["sample_no"] = *input.sample_no;
+  Json extras{{"run_test_count", count}, {"warnings", file_io_warnings(core_.config, *problem, code)}};
   if (count >= core_.config.reminder_threshold) {
     extras["reminder"] = fmt::format(
         "This is run_test call {} on this problem. Samples are only a first check: reason about the limits "
@@ -281,22 +294,34 @@ void Tools::run_test(Request& request) {
                    "run_test did not end in time: the judge is busy, or the samples take long. Try again, "
                    "with one sample_no."});
   });
-  trial.entry.abandoned = [responder = call.responder] { return responder->over(); };
-  start_trial(core_.judge, std::move(trial), std::bind_front(&ToolCall::show_progress, call),
-              [call, ended, extras, ticket = std::move(ticket)](const Trial& result) mutable {
-                ticket.reset();
-                Json reply = describe(result);
-                reply.update(extras);
-                if (ended->test_and_set()) return;
-                if (result.verdict == Verdict::IE && call.responder->over())
-                  return call.refuse({"bad_request", "The client left before run_test ended."});
-                call.answer(reply, {{"verdict", name_of(result.verdict)}});
-              });
+  // Only an evaluator could tell whether its problem's samples are answered rightly.
+  const auto first_sample =
+      input.text || problem->evaluator ? std::nullopt : std::optional{input.sample_no.value_or(1)};
+  const std::size_t test_count = input.text || input.sample_no ? 1 : problem->sample_count;
+  auto answer = [call, ended, extras, first_sample,
+                 ticket = std::move(ticket)](const Result& result) mutable {
+    ticket.reset();
+    Json reply = describe_trial(result, first_sample);
+    reply.update(extras);
+    if (ended->test_and_set()) return;
+    if (result.failure && call.responder->over())
+      return call.refuse({"bad_request", "The client left before run_test ended."});
+    call.answer(reply, {{"verdict", reply["verdict"]}});
+  };
+  core_.engine.start(core_.graders.for_trial(problem, language, {.code = std::move(code)},
+                                             tests_of(std::move(input), problem), test_count,
+                                             first_sample ? Checking::with_difference : Checking::none),
+                     {.name = "run_test " + call.run.run_id,
+                      .user = call.peer.uid,
+                      .run = call.run.run_id,
+                      .secrecy = Secrecy::open},
+                     {std::move(answer), std::bind_front(&ToolCall::show_progress, call),
+                      [responder = call.responder] { return responder->over(); }});
 }
 
 void Tools::submit_code(Request& request) {
-  Entry entry = read_entry(request);
-  submissions_.submit(request.call, std::move(entry.problem), *entry.language, std::move(entry.source));
+  auto [problem, language, code] = read_attempt(request);
+  submissions_.submit(request.call, std::move(problem), language, std::move(code));
 }
 
 void Tools::get_result(Request& request) {

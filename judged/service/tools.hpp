@@ -20,9 +20,15 @@ class Tools {
     std::string attachment;
   };
 
+  struct Attempt {
+    std::shared_ptr<const Problem> problem;
+    const Language& language;
+    std::string code;
+  };
+
   void require_token(const std::string& run_id, const std::string& token);
   void admit(const RunIdentity& run);
-  Entry read_entry(Request& request);
+  Attempt read_attempt(Request& request);
 
   void list_problems(Request& request);
   void init_problem(Request& request);

@@ -78,6 +78,7 @@ struct Result {
   std::vector<TestResult> tests;
   std::vector<GroupScore> groups;
   std::optional<EvaluatorReport> evaluator;
+  std::shared_ptr<nlohmann::json> match;  // its record, which its players' own JSON fills
   std::string compile_output;
   std::optional<Failure> failure;  // the verdict is then IE
   std::string runtime_version;

@@ -42,7 +42,8 @@ Message Client::call(const Request& request, const ProgressHandler& on_progress)
       {"version", version}, {"op", request.op}, {"arguments", request.arguments}, {"caller", request.caller}};
   const std::string frame = encode({body, request.attachment});
   const std::size_t attached = request.attachment.size();
-  check_request_sizes({.body = frame.size() - sizeof(Header) - attached, .attachment = attached});
+  check_request_sizes({.body = frame.size() - sizeof(Header) - attached, .attachment = attached},
+                      request.op == "run_job");
   send(frame);
   for (;;) {
     Message reply = receive_message();

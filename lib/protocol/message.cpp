@@ -34,9 +34,10 @@ std::string encode_text(std::string_view body, std::string_view attachment) {
   return frame;
 }
 
-void check_request_sizes(const Sizes& sizes) {
+void check_request_sizes(const Sizes& sizes, bool may_be_job) {
   check_size("The request", sizes.body, max_request_body_bytes);
-  check_size("The request's attachment", sizes.attachment, max_request_attachment_bytes);
+  check_size("The request's attachment", sizes.attachment,
+             may_be_job ? max_job_attachment_bytes : max_request_attachment_bytes);
 }
 
 void check_source_size(std::size_t bytes) { check_size("The source code", bytes, max_source_bytes); }

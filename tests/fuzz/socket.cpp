@@ -91,7 +91,7 @@ std::optional<WireFrame> take_frame(std::string_view& rest) {
   for (std::size_t at = 0; at < 8; ++at)
     sizes[at / 4] = sizes[at / 4] << 8U | static_cast<std::uint8_t>(rest[at]);
   const std::string_view payload = std::exchange(rest, {}).substr(8);
-  if (sizes[0] > protocol::max_request_body_bytes || sizes[1] > protocol::max_request_attachment_bytes)
+  if (sizes[0] > protocol::max_request_body_bytes || sizes[1] > protocol::max_job_attachment_bytes)
     return WireFrame{.oversized = true};
   if (payload.size() < sizes[0] + sizes[1]) return std::nullopt;
   rest = payload.substr(sizes[0] + sizes[1]);

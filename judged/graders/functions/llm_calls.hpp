@@ -2,10 +2,10 @@
 
 #include <list>
 
-#include "judged/bank/problem.hpp"
 #include "judged/engine/outgoing.hpp"
 #include "judged/graders/functions/frames.hpp"
 #include "judged/graders/functions/lines.hpp"
+#include "judged/graders/problem.hpp"
 
 namespace judged::functions {
 

@@ -42,9 +42,10 @@ Package prepare_package(const Evaluator& evaluator, const std::map<std::string, 
                       {"arguments", author.arguments},
                       {"marker", marker},
                       {"environment", environment}};
-  return {{author.language, MemoryFile::sealed(to_text(settings)), Bytes{}, bundle},
-          std::move(marker),
-          builds_marker};
+  return {
+      {author.language, MemoryFile::sealed(to_text(settings)), Bytes{}, bundle, author.language->toolchain()},
+      std::move(marker),
+      builds_marker};
 }
 
 }  // namespace judged::functions

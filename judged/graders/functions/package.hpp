@@ -1,7 +1,7 @@
 #pragma once
 
-#include "judged/bank/problem.hpp"
 #include "judged/engine/executor.hpp"
+#include "judged/graders/problem.hpp"
 
 namespace judged::functions {
 

@@ -51,24 +51,24 @@ struct Stream {
 
 class Relay {
  public:
-  Relay(const Judge& judge, const Entry& entry, const Program& solution, int core)
-      : entry_{entry},
-        evaluator_{entry.problem->evaluator.value()},
-        models_{evaluator_.llm ? allowed_models(*evaluator_.llm, judge.config().llm_models) : Words{}},
+  Relay(const Problem& problem, const Program& solution, LlmAccess llm, const Worker& worker)
+      : worker_{worker},
+        evaluator_{problem.evaluator.value()},
+        models_{evaluator_.llm ? allowed_models(*evaluator_.llm, llm.models) : Words{}},
         package_{prepare_package(evaluator_, environment_of(evaluator_, models_))},
         finder_{package_},
-        solution_{{&judge.executor(), &solution, backstop(evaluator_, entry.problem->rules.limits.memory),
-                   core, evaluator_.call_timeout, &outbox_,
+        solution_{{&worker.executor, &solution, backstop(evaluator_, problem.rules.limits.memory),
+                   worker.core, evaluator_.call_timeout, &outbox_,
                    [this](std::string_view line) { finder_.hear_solution(line); }}},
-        llm_{judge.outgoing(), evaluator_.llm, models_, outbox_},
-        process_{start_evaluator(judge.executor(), core)},
+        llm_{llm.outgoing, evaluator_.llm, models_, outbox_},
+        process_{start_evaluator(worker.executor, worker.core)},
         output_{process_.pipes().output_fd()},
         error_{process_.pipes().error_fd()} {}
 
   Evaluation run() {
     bool ended = false;
     bool out_of_time = false;
-    while (!ended && !(entry_.abandoned && entry_.abandoned())) {
+    while (!ended && !worker_.job_abandoned()) {
       hear_frames();
       const Clock::time_point due = std::min(solution_.advance(), llm_.advance());
       const Clock::time_point now = Clock::now();
@@ -185,7 +185,7 @@ class Relay {
     return replace_all(std::string{text}, package_.marker, plain_marker);
   }
 
-  const Entry& entry_;
+  const Worker& worker_;
   const Evaluator& evaluator_;
   StallWatch stalls_;
   Words models_;
@@ -209,8 +209,8 @@ class Relay {
 
 }  // namespace
 
-Evaluation evaluate(const Judge& judge, const Entry& entry, const Program& solution, int core) {
-  return Relay{judge, entry, solution, core}.run();
+Evaluation evaluate(const Problem& problem, const Program& solution, LlmAccess llm, const Worker& worker) {
+  return Relay{problem, solution, llm, worker}.run();
 }
 
 }  // namespace judged::functions

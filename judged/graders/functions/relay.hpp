@@ -1,8 +1,8 @@
 #pragma once
 
+#include "judged/graders/functions/grader.hpp"
 #include "judged/graders/functions/result.hpp"
 #include "judged/graders/functions/solution_side.hpp"
-#include "judged/graders/judge.hpp"
 
 namespace judged::functions {
 
@@ -17,6 +17,6 @@ struct Evaluation {
 };
 
 // Runs the problem's evaluator against `solution`, and passes frames between the two until it ends.
-Evaluation evaluate(const Judge& judge, const Entry& entry, const Program& solution, int core);
+Evaluation evaluate(const Problem& problem, const Program& solution, LlmAccess llm, const Worker& worker);
 
 }  // namespace judged::functions

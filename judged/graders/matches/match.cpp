@@ -6,6 +6,7 @@
 
 #include "judged/graders/matches/player.hpp"
 #include "judged/graders/matches/turn_clock.hpp"
+#include "judged/graders/recipes.hpp"
 
 namespace judged {
 namespace {
@@ -29,6 +30,7 @@ struct Participant {
   Turn turn;
   std::size_t said{};
   Outgoing::Handle call;
+  std::weak_ptr<Step::Resume> end_wait;  // held by the call
   TurnClock clock{seat.url.empty() ? seat.limits.cpu : seat.webhook_timeout};
 };
 
@@ -42,129 +44,143 @@ Turn turn_of_webhook(const Outgoing::Answer& answer) {
   return {Verdict::OK, text_of(reply["body"])};
 }
 
-// A step gives tasks to some participants, each of which touches only its own. The last to end takes the
-// next.
-class Match : public std::enable_shared_from_this<Match> {
+// The judger and the bots that it addresses move in turn. Each step touches only its own participant.
+class Match final : public Grader, public std::enable_shared_from_this<Match> {
  public:
-  Match(const Judge& judge, const Languages& languages, MatchRequest request, MatchListener listener)
-      : judge_{judge},
-        languages_{languages},
-        request_{std::move(request)},
+  Match(MatchRequest request, const Languages& languages, Outgoing& outgoing)
+      : request_{std::move(request)},
         protocol_{*request_.protocol},
-        listener_{std::move(listener)} {
+        languages_{languages},
+        outgoing_{outgoing} {
     for (Seat& seat : request_.seats) everyone_.push_back({std::move(seat)});
   }
 
-  void start() {
-    std::vector<Participant*> all;
-    for (Participant& each : everyone_) all.push_back(&each);
-    step(all, &Match::compile, &Match::after_compiling);
+  std::vector<Recipe> prepare() override {
+    std::vector<Recipe> recipes;
+    for (Participant& each : everyone_) {
+      const Seat& seat = each.seat;
+      if (!seat.url.empty()) continue;
+      const auto found = languages_.find(seat.lang);
+      if (found == languages_.end()) {
+        each.compile_error = fmt::format("The language {} is not on. These are: {}.", in_quotes(seat.lang),
+                                         join(ids_of(languages_)));
+        continue;
+      }
+      const Language& language = found->second;
+      Source source{.code = seat.source};
+      if (const auto set = language.option_sets.find(protocol_.option_set(seat));
+          set != language.option_sets.end())
+        source.options = set->second;
+      recipes.emplace_back(recipe_of(language, std::move(source), seat.limits.memory)).role =
+          Recipe::Role::player;
+    }
+    return recipes;
+  }
+
+  void receive(std::vector<Compilation> programs) override {
+    auto compiled = programs.begin();
+    for (Participant& each : everyone_) {
+      if (!each.seat.url.empty() || each.compile_error) continue;
+      if (compiled->program) {
+        each.player.emplace(compiled->program, each.seat.limits, protocol_.answer_end(each.seat));
+      } else {
+        each.compile_error = head(compiled->diagnostics, 4000);
+      }
+      ++compiled;
+    }
+  }
+
+  std::vector<Step> next_steps() override {
+    const std::lock_guard lock{mutex_};
+    do {
+      if (!over_) close_turns();
+      if (!over_) (this->*hear_)();
+    } while (!over_ && active_.empty());
+    std::vector<Step> steps;
+    for (Participant* each : over_ ? decltype(active_){} : active_) {
+      Step& step = steps.emplace_back(Step{"a match"});
+      if (each->player) {
+        step.work = [this, each](const Worker& worker) { play(*each, worker); };
+      } else {
+        step.wait = [this, each](Step::Resume resume) { call_webhook(*each, std::move(resume)); };
+      }
+    }
+    return steps;
+  }
+
+  void conclude(Result& result) override {
+    const std::lock_guard lock{mutex_};
+    if (result.failure) fail("The judge failed: " + result.failure->message);
+    Json globaldata = Json::object();
+    for (const Participant& each : everyone_) {
+      if (each.history.new_globaldata) globaldata[each.seat.id] = *each.history.new_globaldata;
+    }
+    finish_.update({{"initdata", request_.initdata}, {"lastRound", round_}});
+    result.verdict = Verdict::OK;
+    result.match =
+        std::make_shared<Json>(Json{{"finish", std::move(finish_)}, {"globaldata", std::move(globaldata)}});
   }
 
  private:
-  using Work = void (Match::*)(Participant&, int core);
-  using Next = void (Match::*)();
   using Moment = TurnClock::Clock::time_point;
 
   Participant& judger() { return everyone_.back(); }
   std::span<Participant> bots() { return std::span{everyone_}.first(everyone_.size() - 1); }
-  // When this step began.
+  // When these turns began.
   Micros time_left() const { return request_.playing_time - played_; }
 
-  void step(std::vector<Participant*> active, Work work, Next next) {
+  void give_turns(std::vector<Participant*> active, void (Match::*hear)()) {
     active_ = std::move(active);
-    next_ = next;
-    unfinished_ = active_.size();
-    if (active_.empty()) return (this->*next)();
-    for (Participant* each : std::vector{active_}) {
-      judge_.scheduler().add(request_.lane, [self = shared_from_this(), each, work](int core) {
-        self->run_task(*each, work, core);
-      });
-    }
+    hear_ = hear;
   }
 
-  void run_task(Participant& participant, Work work, int core) {
-    if (listener_.abandoned()) return;
-    if (work == &Match::play && !participant.seat.url.empty()) return call_webhook(participant);
-    if (const auto failure = judge_.with_retries("a match", [&] { (this->*work)(participant, core); })) {
-      if (judge_.executor().alive()) fail("The judge failed: " + *failure);
-      return;
-    }
-    task_ended();
-  }
-
-  void task_ended() {
-    const std::lock_guard lock{mutex_};
-    if (--unfinished_ > 0 || over_) return;
+  void close_turns() {
     Micros longest{};
     for (Participant* each : active_) longest = std::max(longest, each->clock.close_turn());
     played_ += longest;
-    if (time_left() <= Micros{}) return run_out_of_time(TurnClock::Clock::now());
-    (this->*next_)();
+    if (time_left() <= Micros{}) run_out_of_time(TurnClock::Clock::now());
   }
 
-  void compile(Participant& participant, int core) {
-    const Seat& seat = participant.seat;
-    if (!seat.url.empty()) return;
-    const auto found = languages_.find(seat.lang);
-    if (found == languages_.end()) {
-      participant.compile_error = fmt::format("The language {} is not on. These are: {}.",
-                                              in_quotes(seat.lang), join(ids_of(languages_)));
-      return;
-    }
-    const Language& language = found->second;
-    const auto set = language.option_sets.find(protocol_.option_set(seat));
-    const Words options = set == language.option_sets.end() ? language.options_for({}) : set->second;
-    Compilation compiled =
-        judge_.compiler().compile({.language = &language,
-                                   .source = seat.source,
-                                   .options = options,
-                                   .core = core,
-                                   .toolchain = judge_.require_options(language, options, core),
-                                   .run_memory = seat.limits.memory});
-    if (compiled.program) {
-      participant.player.emplace(judge_.executor(), std::move(compiled.program), seat.limits,
-                                 protocol_.answer_end(seat));
-    } else {
-      participant.compile_error = head(compiled.diagnostics, 4000);
-    }
-  }
-
-  void play(Participant& participant, int core) {
+  void play(Participant& participant, const Worker& worker) {
     std::unique_lock lock{mutex_};
+    if (over_) return;
     const Micros left = time_left();
     lock.unlock();
     std::exchange(participant.turn, {});  // its last output may be large
-    participant.turn = participant.player.value().play(participant.prompt, core, left);
+    participant.turn = participant.player.value().play(participant.prompt, worker, left);
     lock.lock();
     participant.clock.record(std::min(participant.turn.took, left));
   }
 
-  void call_webhook(Participant& bot) {
+  void call_webhook(Participant& bot, const Step::Resume& resume) {
     const std::lock_guard lock{mutex_};
-    if (over_) return;
+    if (over_) return resume([] {});
     const Json call{{"url", bot.seat.url},
                     {"body", bot.prompt.whole},
                     {"timeout_ms", bot.seat.webhook_timeout / std::chrono::milliseconds{1}}};
     bot.clock.start(std::min(bot.seat.webhook_timeout, time_left()));
-    bot.call = judge_.outgoing().send(
-        request_.channel, to_text(call), [self = shared_from_this(), &bot](const Outgoing::Answer& answer) {
-          self->judge_.scheduler().add(self->request_.lane,
-                                       [self, &bot, answer, at = TurnClock::Clock::now()](int) {
-                                         const std::lock_guard answered{self->mutex_};
-                                         bot.call.reset();
-                                         bot.clock.stop(at);
-                                         bot.turn = turn_of_webhook(answer);
-                                         self->task_ended();
-                                       });
+    // The answer and the end of the match race to end the step.
+    const auto end_wait = std::make_shared<Step::Resume>(
+        [resume, ended = std::make_shared<std::atomic_flag>()](std::function<void()> then) {
+          if (!ended->test_and_set()) resume(std::move(then));
         });
+    bot.end_wait = end_wait;
+    bot.call = outgoing_.send(request_.channel, to_text(call),
+                              [this, &bot, end_wait](const Outgoing::Answer& answer) {
+                                (*end_wait)([this, &bot, answer, at = TurnClock::Clock::now()] {
+                                  const std::lock_guard answered{mutex_};
+                                  bot.call.reset();
+                                  bot.clock.stop(at);
+                                  bot.turn = turn_of_webhook(answer);
+                                });
+                              });
   }
 
   void after_compiling() {
     std::vector<const Participant*> failed;
     for (const Participant& each : everyone_) {
-      Json& entry = finish_["compiles"].emplace_back(
-          Json{{"botId", each.seat.id}, {"verdict", each.compile_error ? "CE" : "OK"}});
+      Json& entry = finish_["compiles"].emplace_back(Json{
+          {"botId", each.seat.id}, {"verdict", name_of(each.compile_error ? Verdict::CE : Verdict::OK)}});
       if (!each.compile_error) continue;
       entry["message"] = *each.compile_error;
       if (&each != &judger()) failed.push_back(&each);
@@ -175,8 +191,8 @@ class Match : public std::enable_shared_from_this<Match> {
     ask_judger();
   }
 
-  // The match's time is that of each step's longest turn, so waiting for a worker or a core uses none of it.
-  // The sandbox ends a program's turn when that time is up. This ends a webhook's.
+  // The match's time is that of the longest of each set of turns, so waiting for a worker or a core uses none
+  // of it. The sandbox ends a program's turn when that time is up. This ends a webhook's.
   void watch_the_clock() {
     const std::lock_guard lock{mutex_};
     if (over_) return;
@@ -184,7 +200,7 @@ class Match : public std::enable_shared_from_this<Match> {
     const auto lacks_gateway = [&](const Participant& bot) {
       const Micros waited = bot.clock.running_for(now);
       return waited > bot.seat.webhook_timeout + gateway_grace ||
-             (waited > Micros{} && !judge_.outgoing().served(request_.channel));
+             (waited > Micros{} && !outgoing_.served(request_.channel));
     };
     if (std::ranges::any_of(bots(), lacks_gateway))
       return fail("The match passed its time limit, as no gateway carried a call to a webhook.");
@@ -195,7 +211,7 @@ class Match : public std::enable_shared_from_this<Match> {
       all_had_their_time &= each->clock.has_ended() || each->clock.latest(now) >= time_left();
     }
     if (longest >= time_left() && all_had_their_time) return run_out_of_time(now);
-    listener_.set_alarm(std::max(time_left() - longest, shortest_alarm), [weak = weak_from_this()] {
+    request_.set_alarm(std::max(time_left() - longest, shortest_alarm), [weak = weak_from_this()] {
       if (const auto self = weak.lock()) self->watch_the_clock();
     });
   }
@@ -236,7 +252,7 @@ class Match : public std::enable_shared_from_this<Match> {
   void ask_judger() {
     if (++round_ > max_match_rounds) return fail("The match passed its limit of 1,000 rounds.");
     judger().prompt = protocol_.ask_judger(judger().seat, judger().history, request_.initdata);
-    step({&judger()}, &Match::play, &Match::after_judger);
+    give_turns({&judger()}, &Match::after_judger);
   }
 
   void after_judger() {
@@ -263,7 +279,7 @@ class Match : public std::enable_shared_from_this<Match> {
         addressed.push_back(&bot);
       }
     }
-    if (word == "request") return step(std::move(addressed), &Match::play, &Match::after_bots);
+    if (word == "request") return give_turns(std::move(addressed), &Match::after_bots);
     if (command_.contains("display")) finish_["display"] = command_["display"];
     finish();
   }
@@ -290,7 +306,7 @@ class Match : public std::enable_shared_from_this<Match> {
     if (command_.contains("display")) update["display"] = command_["display"];
     finish_["log"].push_back(
         {{"round", round_}, {"judgeCmd", std::move(command_)}, {"botResponses", std::move(responses)}});
-    listener_.on_round(round_, std::move(update));
+    request_.on_round(round_, std::move(update));
     ask_judger();
   }
 
@@ -319,39 +335,33 @@ class Match : public std::enable_shared_from_this<Match> {
 
   void finish() {
     over_ = true;
-    Json globaldata = Json::object();
     for (Participant& each : everyone_) {
+      if (const auto end_wait = each.end_wait.lock()) (*end_wait)([] {});
       each.call.reset();
-      if (each.history.new_globaldata) globaldata[each.seat.id] = *each.history.new_globaldata;
     }
-    finish_.update({{"initdata", request_.initdata}, {"lastRound", round_}});
-    listener_.on_done({{"finish", std::move(finish_)}, {"globaldata", std::move(globaldata)}});
   }
 
-  const Judge& judge_;
-  const Languages& languages_;
   MatchRequest request_;
   MatchProtocol& protocol_;
-  MatchListener listener_;
+  const Languages& languages_;
+  Outgoing& outgoing_;
   std::vector<Participant> everyone_;
 
   std::recursive_mutex mutex_;
   std::vector<Participant*> active_;
-  std::vector<const Participant*> unanswered_;  // in the last round
-  std::size_t unfinished_{};
-  Next next_{};
+  void (Match::*hear_)(){&Match::after_compiling};  // once the active ones have had their turns
+  std::vector<const Participant*> unanswered_;      // in the last round
   bool over_{};
   std::size_t round_{};
-  Micros played_{};  // in the steps that have ended
+  Micros played_{};  // in the turns that have ended
   Json command_;
   Json finish_{{"scores", Json::object()}, {"log", Json::array()}, {"compiles", Json::array()}};
 };
 
 }  // namespace
 
-void start_match(const Judge& judge, const Languages& languages, MatchRequest request,
-                 MatchListener listener) {
-  std::make_shared<Match>(judge, languages, std::move(request), std::move(listener))->start();
+std::shared_ptr<Grader> match_grader(MatchRequest request, const Languages& languages, Outgoing& outgoing) {
+  return std::make_shared<Match>(std::move(request), languages, outgoing);
 }
 
 }  // namespace judged

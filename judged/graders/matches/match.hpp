@@ -1,6 +1,7 @@
 #pragma once
 
-#include "judged/graders/judge.hpp"
+#include "judged/engine/grader.hpp"
+#include "judged/engine/outgoing.hpp"
 #include "judged/graders/matches/protocol.hpp"
 
 namespace judged {
@@ -12,21 +13,13 @@ struct MatchRequest {
   Json initdata;
   std::vector<Seat> seats;  // the judger is last
   std::string channel;
-  Lane lane;
   Micros playing_time{};  // for all turns together
-};
-
-// Called from the workers.
-struct MatchListener {
-  std::function<bool()> abandoned;
   // Calls `action` after a while, unless the match has ended.
   std::function<void(Micros delay, std::function<void()> action)> set_alarm;
   std::function<void(std::size_t round, Json update)> on_round;
-  std::function<void(Json result)> on_done;
 };
 
-// Each compile and each turn is a task, so a match holds no worker while it waits.
-void start_match(const Judge& judge, const Languages& languages, MatchRequest request,
-                 MatchListener listener);
+// Each turn is a step, so a match holds no worker while it waits. Its record is the result's `match`.
+std::shared_ptr<Grader> match_grader(MatchRequest request, const Languages& languages, Outgoing& outgoing);
 
 }  // namespace judged

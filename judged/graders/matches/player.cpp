@@ -34,23 +34,23 @@ Turn turn_of(const Execution& ran, std::string output, const Limits& limits) {
 
 }  // namespace
 
-Turn Player::play(const Prompt& prompt, int core, Micros time_left) {
+Turn Player::play(const Prompt& prompt, const Worker& worker, Micros time_left) {
   limits_.wall = std::min(turn_wall_, time_left);
-  if (end_ == AnswerEnd::exit) return run_to_its_end(prompt.whole, core);
+  if (end_ == AnswerEnd::exit) return run_to_its_end(prompt.whole, worker);
   Micros before_exit{};
   if (process_) {
-    process_->resume(core, limits_.wall);
+    process_->resume(worker.core, limits_.wall);
     // One that was about to exit when it was paused has not had its turn yet.
     Turn turn = converse(prompt.latest);
     if (turn.verdict != Verdict::OK || !trim(turn.output).empty()) return turn;
     before_exit = turn.took;
   }
   sandbox::Pipe pipe{0444};
-  process_.emplace(executor_.start(*program_, {.limits = limits_,
-                                               .core = core,
-                                               .input = pipe.read_end.get(),
-                                               .output_cap = {UINT64_MAX},
-                                               .fresh = true}));
+  process_.emplace(worker.executor.start(*program_, {.limits = limits_,
+                                                     .core = worker.core,
+                                                     .input = pipe.read_end.get(),
+                                                     .output_cap = {UINT64_MAX},
+                                                     .fresh = true}));
   input_ = std::move(pipe.write_end);
   pipe.read_end.reset();
   if (::fcntl(input_.get(), F_SETFL, O_NONBLOCK) != 0) throw_errno("make a pipe non-blocking");
@@ -59,16 +59,17 @@ Turn Player::play(const Prompt& prompt, int core, Micros time_left) {
   return turn;
 }
 
-Turn Player::run_to_its_end(const std::string& input, int core) const {
+Turn Player::run_to_its_end(const std::string& input, const Worker& worker) const {
   struct Ran : Execution {
     std::string output;
   };
   const auto file = sandbox::MemoryFile::sealed(input);
   Ran ran = faster_of_doubtful(limits_, [&] {
     const Fd standard_input = file.reopen();
-    Process process = executor_.start(
-        *program_,
-        {.limits = limits_, .core = core, .input = standard_input.get(), .output_cap = max_turn_output});
+    Process process = worker.executor.start(*program_, {.limits = limits_,
+                                                        .core = worker.core,
+                                                        .input = standard_input.get(),
+                                                        .output_cap = max_turn_output});
     std::string output;
     std::array<char, 1 << 16> buffer;
     while (const std::size_t count = process.pipes().read(buffer)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judged/engine/executor.hpp"
+#include "judged/engine/grader.hpp"
 #include "judged/graders/matches/seat.hpp"
 
 namespace judged {
@@ -8,23 +8,18 @@ namespace judged {
 // A compiled seat, and its process while that lives on between turns.
 class Player {
  public:
-  Player(const Executor& executor, std::shared_ptr<const Program> program, Limits limits, AnswerEnd end)
-      : executor_{executor},
-        program_{std::move(program)},
-        limits_{limits},
-        turn_wall_{limits.wall},
-        end_{end} {}
+  Player(std::shared_ptr<const Program> program, Limits limits, AnswerEnd end)
+      : program_{std::move(program)}, limits_{limits}, turn_wall_{limits.wall}, end_{end} {}
 
   // The turn is cut short once it has taken `time_left`. Throws if the judge fails.
-  Turn play(const Prompt& prompt, int core, Micros time_left);
+  Turn play(const Prompt& prompt, const Worker& worker, Micros time_left);
 
  private:
-  Turn run_to_its_end(const std::string& input, int core) const;
+  Turn run_to_its_end(const std::string& input, const Worker& worker) const;
   Turn converse(std::string_view input);
   std::optional<std::size_t> length_of_answer(std::string_view output, std::size_t fresh_from) const;
   Turn pause(std::string answer);
 
-  const Executor& executor_;
   std::shared_ptr<const Program> program_;
   Limits limits_;     // of this turn
   Micros turn_wall_;  // while the match has time enough

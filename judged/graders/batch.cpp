@@ -1,0 +1,83 @@
+#include "judged/graders/batch.hpp"
+
+#include <fmt/core.h>
+
+#include "base/log.hpp"
+#include "judged/graders/recipes.hpp"
+#include "judged/graders/scoring.hpp"
+
+namespace judged {
+namespace {
+
+class BatchGrader final : public Grader {
+ public:
+  explicit BatchGrader(Batch batch) : batch_{std::move(batch)}, problem_{*batch_.problem}, stops_{problem_} {}
+
+  std::size_t step_count() const override { return problem_.tests.size(); }
+
+  std::vector<Recipe> prepare() override {
+    std::vector<Recipe> recipes{batch_.solution};
+    if (problem_.checker) recipes.push_back(recipe_of(problem_.checker->program));
+    if (problem_.interactor) recipes.push_back(recipe_of(problem_.interactor->program));
+    return recipes;
+  }
+
+  void receive(std::vector<Compilation> programs) override {
+    compiled_ = {&problem_, programs[0].program, problem_.checker ? programs[1].program : nullptr,
+                 problem_.interactor ? programs.back().program : nullptr};
+  }
+
+  std::vector<Step> next_steps() override {
+    if (!results_.empty()) return {};
+    results_.resize(problem_.tests.size());
+    std::vector<Step> steps;
+    for (std::size_t index = 0; index < results_.size(); ++index) {
+      steps.push_back({fmt::format("test {} of {}", index + 1, problem_.id),
+                       [this, index](const Worker& worker) { grade_test(index, worker); }});
+    }
+    return steps;
+  }
+
+  void conclude(Result& result) override {
+    result.total_score = problem_.total_score;
+    if (result.verdict == Verdict::CE) return;
+    result.tests = std::move(results_);
+    result.tests.resize(problem_.tests.size());
+    if (!result.failure) score(result, problem_, batch_.failure_priority, batch_.every_test);
+  }
+
+ private:
+  void grade_test(std::size_t index, const Worker& worker) {
+    std::unique_lock lock{mutex_};
+    const bool is_needless = !batch_.every_test && stops_.skips(index);
+    lock.unlock();
+    results_[index] = is_needless ? TestResult{Verdict::SKIPPED} : run(index, worker);
+    lock.lock();
+    stops_.note(index, results_[index].verdict);
+  }
+
+  TestResult run(std::size_t index, const Worker& worker) const {
+    TestResult result = batch_.tests(problem_, index, [&](const TestCase& test) {
+      return run_test(compiled_, test, worker, batch_.checking);
+    });
+    if (result.verdict == Verdict::IE)
+      log::error(fmt::format("test {} of {}: {}", index + 1, problem_.id, result.message));
+    if (batch_.keeps_both_ends) return result;
+    result.output = {std::string{head(result.output.head, batch_.kept_output)}, "", result.output.total};
+    result.error = {"", std::string{tail(result.error.tail, batch_.kept_output)}, result.error.total};
+    return result;
+  }
+
+  const Batch batch_;
+  const Problem& problem_;
+  CompiledProblem compiled_;
+  std::vector<TestResult> results_;  // each step touches only its own
+  std::mutex mutex_;
+  Stops stops_;
+};
+
+}  // namespace
+
+std::shared_ptr<Grader> batch_grader(Batch batch) { return std::make_shared<BatchGrader>(std::move(batch)); }
+
+}  // namespace judged
