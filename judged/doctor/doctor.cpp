@@ -5,6 +5,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "judged/config/state_folder.hpp"
 #include "judged/doctor/exposure.hpp"
 #include "judged/doctor/storage.hpp"
 #include "judged/engine/proof.hpp"
@@ -12,7 +13,6 @@
 #include "judged/host/cores.hpp"
 #include "judged/languages/toolchain.hpp"
 #include "judged/ledger/schema.hpp"
-#include "judged/server/state_folder.hpp"
 
 namespace judged {
 namespace {

@@ -7,12 +7,12 @@
 #include <csignal>
 
 #include "base/log.hpp"
+#include "judged/config/state_folder.hpp"
 #include "judged/doctor/storage.hpp"
 #include "judged/engine/toolchain_watch.hpp"
 #include "judged/host/cores.hpp"
 #include "judged/server/listener.hpp"
 #include "judged/server/server.hpp"
-#include "judged/server/state_folder.hpp"
 #include "judged/service/admin.hpp"
 #include "judged/service/jobs.hpp"
 #include "judged/service/tools.hpp"

@@ -1,4 +1,4 @@
-#include "judged/server/state_folder.hpp"
+#include "judged/config/state_folder.hpp"
 
 #include <sys/file.h>
 #include <sys/stat.h>
