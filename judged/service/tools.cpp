@@ -246,6 +246,10 @@ void Tools::get_problem(Request& request) {
   reply["io_mode"] = io_mode_names.at(static_cast<std::size_t>(problem->io_mode));
   if (!problem->input_file.empty()) reply["input_file"] = problem->input_file;
   if (!problem->output_file.empty()) reply["output_file"] = problem->output_file;
+  for (const std::string& id : problem->languages) {
+    if (const double factor = core_.languages.at(id).time_factor; factor != 1)
+      reply["time_factors"][id] = tidy_number(factor);
+  }
   reply["sample_groups"] = problem->sample_count;
   reply["submits_remaining"] =
       std::max(0, core_.config.max_submits.at(run.mode) - core_.ledger.attempts(run.run_id, problem->id));
