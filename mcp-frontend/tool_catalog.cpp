@@ -141,6 +141,7 @@ Tool get_problem() {
                "statement asks for."},
               {"input_file", "string", optional, "The file to read instead of standard input."},
               {"output_file", "string", optional, "The file to write instead of standard output."},
+              {"time_factors", "object", optional, "By language: what its time limits are multiplied by."},
               {"sample_groups", "integer", always, "The number of public samples."},
               submits_remaining(),
           },

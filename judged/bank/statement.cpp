@@ -96,6 +96,9 @@ std::string full_statement(const Problem& problem, const Languages& languages, c
   for (const std::string& id : problem.languages) {
     const Language& language = languages.at(id);
     names.push_back(fmt::format("{} ({}, {})", id, language.display, language.version()));
+    if (language.time_factor != 1)
+      names.back() +=
+          fmt::format(", {} × {}", config.locale == "zh" ? "时限" : "time limits", language.time_factor);
     if (const auto& words = language.options_for(problem.compiler_options); !words.empty())
       options.push_back(join(words, " "));
   }

@@ -19,7 +19,7 @@ Json values_of(std::map<std::size_t, Json>& by_item) {
 // Tells which verdicts were given under other tests or another runtime than today's.
 class Staleness {
  public:
-  explicit Staleness(const Core& core) : core_{core} {}
+  explicit Staleness(Core& core) : core_{core} {}
 
   bool is_stale(const Submission& submission, const Result& verdict) {
     const auto [known, is_new] = today_.try_emplace({submission.problem_id, submission.lang});
@@ -38,7 +38,7 @@ class Staleness {
  private:
   using Conditions = std::pair<std::string, std::string>;  // the problem's hash and the runtime's version
 
-  const Core& core_;
+  Core& core_;
   std::map<std::pair<std::string, std::string>, Conditions> today_;
 };
 
