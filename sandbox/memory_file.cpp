@@ -55,7 +55,7 @@ void MemoryFile::seal() const {
   }
 }
 
-Fd MemoryFile::reopen() const { return open_file("/proc/self/fd/" + std::to_string(fd())); }
+Fd MemoryFile::reopen() const { return open_file(descriptor_path(fd())); }
 
 Bytes MemoryFile::size() const { return {file_size(fd())}; }
 

@@ -36,9 +36,7 @@ Fd create(const fs::path& path, mode_t mode) {
 
 }  // namespace
 
-fs::path Root::outside(const fs::path& place) const {
-  return "/proc/self/fd/" + std::to_string(top.get()) + place.native();
-}
+fs::path Root::outside(const fs::path& place) const { return descriptor_path(top.get()) + place.native(); }
 
 Fd Root::open(const fs::path& place) const {
   open_how how{.flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "model/verdict_tone.hpp"
+
 namespace judged::ctl {
 
 bool colour_wanted() {
@@ -64,7 +66,7 @@ void Page::table(const std::vector<Table::Column>& columns, const std::vector<Ro
 }
 
 Page::Span verdict(Verdict verdict, const std::string& suffix) {
-  return {name_of(verdict) + suffix, verdict_tone(name_of(verdict))};
+  return {name_of(verdict) + suffix, verdict_tone(verdict)};
 }
 
 Page::Span final_status(const Json& reply, const std::string& suffix) {

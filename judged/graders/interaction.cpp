@@ -17,7 +17,7 @@ constexpr int closing_check_milliseconds = 10;
 // closed.
 class Speech {
  public:
-  Speech() : theirs_{open_file("/proc/self/fd/" + std::to_string(pipe_.write_end.get()), O_WRONLY)} {
+  Speech() : theirs_{open_file(descriptor_path(pipe_.write_end.get()), O_WRONLY)} {
     if (::flock(theirs_.get(), LOCK_EX) != 0) throw_errno("lock a pipe");
   }
 

@@ -16,6 +16,8 @@ namespace judged {
 
 Fd open_file(const std::string& path, int flags = O_RDONLY, mode_t mode = 0);
 std::uint64_t file_size(int fd);
+// A path that leads to the open file, in this process.
+std::string descriptor_path(int fd);
 
 // Returns 0 at the end of the file.
 std::size_t read_some(int fd, std::span<char> buffer);

@@ -106,15 +106,6 @@ std::size_t display_width(std::string_view text) {
   return columns;
 }
 
-Tone verdict_tone(std::string_view verdict) {
-  const auto among = [verdict](std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, verdict) != names.end();
-  };
-  if (among({"AC", "OK"})) return Tone::good;
-  if (among({"TLE", "MLE", "OLE", "PE"})) return Tone::doubtful;
-  return among({"WA", "RE", "CE", "IE"}) ? Tone::bad : Tone::plain;
-}
-
 std::string painted(std::string_view text, Tone tone, bool colour) {
   constexpr std::array codes{"", "\033[1m", "\033[32m", "\033[33m", "\033[31m"};
   if (!colour || tone == Tone::plain) return printable(text);

@@ -17,9 +17,6 @@ std::size_t display_width(std::string_view text);
 
 enum class Tone { plain, strong, good, doubtful, bad };
 
-// Plain for a word that is no verdict.
-Tone verdict_tone(std::string_view verdict);
-
 // printable(text), in its tone if `colour` is set.
 std::string painted(std::string_view text, Tone tone, bool colour);
 

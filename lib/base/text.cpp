@@ -75,6 +75,10 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return parts;
 }
 
+bool is_one_of(std::string_view word, std::string_view names) {
+  return std::ranges::count(split(names), word) > 0;
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string joined;
   for (const std::string& part : parts) joined.append(&part == parts.data() ? "" : separator).append(part);

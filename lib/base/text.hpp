@@ -20,6 +20,8 @@ std::string in_quotes(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, std::string_view separators = " \t\r\n");
+// `names` has spaces between them.
+bool is_one_of(std::string_view word, std::string_view names);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "model/verdict_tone.hpp"
 #include "report/tables.hpp"
 
 namespace judged::report {
@@ -20,7 +21,7 @@ Cell count(std::size_t value) { return {std::to_string(value)}; }
 Cell decimal(double value) { return {fmt::format("{:.1f}", std::round(value * 10) / 10)}; }
 Cell points(double value) { return {fmt::format("{:.2f}", std::round(value * 100) / 100)}; }
 Cell percent(double rate) { return {decimal(rate * 100).text + '%'}; }
-Cell verdict(const std::string& status) { return {status, verdict_tone(status)}; }
+Cell verdict(const std::string& status) { return {status, verdict_tone(parse_verdict(status))}; }
 Cell moment(const std::optional<Time>& time) { return {time ? format_timestamp(*time) : ""}; }
 
 Row row_of(const ProblemCalls& row) {
@@ -32,7 +33,7 @@ Cell statuses(const std::map<std::string, std::size_t>& counts) {
   parts.reserve(counts.size());
   for (const auto& [status, runs] : counts)
     parts.push_back(runs == 1 ? status : fmt::format("{} ×{}", status, runs));
-  return {join(parts), counts.size() == 1 ? verdict_tone(counts.begin()->first) : Tone::plain};
+  return {join(parts), counts.size() == 1 ? verdict_tone(parse_verdict(counts.begin()->first)) : Tone::plain};
 }
 
 Row row_of(const FinalResults& row) {

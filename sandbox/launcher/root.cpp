@@ -50,7 +50,7 @@ void make_private(const char* top) {
 }
 
 void make_read_only(const Fd& tree, unsigned long more_flags) {
-  require(::mount(nullptr, ("/proc/self/fd/" + std::to_string(tree.get())).c_str(), nullptr,
+  require(::mount(nullptr, descriptor_path(tree.get()).c_str(), nullptr,
                   MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID | more_flags, nullptr) == 0,
           "make a mount read-only");
 }

@@ -14,10 +14,6 @@ namespace fs = std::filesystem;
               "If the scripts only compile and start the source beside them, remove them.");
 }
 
-bool is_one_of(const std::string& word, std::string_view words) {
-  return std::ranges::count(split(words), word) > 0;
-}
-
 // The script's one command that has an effect, if it has one, with "." for the script's own folder.
 Words only_command(const Package& package, const fs::path& script) {
   std::string text = replace_all(replace_all(package.text(script), "\\\n", " "), "\"", "");
@@ -46,7 +42,7 @@ std::string read_build_script(const Package& package, const ProgramFiles& files,
   const fs::path& script = files.at("build");
   const Words command = only_command(package, script);
   if (command.empty()) return "";
-  if (!is_one_of(fs::path{command[0]}.filename(), "g++ c++ clang++ gcc cc clang"))
+  if (!is_one_of(fs::path{command[0]}.filename().native(), "g++ c++ clang++ gcc cc clang"))
     refuse_script(package, script);
   std::string made = "a.out";
   for (auto word = command.begin() + 1; word != command.end(); ++word) {
@@ -82,7 +78,8 @@ void read_run_script(const Package& package, ProgramFiles& files, const std::str
   const Words command = only_command(package, script);
   if (command.empty() || command.back() != "$@") refuse_script(package, script);
   if (command.size() == 2 && name_in_folder(command[0]) == built) return;
-  if (command.size() != 3 || !built.empty() || !is_one_of(fs::path{command[0]}.filename(), "python3 pypy3") ||
+  if (command.size() != 3 || !built.empty() ||
+      !is_one_of(fs::path{command[0]}.filename().native(), "python3 pypy3") ||
       !files.contains(name_in_folder(command[1])))
     refuse_script(package, script);
   program.sources = {name_in_folder(command[1])};
