@@ -20,7 +20,7 @@ struct VerifiedExample : ExampleResult {
 
 bool should_time_out(const packages::ExampleSolution& solution) {
   return std::ranges::any_of(solution.expectations, [](const packages::Expectation& expected) {
-    return expected.required == packages::Expectation::Verdicts{"TLE"};
+    return expected.required == packages::Expectation::Verdicts{Verdict::TLE};
   });
 }
 

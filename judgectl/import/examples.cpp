@@ -33,7 +33,7 @@ ExampleResult judge_example(protocol::Client& client, Json entry, const std::str
   const Result result = decode_result(judged);
   ExampleResult example{.verdict = result.verdict,
                         .score = result.score,
-                        .mismatch = packages::unmet_expectation(solution.expectations, judged)};
+                        .mismatch = packages::unmet_expectation(solution.expectations, result)};
   for (const TestResult& test : result.tests) {
     if (test.verdict == Verdict::SKIPPED) continue;
     ++example.verdicts[test.verdict];

@@ -10,6 +10,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "model/verdict.hpp"
 
 namespace judged::packages {
 
@@ -23,7 +24,7 @@ struct TestFiles {
 
 // What a label says of a solution's tests, taken together.
 struct Expectation {
-  using Verdicts = std::set<std::string>;
+  using Verdicts = std::set<Verdict>;
   Verdicts permitted;           // each test has one of these; empty allows any
   Verdicts required;            // some test has one of these; empty asks nothing
   std::set<std::size_t> tests;  // the numbers of the tests that it is about; empty means all

@@ -1,16 +1,17 @@
 #pragma once
 
+#include "model/result.hpp"
 #include "packages/draft.hpp"
 
 namespace judged::packages {
 
-// The verdicts that one of a package's stands for: RTE, for one, covers MLE too.
-Expectation::Verdicts verdicts_named(const Words& names);
+// All that a package may mean by these verdicts: its RE, for one, covers MLE too.
+Expectation::Verdicts widened(Expectation::Verdicts verdicts);
 
 // Some test has one of the `required` verdicts, and the others are AC, one of those, or `also_permitted`.
-Expectation expecting(const Words& required, const Words& also_permitted = {});
+Expectation expecting(const Expectation::Verdicts& required, Expectation::Verdicts also_permitted = {});
 
 // Why a judged solution does not meet the expectations; "" if it does.
-std::string unmet_expectation(const std::vector<Expectation>& expectations, const Json& judged);
+std::string unmet_expectation(const std::vector<Expectation>& expectations, const Result& result);
 
 }  // namespace judged::packages

@@ -10,19 +10,21 @@ namespace judged::packages {
 namespace {
 
 namespace fs = std::filesystem;
+using Verdicts = Expectation::Verdicts;
 
 std::optional<Expectation> icpc_label(const std::string& folder, bool legacy) {
+  using enum Verdict;
   const std::string label = replace_all(replace_all(lower_case(folder), "-", ""), "_", "");
-  const Words failures{"WA", "TLE", "RTE"};
+  const Verdicts failures{WA, TLE, RE};
   if (label == "accepted") return expecting({});
-  if (label == "wronganswer") return expecting({"WA"});
+  if (label == "wronganswer") return expecting({WA});
   if (label == "timelimitexceeded" || label == "timelimit")
-    return expecting({"TLE"}, legacy ? Words{"WA"} : Words{});
-  if (label == "runtimeerror") return expecting({"RTE"}, legacy ? failures : Words{});
-  if (label == "memorylimitexceeded") return expecting({"MLE"}, failures);
+    return expecting({TLE}, legacy ? Verdicts{WA} : Verdicts{});
+  if (label == "runtimeerror") return expecting({RE}, legacy ? failures : Verdicts{});
+  if (label == "memorylimitexceeded") return expecting({MLE}, failures);
   if (label == "rejected") return expecting(failures);
-  if (label == "bruteforce") return expecting({"TLE", "RTE"});
-  if (label == "partiallyaccepted") return Expectation{.required = {"AC"}, .below_best_score = true};
+  if (label == "bruteforce") return expecting({TLE, RE});
+  if (label == "partiallyaccepted") return Expectation{.required = {AC}, .below_best_score = true};
   return std::nullopt;
 }
 
@@ -33,9 +35,21 @@ bool glob_covers(std::string glob, const std::string& path) {
   return ::fnmatch(glob.c_str(), path.c_str(), FNM_PATHNAME | FNM_LEADING_DIR | FNM_EXTMATCH) == 0;
 }
 
-void read_expectation(const Fields& rule, Expectation& expected) {
-  if (const auto names = rule.words("permitted")) expected.permitted = verdicts_named(*names);
-  if (const auto names = rule.words("required")) expected.required = verdicts_named(*names);
+Verdicts icpc_verdicts(const Words& names, ExampleSolution& solution) {
+  Verdicts verdicts;
+  for (const std::string& name : names) {
+    if (const auto verdict = name == "RTE" ? Verdict::RE : parse_verdict(name)) {
+      verdicts.insert(*verdict);
+    } else {
+      solution.skip_reason = "submissions.yaml gives it the unknown verdict " + in_quotes(name);
+    }
+  }
+  return widened(std::move(verdicts));
+}
+
+void read_expectation(const Fields& rule, ExampleSolution& solution, Expectation& expected) {
+  if (const auto names = rule.words("permitted")) expected.permitted = icpc_verdicts(*names, solution);
+  if (const auto names = rule.words("required")) expected.required = icpc_verdicts(*names, solution);
   if (const auto range = rule.words("score")) {
     if (range->empty() || !parse_decimal(range->front()) || !parse_decimal(range->back()))
       rule.reject("score", "a number, or a list of two");
@@ -50,9 +64,9 @@ void apply_submission_rule(const std::string& glob, const Fields& rule, const Ic
   const bool expects = rule.has("permitted") || rule.has("required") || rule.has("score");
   // A rule that has a label's very name replaces what the label means; others add to it.
   if (glob == solution.label && !solution.expectations.empty()) {
-    read_expectation(rule, solution.expectations.front());
+    read_expectation(rule, solution, solution.expectations.front());
   } else if (expects) {
-    read_expectation(rule, solution.expectations.emplace_back());
+    read_expectation(rule, solution, solution.expectations.emplace_back());
   }
   if (const auto use = rule.text("use_for_time_limit"))
     solution.sets_time_limit =
@@ -65,7 +79,7 @@ void apply_submission_rule(const std::string& glob, const Fields& rule, const Ic
       if (glob_covers(key, test->name)) expected.tests.insert(test->number);
     }
     if (expected.tests.empty()) continue;
-    read_expectation(rule.section(key), expected);
+    read_expectation(rule.section(key), solution, expected);
     solution.expectations.push_back(std::move(expected));
   }
 }

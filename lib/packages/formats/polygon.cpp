@@ -15,13 +15,14 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<Expectation> polygon_tag(const std::string& tag) {
+  using enum Verdict;
   if (tag == "main" || tag == "accepted") return expecting({});
-  if (tag == "rejected") return expecting({"WA", "TLE", "RTE"});
-  if (tag == "wrong-answer" || tag == "presentation-error") return expecting({"WA"});
-  if (tag == "time-limit-exceeded") return expecting({"TLE"});
-  if (tag == "memory-limit-exceeded") return expecting({"MLE"});
-  if (tag == "time-limit-exceeded-or-accepted") return expecting({}, {"TLE"});
-  if (tag == "time-limit-exceeded-or-memory-limit-exceeded") return expecting({"TLE", "MLE"});
+  if (tag == "rejected") return expecting({WA, TLE, RE});
+  if (tag == "wrong-answer" || tag == "presentation-error") return expecting({WA});
+  if (tag == "time-limit-exceeded") return expecting({TLE});
+  if (tag == "memory-limit-exceeded") return expecting({MLE});
+  if (tag == "time-limit-exceeded-or-accepted") return expecting({}, {TLE});
+  if (tag == "time-limit-exceeded-or-memory-limit-exceeded") return expecting({TLE, MLE});
   return std::nullopt;
 }
 
