@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "judgectl/benchmarks/task_set.hpp"
 #include "judgectl/cli/errors.hpp"
+#include "packages/formats/neuro_oj.hpp"
 #include "packages/interruption.hpp"
 
 namespace judged::ctl {
@@ -13,13 +14,14 @@ namespace {
 
 // The first that recognises a path reads it.
 std::vector<packages::Format> formats() {
-  return {packages::neuro_oj_format(), packages::polygon_format(), packages::hydro_format(),
-          packages::icpc_format(),     benchmark_format(),         packages::plain_format()};
+  std::vector<packages::Format> all = packages::package_formats();
+  all.insert(std::ranges::find_if(all, &packages::Format::last_resort), benchmark_format());
+  return all;
 }
 
 void check_packed_size(const FoundPackage& found, const fs::path& archive) {
   constexpr std::uintmax_t max_neuro_zip_bytes = 128U << 20U;
-  if (found.format.name == packages::neuro_oj_format().name && fs::file_size(archive) > max_neuro_zip_bytes)
+  if (found.format.name == packages::neuro_oj_format_name && fs::file_size(archive) > max_neuro_zip_bytes)
     throw Refusal{"bad_archive", found.origin +
                                      " has more than the 128 MiB that a zipped Neuro OJ package may. Remove "
                                      "some data, or import its folder."};

@@ -22,11 +22,6 @@ class LatexReader {
  private:
   enum class Mode { text, code, math };
 
-  static bool among(const std::string& name, std::string_view names) {
-    const Words all = split(names);
-    return std::ranges::find(all, name) != all.end();
-  }
-
   // The work allowed follows the size of the sources, so that a short runaway is refused quickly.
   void allow_for(std::string_view source) {
     allowed_ = std::min<std::size_t>(allowed_ + 200 * source.size(), 64U << 20U);
@@ -90,8 +85,10 @@ class LatexReader {
   std::string group(std::string_view source, Mode mode) {
     LatexScanner in{trim(source)};
     const std::string font = in.skip("\\") ? in.command_name() : "";
-    if (among(font, "tt ttfamily")) return code_span(trim(in.take(source.size())), mode);
-    const std::string mark = among(font, "bf bfseries") ? "**" : among(font, "em it itshape") ? "*" : "";
+    if (is_one_of(font, "tt ttfamily")) return code_span(trim(in.take(source.size())), mode);
+    const std::string mark = is_one_of(font, "bf bfseries")     ? "**"
+                             : is_one_of(font, "em it itshape") ? "*"
+                                                                : "";
     const std::string text = convert(source, mode);
     return mark.empty() || mode == Mode::code ? text : mark + std::string{trim(text)} + mark;
   }
@@ -140,13 +137,13 @@ class LatexReader {
     if (name == "(") return formula(in.up_to("\\)"), false);
     if (name == "[") return formula(in.up_to("\\]"), true);
     if (name == "ensuremath") return formula(in.argument(), false);
-    if (among(name, "texttt t")) return code_span(in.argument(), mode);
+    if (is_one_of(name, "texttt t")) return code_span(in.argument(), mode);
     if (name == "url") return in.skip("{") ? std::string{in.verbatim_up_to("}")} : "";
-    if (among(name, "verb lstinline")) {
+    if (is_one_of(name, "verb lstinline")) {
       const std::string_view mark = in.take(1);
       return "`" + std::string{in.verbatim_up_to(mark == "{" ? "}" : mark)} + "`";
     }
-    if (among(name, "input include verbatiminput lstinputlisting")) {
+    if (is_one_of(name, "input include verbatiminput lstinputlisting")) {
       in.optional_argument();
       const std::string file{in.argument()};
       const auto text = included_ ? included_(file) : std::nullopt;
@@ -157,7 +154,7 @@ class LatexReader {
     }
     if (name == "problemname") {
       title_ = trim(convert(in.argument(), mode));
-    } else if (among(name, "newcommand renewcommand providecommand def")) {
+    } else if (is_one_of(name, "newcommand renewcommand providecommand def")) {
       define(in, name == "def");
     } else if (name == "iffalse") {
       in.verbatim_up_to("\\fi");
@@ -169,8 +166,8 @@ class LatexReader {
 
   std::string word(const std::string& name, LatexScanner& in, Mode mode) {
     if (name == "$" && mode == Mode::text) return "\\$";
-    if (among(name, "% & # _ { } $")) return name;
-    if (among(name, "^ ~") && in.skip("{}")) return name;
+    if (is_one_of(name, "% & # _ { } $")) return name;
+    if (is_one_of(name, "^ ~") && in.skip("{}")) return name;
     const auto known = latex_words().find(name);
     if (known == latex_words().end()) {
       std::string kept = "\\" + name;
@@ -187,14 +184,14 @@ class LatexReader {
     } else if (known->second.arguments == 0 && known->second.markdown.empty() && name.size() > 1) {
       in.skip_spaces();
     }
-    if (mode == Mode::code && among(name, "textbf textit emph")) return convert(in.argument(), mode);
+    if (mode == Mode::code && is_one_of(name, "textbf textit emph")) return convert(in.argument(), mode);
     return filled(known->second, in, mode);
   }
 
   std::string environment(const std::string& name, LatexScanner& in, Mode mode) {
     const std::string end = "\\end{" + name + "}";
     const std::string kind = replace_all(name, "*", "");
-    if (among(kind, "verbatim Verbatim lstlisting minted alltt comment")) {
+    if (is_one_of(kind, "verbatim Verbatim lstlisting minted alltt comment")) {
       if (kind == "minted") in.argument();
       in.optional_argument();
       in.skip("\n");
@@ -204,17 +201,17 @@ class LatexReader {
     const std::string start = "\\begin{" + name + "}";
     LatexScanner body{in.up_to(end, start)};
     const auto rest = [&] { return body.take(std::string::npos); };
-    if (among(kind, "equation displaymath math")) return formula(rest(), kind != "math");
-    if (among(kind, "align alignat eqnarray gather multline"))
+    if (is_one_of(kind, "equation displaymath math")) return formula(rest(), kind != "math");
+    if (is_one_of(kind, "align alignat eqnarray gather multline"))
       return formula(start + std::string{rest()} + end, true);
-    if (among(kind, "tikzpicture picture")) return "(figure)";
-    if (among(kind, "example examplewide")) return "";
+    if (is_one_of(kind, "tikzpicture picture")) return "(figure)";
+    if (is_one_of(kind, "example examplewide")) return "";
     body.optional_argument();
-    if (among(kind, "itemize enumerate description compactitem shortitems shortnums"))
+    if (is_one_of(kind, "itemize enumerate description compactitem shortitems shortnums"))
       return list(body, kind == "enumerate" || kind == "shortnums");
-    if (among(kind, "minipage subfigure multicols wrapfigure wraptable tabularx")) body.argument();
-    if (among(kind, "wrapfigure wraptable")) body.argument();
-    if (among(kind, "tabular tabularx longtable")) return table(body);
+    if (is_one_of(kind, "minipage subfigure multicols wrapfigure wraptable tabularx")) body.argument();
+    if (is_one_of(kind, "wrapfigure wraptable")) body.argument();
+    if (is_one_of(kind, "tabular tabularx longtable")) return table(body);
     if (kind == "problem") {
       title_ = trim(convert(body.argument(), mode));
       while (body.at("{")) body.argument();

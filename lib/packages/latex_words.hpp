@@ -1,7 +1,8 @@
 #pragma once
 
 #include <map>
-#include <string>
+
+#include "base/text.hpp"
 
 namespace judged::packages {
 
@@ -11,133 +12,89 @@ struct LatexWord {
   std::string markdown;
 };
 
+inline const std::map<std::string, std::string> latex_signs{{"textbackslash", "\\"},
+                                                            {"textasciitilde", "~"},
+                                                            {"textasciicircum", "^"},
+                                                            {"textunderscore", "_"},
+                                                            {"textless", "<"},
+                                                            {"textgreater", ">"},
+                                                            {"textbar", "|"},
+                                                            {"textquotesingle", "'"},
+                                                            {"textquotedbl", "\""},
+                                                            {"textdegree", "°"},
+                                                            {"textendash", "–"},
+                                                            {"textemdash", "—"},
+                                                            {"euro", "€"},
+                                                            {"pounds", "£"},
+                                                            {"LaTeX", "LaTeX"},
+                                                            {"TeX", "TeX"},
+                                                            {"ss", "ß"},
+                                                            {"o", "ø"},
+                                                            {"O", "Ø"},
+                                                            {"aa", "å"},
+                                                            {"AA", "Å"},
+                                                            {"ae", "æ"},
+                                                            {"AE", "Æ"},
+                                                            {"l", "ł"},
+                                                            {"L", "Ł"},
+                                                            {"i", "i"}};
+
+// As combining characters.
+inline const std::map<std::string, std::string> latex_accents{
+    {"'", "\u0301"}, {"`", "\u0300"}, {"^", "\u0302"}, {"~", "\u0303"}, {"\"", "\u0308"},
+    {"c", "\u0327"}, {"v", "\u030C"}, {"H", "\u030B"}, {"r", "\u030A"}, {"u", "\u0306"}};
+
 // LaTeX's own, and those of the Kattis and Polygon styles.
 inline const std::map<std::string, LatexWord>& latex_words() {
   static const auto words = [] {
     std::map<std::string, LatexWord> all;
-    const auto add = [&](std::initializer_list<const char*> names, int arguments, const char* markdown) {
-      for (const char* name : names) all[name] = {arguments, markdown};
+    const auto add = [&](std::string_view names, int arguments, const char* markdown) {
+      for (const std::string& name : split(names)) all[name] = {arguments, markdown};
     };
-    add({"section", "chapter"}, 1, "\n\n## #1\n\n");
-    add({"subsection", "subsubsection"}, 1, "\n\n### #1\n\n");
-    add({"paragraph"}, 1, "\n\n**#1** ");
-    add({"textbf"}, 1, "**#1**");
-    add({"emph", "textit", "textsl"}, 1, "*#1*");
-    add({"text", "textrm", "textsf", "textsc", "textnormal", "textup", "underline", "mbox", "fbox",
-         "centerline", "ref", "eqref", "num", "numprint"},
+    add("section chapter", 1, "\n\n## #1\n\n");
+    add("subsection subsubsection", 1, "\n\n### #1\n\n");
+    add("paragraph", 1, "\n\n**#1** ");
+    add("textbf", 1, "**#1**");
+    add("emph textit textsl", 1, "*#1*");
+    add("text textrm textsf textsc textnormal textup underline mbox fbox centerline ref eqref num numprint",
         1, "#1");
-    add({"textcolor", "colorbox", "scalebox", "raisebox", "parbox", "rotatebox"}, 2, "#2");
-    add({"multicolumn", "multirow", "resizebox"}, 3, "#3");
-    add({"textsuperscript"}, 1, "^{#1}");
-    add({"textsubscript"}, 1, "_{#1}");
-    add({"ensuremath"}, 1, "$#1$");
-    add({"sout"}, 1, "~~#1~~");
-    add({"enquote"}, 1, "\"#1\"");
-    add({"footnote"}, 1, " (#1)");
-    add({"href"}, 2, "#2");
-    add({"SI", "qty"}, 2, "#1 #2");
-    add({"epigraph"}, 2, "\n\n#1 (#2)\n\n");
-    add({"caption"}, 1, "\n\n*#1*\n\n");
-    add({"captionof"}, 2, "\n\n*#2*\n\n");
-    add({"includegraphics"}, 1, "(figure)");
-    add({"illustration"}, 3, "");
-    add({"label", "vspace", "hspace", "cline", "color", "usepackage", "documentclass", "phantom", "pagestyle",
-         "thispagestyle", "usetikzlibrary", "rowcolor", "cellcolor", "graphicspath"},
+    add("textcolor colorbox scalebox raisebox parbox rotatebox", 2, "#2");
+    add("multicolumn multirow resizebox", 3, "#3");
+    add("textsuperscript", 1, "^{#1}");
+    add("textsubscript", 1, "_{#1}");
+    add("ensuremath", 1, "$#1$");
+    add("sout", 1, "~~#1~~");
+    add("enquote", 1, "\"#1\"");
+    add("footnote", 1, " (#1)");
+    add("href", 2, "#2");
+    add("SI qty", 2, "#1 #2");
+    add("epigraph", 2, "\n\n#1 (#2)\n\n");
+    add("caption", 1, "\n\n*#1*\n\n");
+    add("captionof", 2, "\n\n*#2*\n\n");
+    add("includegraphics", 1, "(figure)");
+    add("illustration", 3, "");
+    add("label vspace hspace cline color usepackage documentclass phantom pagestyle thispagestyle "
+        "usetikzlibrary rowcolor cellcolor graphicspath",
         1, "");
-    add({"setlength", "addtolength", "setcounter", "exmp", "exmpfile", "rule"}, 2, "");
-    add({"definecolor"}, 3, "");
-    add({"noindent",
-         "indent",
-         "centering",
-         "raggedright",
-         "hline",
-         "toprule",
-         "midrule",
-         "bottomrule",
-         "hfill",
-         "vfill",
-         "tiny",
-         "scriptsize",
-         "footnotesize",
-         "small",
-         "normalsize",
-         "large",
-         "Large",
-         "LARGE",
-         "huge",
-         "Huge",
-         "rm",
-         "sf",
-         "sc",
-         "bf",
-         "it",
-         "em",
-         "tt",
-         "bfseries",
-         "itshape",
-         "ttfamily",
-         "protect",
-         "relax",
-         "xspace",
-         "nobreak",
-         "maketitle",
-         "nextsample",
-         "remainingsamples",
-         "Example",
-         "Examples",
-         "-",
-         "/",
-         "!",
-         "@"},
+    add("setlength addtolength setcounter exmp exmpfile rule", 2, "");
+    add("definecolor", 3, "");
+    add("noindent indent centering raggedright hline toprule midrule bottomrule hfill vfill tiny scriptsize "
+        "footnotesize small normalsize large Large LARGE huge Huge rm sf sc bf it em tt bfseries itshape "
+        "ttfamily protect relax xspace nobreak maketitle nextsample remainingsamples Example Examples - / ! "
+        "@",
         0, "");
-    add({"par", "medskip", "bigskip", "smallskip", "newpage", "clearpage", "pagebreak"}, 0, "\n\n");
-    add({"\\", "newline", "linebreak"}, 0, "\n");
-    add({" ", "\n", ",", ";", ":", "quad", "qquad", "space"}, 0, " ");
-    add({"dots", "ldots", "textellipsis"}, 0, "…");
-    add({"InputFile"}, 0, "\n\n## Input\n\n");
-    add({"OutputFile"}, 0, "\n\n## Output\n\n");
-    add({"Interaction"}, 0, "\n\n## Interaction\n\n");
-    add({"Scoring"}, 0, "\n\n## Scoring\n\n");
-    add({"Note", "Notes", "Explanation", "Explanations"}, 0, "\n\n## Notes\n\n");
-    for (const auto& [name, sign] : std::map<std::string, std::string>{{"textbackslash", "\\"},
-                                                                       {"textasciitilde", "~"},
-                                                                       {"textasciicircum", "^"},
-                                                                       {"textunderscore", "_"},
-                                                                       {"textless", "<"},
-                                                                       {"textgreater", ">"},
-                                                                       {"textbar", "|"},
-                                                                       {"textquotesingle", "'"},
-                                                                       {"textquotedbl", "\""},
-                                                                       {"textdegree", "°"},
-                                                                       {"textendash", "–"},
-                                                                       {"textemdash", "—"},
-                                                                       {"euro", "€"},
-                                                                       {"pounds", "£"},
-                                                                       {"LaTeX", "LaTeX"},
-                                                                       {"TeX", "TeX"},
-                                                                       {"ss", "ß"},
-                                                                       {"o", "ø"},
-                                                                       {"O", "Ø"},
-                                                                       {"aa", "å"},
-                                                                       {"AA", "Å"},
-                                                                       {"ae", "æ"},
-                                                                       {"AE", "Æ"},
-                                                                       {"l", "ł"},
-                                                                       {"L", "Ł"},
-                                                                       {"i", "i"}})
-      all[name] = {0, sign};
-    // Accents, as combining characters.
-    for (const auto& [name, accent] : std::map<std::string, std::string>{{"'", "\u0301"},
-                                                                         {"`", "\u0300"},
-                                                                         {"^", "\u0302"},
-                                                                         {"~", "\u0303"},
-                                                                         {"\"", "\u0308"},
-                                                                         {"c", "\u0327"},
-                                                                         {"v", "\u030C"},
-                                                                         {"H", "\u030B"},
-                                                                         {"r", "\u030A"},
-                                                                         {"u", "\u0306"}})
-      all[name] = {1, "#1" + accent};
+    add("par medskip bigskip smallskip newpage clearpage pagebreak", 0, "\n\n");
+    add("\\ newline linebreak", 0, "\n");
+    all[" "] = all["\n"] = {0, " "};
+    add(", ; : quad qquad space", 0, " ");
+    add("dots ldots textellipsis", 0, "…");
+    add("InputFile", 0, "\n\n## Input\n\n");
+    add("OutputFile", 0, "\n\n## Output\n\n");
+    add("Interaction", 0, "\n\n## Interaction\n\n");
+    add("Scoring", 0, "\n\n## Scoring\n\n");
+    add("Note Notes Explanation Explanations", 0, "\n\n## Notes\n\n");
+    for (const auto& [name, sign] : latex_signs) all[name] = {0, sign};
+    for (const auto& [name, accent] : latex_accents) all[name] = {1, "#1" + accent};
     return all;
   }();
   return words;

@@ -73,6 +73,8 @@ std::string tidied(std::string_view markdown) {
   return std::string{trim(text)};
 }
 
+bool may_be_statement(const fs::path& file) { return is_one_of(extension_of(file), ".md .tex .html .txt"); }
+
 StatementText read_statement(const Package& package, const fs::path& file) {
   const std::string text = package.text(file);
   const std::string extension = extension_of(file);

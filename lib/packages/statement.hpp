@@ -26,7 +26,8 @@ std::string markdown_table(const std::vector<Words>& rows);
 // Without spaces at line ends or repeated empty lines, except in fenced blocks.
 std::string tidied(std::string_view markdown);
 
-// LaTeX, HTML or else Markdown, by its extension.
+// Both go by the extension. What is neither LaTeX nor HTML is read as Markdown.
+bool may_be_statement(const std::filesystem::path& file);
 StatementText read_statement(const Package& package, const std::filesystem::path& file);
 
 // The statement's section for these samples. Long ones are cut.

@@ -50,6 +50,16 @@ def test_mismatches_and_submissions_yaml(daemon, ctl):
         "late.py": ("WA", True), "early.py": ("WA", False)}
 
 
+def test_the_verdicts_that_submissions_yaml_names(daemon, ctl):
+    daemon.start()
+    write(daemon.root / "p", ICPC | under("submissions", {
+        "other/crash.py": "1 / 0", "other/typo.py": ADD,
+        "submissions.yaml": "other/crash.py: {required: [RTE]}\nother/typo.py: {permitted: [ACC]}"}))
+    reply = ctl.json("verify", "p")
+    assert outcomes(reply) == {"crash.py": ("RE", True)}
+    assert 'unknown verdict "ACC"' in reply["skipped"][0]["reason"]
+
+
 def test_a_test_larger_than_one_request_arrives_whole(daemon, ctl):
     daemon.start()
     size = (17 << 20) + 3

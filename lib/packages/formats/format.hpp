@@ -20,10 +20,7 @@ struct Format {
   bool last_resort{};
 };
 
-Format neuro_oj_format();
-Format polygon_format();
-Format hydro_format();
-Format icpc_format();
-Format plain_format();
+// In the order in which they are tried.
+std::vector<Format> package_formats();
 
 }  // namespace judged::packages

@@ -8,7 +8,7 @@
 #include "packages/formats/hydro_tests.hpp"
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
-#include "packages/formats/test_pairs.hpp"
+#include "packages/formats/test_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -231,9 +231,8 @@ class HydroReader {
     const auto has = [&](const char* part) { return language.find(part) != std::string::npos; };
     if (has("py2") || has("python2")) unsupported(name + " in the language " + in_quotes(language));
     const std::string family = language.substr(0, language.find_first_of(".0123456789"));
-    const Words usual =
-        split(extension_of(name).starts_with(".py") ? "auto py python pypy" : "auto c cc cpp c++");
-    if (std::ranges::count(usual, family) == 0)
+    if (!is_one_of(family,
+                   extension_of(name).starts_with(".py") ? "auto py python pypy" : "auto c cc cpp c++"))
       draft_.notes.push_back("The language " + in_quotes(language) + " is not applied; the extension of " +
                              name + " decides.");
   }
@@ -257,7 +256,7 @@ class HydroReader {
       config_.ignore("checker");
       return type == "default" ? "lines" : "exact_lines";
     }
-    if (std::ranges::count(split("testlib hustoj lemon kattis qduoj syzoj"), type) == 0)
+    if (!is_one_of(type, "testlib hustoj lemon kattis qduoj syzoj"))
       unsupported("the checker_type " + in_quotes(type));
     const std::string name = file_named_by("checker");
     if (name.find('.') != std::string::npos) return program("checker", type == "kattis" ? "icpc" : type);

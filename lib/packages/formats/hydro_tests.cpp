@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "packages/formats/settings.hpp"
-#include "packages/formats/test_pairs.hpp"
+#include "packages/formats/test_files.hpp"
 
 namespace judged::packages {
 namespace {

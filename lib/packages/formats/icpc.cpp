@@ -55,10 +55,9 @@ class IcpcReader {
     legacy_ = version.starts_with("legacy");
     if (!legacy_ && !version.starts_with("2023-07") && !version.starts_with("2025-09"))
       unsupported("the format version " + in_quotes(version), "It reads legacy, 2023-07-draft and 2025-09.");
-    const Words known = split("pass-fail scoring interactive multi-pass default custom score");
     for (const char* key : {"type", "validation"}) {
       for (const std::string& kind : problem_.words(key).value_or(Words{})) {
-        if (std::ranges::find(known, lower_case(kind)) == known.end())
+        if (!is_one_of(lower_case(kind), "pass-fail scoring interactive multi-pass default custom score"))
           unsupported("problems of the " + std::string{key} + " " + in_quotes(kind));
         kinds_.insert(lower_case(kind));
       }

@@ -1,7 +1,7 @@
 // The tests of an ICPC/Kattis package, and how their output is compared.
 #include "base/text.hpp"
 #include "packages/formats/icpc.hpp"
-#include "packages/formats/test_pairs.hpp"
+#include "packages/formats/test_files.hpp"
 
 namespace judged::packages {
 namespace {
@@ -47,14 +47,13 @@ class IcpcDataReader {
   // Whether it looks meant for judging, and is no part of a test or group.
   bool is_left_out(const fs::path& entry, bool at_top) const {
     // The others are for trying the validators.
-    static const Words folders =
-        split("sample secret invalid_input invalid_inputs invalid_answer invalid_output valid_output bad");
+    constexpr std::string_view folders =
+        "sample secret invalid_input invalid_inputs invalid_answer invalid_output valid_output bad";
     const std::string extension = extension_of(entry);
-    if (fs::is_directory(entry)) return at_top && std::ranges::count(folders, entry.filename().string()) == 0;
+    if (fs::is_directory(entry)) return at_top && !is_one_of(entry.filename().native(), folders);
     if (extension == ".in") return at_top;
     if (extension == ".yml") return true;
-    if (extension != ".yaml" && extension != ".out" && extension != ".ans")
-      return looks_like_test_file(entry);
+    if (!is_one_of(extension, ".yaml .out .ans")) return looks_like_test_file(entry);
     return !package_.first_of(
         {fs::path{entry}.replace_extension(".in"), fs::path{entry}.replace_extension(".IN")});
   }
@@ -111,8 +110,7 @@ Json icpc_comparison(const Words& flags) {
       checker.erase("ignore_case");
     } else if (name == "space_change_sensitive") {
       checker["same_whitespace"] = true;
-    } else if (name == "float_tolerance" || name == "float_absolute_tolerance" ||
-               name == "float_relative_tolerance") {
+    } else if (is_one_of(name, "float_tolerance float_absolute_tolerance float_relative_tolerance")) {
       const auto tolerance = ++flag == flags.end() ? std::nullopt : parse_decimal(*flag);
       if (!tolerance || *tolerance < 0)
         bad_package("The validator flag " + name + " needs a number after it. Add one.");

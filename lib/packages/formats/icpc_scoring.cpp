@@ -17,7 +17,7 @@ bool has_grader_flag(const IcpcNode& node, const std::string& flag) {
 std::string legacy_aggregation(const IcpcNode& node) {
   std::string last = "sum";
   for (const std::string& flag : node.inherited.words("grader_flags").value_or(Words{})) {
-    if (flag == "sum" || flag == "avg" || flag == "min" || flag == "max") last = flag;
+    if (is_one_of(flag, "sum avg min max")) last = flag;
   }
   return last;
 }
@@ -30,8 +30,8 @@ bool breaks(const IcpcNode& node) {
 void name_unapplied_flags(const IcpcNode& node, Words& notes) {
   if (node.files) return;
   for (const std::string& flag : node.own.words("grader_flags").value_or(Words{})) {
-    static const Words applied = split("sum avg min max worst_error no_errors");
-    if (std::ranges::count(applied, flag) > 0 || (flag == "ignore_sample" && node.name.empty()) ||
+    if (is_one_of(flag, "sum avg min max worst_error no_errors") ||
+        (flag == "ignore_sample" && node.name.empty()) ||
         (flag == "first_error" && (breaks(node) || node.tests().size() == 1)))
       continue;
     notes.push_back("The grader flag " + in_quotes(flag) + " of data/" + node.name +

@@ -15,8 +15,7 @@ std::optional<fs::path> icpc_statement_file(const Package& package) {
   for (const fs::path folder : {"statement", "problem_statement", "."}) {
     for (const fs::path& file : package.list(folder)) {
       const std::string name = lower_case(file.stem().native());
-      const std::string extension = extension_of(file);
-      if (extension != ".tex" && extension != ".md" && extension != ".html" && extension != ".txt") continue;
+      if (!may_be_statement(file)) continue;
       if (name == "problem" || name.starts_with("problem.en")) english.push_back(file);
       if (name.starts_with("problem.")) others.push_back(file);
     }

@@ -170,6 +170,6 @@ Draft read_neuro_task(const Package& package, Json runtime_config) {
   return draft;
 }
 
-Format neuro_oj_format() { return {"neuro-oj", is_neuro_package, read_neuro_package}; }
+Format neuro_oj_format() { return {neuro_oj_format_name, is_neuro_package, read_neuro_package}; }
 
 }  // namespace judged::packages

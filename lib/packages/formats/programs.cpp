@@ -15,15 +15,10 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_program_files = 256;
 
 bool is_cpp_source(const fs::path& file) {
-  const std::string extension = extension_of(file);
-  return extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".c++" ||
-         file.extension() == ".C";
+  return is_one_of(extension_of(file), ".cpp .cc .cxx .c++") || file.extension() == ".C";
 }
 
-bool is_python_source(const fs::path& file) {
-  const std::string extension = extension_of(file);
-  return extension == ".py" || extension == ".py3" || extension == ".py2";
-}
+bool is_python_source(const fs::path& file) { return is_one_of(extension_of(file), ".py .py3 .py2"); }
 
 std::string bytes_of(const Content& content) {
   const auto* path = std::get_if<fs::path>(&content);

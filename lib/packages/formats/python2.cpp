@@ -50,8 +50,7 @@ bool is_print_statement(std::string_view statement) {
   if (first_name(statement) != "print") return false;
   const std::string_view rest = trim(statement.substr(5));
   if (rest.starts_with('"') || rest.starts_with(">>")) return true;
-  static const Words operators = split("if else in is not and or");
-  return !first_name(rest).empty() && std::ranges::count(operators, first_name(rest)) == 0;
+  return !first_name(rest).empty() && !is_one_of(first_name(rest), "if else in is not and or");
 }
 
 }  // namespace
