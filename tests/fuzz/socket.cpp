@@ -30,7 +30,9 @@ class EchoServer {
   EchoServer() {
     Fd listener = socket_that(::bind);
     if (::listen(listener.get(), SOMAXCONN) != 0) throw_errno("listen");
-    thread_ = std::thread{[this, fd = listener.release()] { server_.run(Fd{fd}, echo_attachment); }};
+    thread_ = std::thread{[this, fd = listener.release()] {
+      server_.run(Fd{fd}, echo_attachment, [](const Exchange&) { return false; });
+    }};
   }
   ~EchoServer() {
     server_.stop();
