@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <stdexcept>
 
-#include "base/text.hpp"
+#include "base/number.hpp"
 #include "base/time.hpp"
 #include "protocol/limits.hpp"
 
@@ -83,10 +82,8 @@ Settings read_flags(const std::vector<std::string>& arguments) {
 
 std::chrono::seconds read_wait(const std::string& text) {
   constexpr unsigned most = 3600;
-  unsigned seconds = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
-  if (error == std::errc{} && end == text.data() + text.size() && seconds <= most)
-    return std::chrono::seconds{seconds};
+  if (const auto seconds = parse_number<unsigned>(text); seconds && *seconds <= most)
+    return std::chrono::seconds{*seconds};
   throw std::invalid_argument{"--wait or JUDGED_WAIT must be whole seconds from 0 to " +
                               std::to_string(most) + ", not " + in_quotes(text)};
 }

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "base/fields.hpp"
 #include "judgectl/remote/patient_client.hpp"
-#include "model/codec.hpp"
 #include "packages/upload.hpp"
+#include "protocol/run_job.hpp"
 #include "protocol/sample.hpp"
 
 namespace judged::ctl {
@@ -12,6 +13,21 @@ namespace {
 
 // A benchmark's tests are always in memory.
 const std::string& text_of(const packages::Content& content) { return std::get<std::string>(content); }
+
+// Nothing for tests so large that it is quicker to upload them once for all of a task's samples.
+std::optional<GivenTests> tests_to_send_along(const packages::Draft& draft) {
+  constexpr std::size_t most_bytes = 256U << 10U;
+  constexpr std::size_t most_tests = 1000;
+  std::size_t bytes = 0;
+  for (const auto& [input, answer] : draft.tests) bytes += text_of(input).size() + text_of(answer).size();
+  if (bytes > most_bytes || draft.tests.size() > most_tests) return std::nullopt;
+  Fields entry{draft.entry};
+  GivenTests given{.limits = read_limits(entry, default_limits),
+                   .comparison = entry.required_text("checker"),
+                   .harness = entry.required_text("harness")};
+  for (const auto& [input, answer] : draft.tests) given.tests.push_back({text_of(input), text_of(answer)});
+  return given;
+}
 
 std::string gateway_job(const packages::Draft& draft, const std::string& python) {
   constexpr std::size_t max_job_bytes = 110U << 20U;
@@ -55,6 +71,8 @@ SampleJudge daemon_judge(const std::string& socket, std::optional<std::size_t> a
   auto attempt = [daemon = PatientClient{socket}, uploaded = std::weak_ptr<const packages::Draft>{}](
                      const SampleJudge::SharedDraft& draft, const std::string& python) mutable {
     const Result result = daemon.retrying([&](protocol::Client& client, bool is_new) {
+      if (auto tests = tests_to_send_along(*draft))
+        return protocol::run_job(client, protocol::sample_job(python, std::move(*tests)));
       if (is_new || uploaded.lock() != draft) packages::upload(client, *draft);
       uploaded = draft;
       return protocol::judge_sample(client, draft->entry, python);

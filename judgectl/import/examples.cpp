@@ -17,20 +17,20 @@ ExampleResult judge_example(protocol::Client& client, Json entry, const std::str
   if (thoroughness == Thoroughness::first_failure) entry["stop_at_first_failure"] = true;
   const std::string extension =
       solution.path.extension() == ".C" ? ".cpp" : packages::extension_of(solution.path);
-  Json judged;
+  Result result;
   try {
-    judged = protocol::judge_uploaded(client, entry, read_file(solution.path),
-                                      {{"problem_id", problem_id},
-                                       {"file_name", "solution" + extension},
-                                       {"every_test", thoroughness == Thoroughness::every_test}});
+    result =
+        decode_result(protocol::judge_uploaded(client, entry, read_file(solution.path),
+                                               {{"problem_id", problem_id},
+                                                {"file_name", "solution" + extension},
+                                                {"every_test", thoroughness == Thoroughness::every_test}}));
   } catch (const protocol::Refusal& refusal) {
     // Only the daemon knows which runtimes it has, and which of them the problem takes.
-    if (refusal.code() == "bad_request" && std::string_view{refusal.what()}.starts_with("The language "))
+    if (refusal.code() == "bad_request" && refusal.reason() == protocol::language_reason)
       return {"the problem does not take the language of " + extension};
     if (refusal.code() != "no_language") throw;
     return {extension.empty() ? "its name tells no language" : "judged has no language for " + extension};
   }
-  const Result result = decode_result(judged);
   ExampleResult example{.verdict = result.verdict,
                         .score = result.score,
                         .mismatch = packages::unmet_expectation(solution.expectations, result)};

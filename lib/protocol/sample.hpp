@@ -7,11 +7,20 @@
 // A benchmark's sample, judged alike by judgectl and by a gateway.
 namespace judged::protocol {
 
+inline constexpr std::size_t kept_sample_output = 400;
+
+inline Job sample_job(std::string python, GivenTests tests) {
+  tests.stop_at_first_failure = true;
+  tests.check_syntax = false;
+  tests.kept_output = kept_sample_output;
+  return {{"python3", std::move(python)}, std::move(tests)};
+}
+
+// The same on tests that were uploaded.
 inline Result judge_sample(Client& client, const Json& entry, std::string python) {
-  constexpr int kept_error_bytes = 400;
   return decode_result(
       judge_uploaded(client, entry, std::move(python),
-                     {{"lang", "python3"}, {"check_syntax", false}, {"keep_output", kept_error_bytes}}));
+                     {{"lang", "python3"}, {"check_syntax", false}, {"keep_output", kept_sample_output}}));
 }
 
 // For a person. Empty if it passed.

@@ -109,6 +109,16 @@ def test_livecodebench_programs(ctl):
         ("print(3)", "WA")])
 
 
+def test_tests_that_are_uploaded_judge_as_those_that_go_along(ctl):
+    cases = [(ADD_PROGRAM, "AC"), ("print(3)", "WA"), ("(", "RE"),
+             ("import sys\nsys.stderr.write('x' * 999)\n1 / 0", "RE")]
+    results = []
+    for padding in 0, 1 << 20:
+        expect(ctl, livecodebench("a", [("1 2\r\n", "3\r\n")], [("\ufeff5 6" + " " * padding, "11")]), cases)
+        results.append([line["result"] for line in results_in(ctl)])
+    assert results[0] == results[1]
+
+
 def test_livecodebench_functions(ctl):
     tests = [(f"{10 ** 400}\n1", str(10 ** 400 + 1)), ('["é"]\n[2]', '["é",2.0]')]
     expect(ctl, livecodebench("3001", [("1\n2", "3")], tests, "add", pack=str), [
@@ -257,9 +267,9 @@ def serve_verdicts(listener, verdicts):
     """Plays a daemon for one connection."""
     with listener.accept()[0] as connection, connection.makefile("rb") as requests:
         while header := requests.read(8):
-            request = json.loads(requests.read(int.from_bytes(header[:4], "big")))
+            assert json.loads(requests.read(int.from_bytes(header[:4], "big")))["op"] == "run_job"
             requests.read(int.from_bytes(header[4:], "big"))
-            reply = json.dumps({"result": verdicts.pop(0) if request["op"] == "judge_job" else {}}).encode()
+            reply = json.dumps({"result": verdicts.pop(0)}).encode()
             connection.sendall(len(reply).to_bytes(4, "big") + bytes(4) + reply)
 
 

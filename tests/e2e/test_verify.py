@@ -44,8 +44,13 @@ def test_mismatches_and_submissions_yaml(daemon, ctl):
     write(daemon.root / "p", modern | under("submissions", {
         "accepted/bad.py": ADD_SMALL, "accepted/broken.py": "(", "wrong_answer/good.py": ADD,
         "other/late.py": ADD_SMALL, "other/early.py": "print(0)",
-        "submissions.yaml": "other/*.{py,cpp}:\n  required: [WA]\n  sample: {permitted: [AC]}\n"}))
-    assert outcomes(ctl.json("verify", "p", status=1)) == {
+        "odd/a.py": ADD,
+        "submissions.yaml": "other/*.{py,cpp}:\n  required: [WA]\n  sample: {permitted: [AC]}\n"
+                            "odd: {required: [WRONG]}\n"}))
+    verified = ctl.json("verify", "p", status=1)
+    [skipped] = verified["skipped"]
+    assert 'unknown verdict "WRONG"' in skipped["reason"]
+    assert outcomes(verified) == {
         "bad.py": ("WA", False), "broken.py": ("CE", False), "good.py": ("AC", False),
         "late.py": ("WA", True), "early.py": ("WA", False)}
 
