@@ -202,7 +202,7 @@ std::optional<Submission> Ledger::find_submission(const std::string& id) {
   return found;
 }
 
-std::optional<Result> Ledger::latest_judgement(const std::string& id) {
+std::optional<Result> Ledger::latest_result(const std::string& id) {
   const std::lock_guard lock{mutex_};
   std::optional<Result> found;
   database_.run(fmt::format("SELECT {}, points, compile_output, extras FROM verdicts WHERE submission_id = ? "
@@ -226,27 +226,26 @@ std::vector<std::string> Ledger::pending_ids() {
   return ids;
 }
 
-void Ledger::record(const Submission& submission, const Result& judgement, const std::string& log_line) {
+void Ledger::record(const Submission& submission, const Result& result, const std::string& log_line) {
   const std::lock_guard lock{mutex_};
   database_.durably([&] {
     database_.run("UPDATE submissions SET state = ? WHERE id = ?",
-                  {judgement.failure ? "machine_failure" : "judged", submission.id});
-    add_verdict(submission.id, judgement, log_line, true);
+                  {result.failure ? "machine_failure" : "judged", submission.id});
+    add_verdict(submission.id, result, log_line, true);
   });
 }
 
-void Ledger::add_verdict(const std::string& id, const Result& judgement, const std::string& log_line,
+void Ledger::add_verdict(const std::string& id, const Result& result, const std::string& log_line,
                          bool starts_log) {
-  database_.run(
-      fmt::format("INSERT INTO verdicts (submission_id, {}, points, compile_output, extras) VALUES "
-                  "(?, ?, ?, ?, ?, ?, "
-                  "?, ?, ?, ?, ?)",
-                  verdict_columns),
-      {id, name_of(judgement.verdict), judgement.score, judgement.total_score,
-       std::int64_t{judgement.failure.has_value()}, judgement.runtime_version, judgement.problem_hash,
-       time_now().count(), encode_points(judgement.tests),
-       Database::Blob{judgement.verdict == Verdict::CE ? std::string_view{judgement.compile_output} : ""},
-       to_text(encode_breakdown(judgement))});
+  database_.run(fmt::format("INSERT INTO verdicts (submission_id, {}, points, compile_output, extras) VALUES "
+                            "(?, ?, ?, ?, ?, ?, "
+                            "?, ?, ?, ?, ?)",
+                            verdict_columns),
+                {id, name_of(result.verdict), result.score, result.total_score,
+                 std::int64_t{result.failure.has_value()}, result.runtime_version, result.problem_hash,
+                 time_now().count(), encode_points(result.tests),
+                 Database::Blob{result.verdict == Verdict::CE ? std::string_view{result.compile_output} : ""},
+                 to_text(encode_breakdown(result))});
   database_.run(
       "INSERT INTO owed_lines (run_id, line, starts_log) SELECT run_id, ?, ? FROM submissions WHERE id = ?",
       {log_line, std::int64_t{starts_log}, id});

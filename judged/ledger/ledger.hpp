@@ -106,11 +106,11 @@ class Ledger {
 
   int attempts(const std::string& run_id, const std::string& problem_id);
   std::optional<Submission> find_submission(const std::string& id);
-  std::optional<Result> latest_judgement(const std::string& id);
+  std::optional<Result> latest_result(const std::string& id);
   std::vector<std::string> pending_ids();
 
   // The verdict and its log line are stored together, so that a crash can part neither from the other.
-  void record(const Submission& submission, const Result& judgement, const std::string& log_line);
+  void record(const Submission& submission, const Result& result, const std::string& log_line);
   std::vector<OwedLine> owed_lines();
   void mark_logged(const OwedLine& line);
 
@@ -131,7 +131,7 @@ class Ledger {
   void want_rejudges(std::vector<WantedRejudge>& items);
   std::vector<WantedRejudge> wanted_rejudges();
   void drop_rejudge(const WantedRejudge& item);
-  void record_rejudge(const WantedRejudge& item, const Result& judgement, const std::string& log_line);
+  void record_rejudge(const WantedRejudge& item, const Result& result, const std::string& log_line);
 
  private:
   // SQL for the key up to which the submissions of a run to a problem are archived, given SQL for those two.
@@ -147,8 +147,7 @@ class Ledger {
   static SubmissionCount count_unarchived(Database& database, const RunScope& scope, std::int64_t after);
   static std::string from_attempts();
 
-  void add_verdict(const std::string& id, const Result& judgement, const std::string& log_line,
-                   bool starts_log);
+  void add_verdict(const std::string& id, const Result& result, const std::string& log_line, bool starts_log);
   void fix_run(const RunIdentity& run);
   void refuse_if_lost() const;
 

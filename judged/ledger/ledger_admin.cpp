@@ -177,12 +177,12 @@ void Ledger::drop_rejudge(const WantedRejudge& item) {
   database_.run("DELETE FROM wanted_rejudges WHERE key = ?", {item.key});
 }
 
-void Ledger::record_rejudge(const WantedRejudge& item, const Result& judgement, const std::string& log_line) {
+void Ledger::record_rejudge(const WantedRejudge& item, const Result& result, const std::string& log_line) {
   const std::lock_guard lock{mutex_};
   database_.durably([&] {
     require_unarchived(find_submission(item.submission_id).value());
     drop_rejudge(item);
-    add_verdict(item.submission_id, judgement, log_line, false);
+    add_verdict(item.submission_id, result, log_line, false);
   });
 }
 

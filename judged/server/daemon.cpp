@@ -15,6 +15,7 @@
 #include "judged/server/server.hpp"
 #include "judged/service/admin.hpp"
 #include "judged/service/jobs.hpp"
+#include "judged/service/match_request.hpp"
 #include "judged/service/tools.hpp"
 
 namespace judged {
@@ -64,15 +65,6 @@ bool takes_long(const std::string& op, const Bank& bank) {
   return always.contains(op) || ((op == "list_problems" || op == "status") && !bank.is_surveyed());
 }
 
-void handle(Exchange& exchange, const Config& config, Tools& tools, Admin& admin, Jobs& jobs) {
-  if (tools.handle(exchange) || admin.handle(exchange) || jobs.handle(exchange)) return;
-  if (exchange.op != "hello")
-    throw protocol::Refusal{"bad_request",
-                            "Unknown op " + in_quotes(exchange.op) + ". Is judged older than its client?"};
-  exchange.responder->reply(
-      {{"protocol", protocol::version}, {"version", JUDGED_VERSION}, {"server", config.server}});
-}
-
 }  // namespace
 
 int run_daemon(const Config& config) {
@@ -98,21 +90,46 @@ int run_daemon(const Config& config) {
     server.stop();
   });
 
-  Core core{config, pool, std::move(languages)};
-  Submissions submissions{core};
-  Tools tools{core, submissions};
-  StateWatch watch{config, core.ledger, listener.file()};
-  Admin admin{core, submissions, watch};
-  Jobs jobs{core};
+  Ledger ledger{config.ledger_file()};
+  RunLog run_log{config.runs_dir, ledger};
+  Admission admission{config};
+  const Executor executor{pool, config.compile};
+  Compiler compiler{executor, config};
+  Catalog catalog{config.bank, languages, compiler};
+  start_languages(languages, executor);
+  Outgoing outgoing;
+  Graders graders{config, outgoing};
+  Engine engine{config, executor, compiler, [&] { graders.inputs().files().shrink({}); }};
+  engine.rest();
+
+  Submissions submissions{config, catalog, admission, ledger, run_log, graders, engine};
+  Rejudger rejudger{config, catalog, ledger, run_log, graders, engine};
+  Trials trials{config, admission, ledger, graders, engine};
+  Tools tools{config, catalog, admission, ledger, run_log, submissions, trials};
+  StateWatch watch{config, ledger, listener.file()};
+
+  Routes routes;
+  routes.add("hello", Routes::Access::anyone, [&](Fields&, Exchange&) {
+    return Json{{"protocol", protocol::version}, {"version", JUDGED_VERSION}, {"server", config.server}};
+  });
+  add_health_requests(
+      routes, catalog,
+      {config, executor, compiler, engine, admission, graders.inputs(), ledger, rejudger, watch});
+  add_submission_requests(routes, catalog, ledger, rejudger);
+  add_run_requests(routes, config, ledger, run_log, submissions);
+  add_match_request(routes, languages, admission, engine, outgoing);
+  add_call_requests(routes, outgoing);
+  Jobs jobs{routes, config, catalog, admission, graders, engine};
+
   // What is being judged stays pending, and resumes at the next start.
   const std::shared_ptr<void> stop_workers_first{nullptr, [&](void*) {
                                                    pool.shut_down();
-                                                   core.engine.stop();
+                                                   engine.stop();
                                                  }};
-  std::jthread surveyor = survey(core.bank());
+  std::jthread surveyor = survey(catalog.bank());
   reload = [&] {
     try {
-      surveyor = survey(core.reload_bank());
+      surveyor = survey(catalog.reload_bank());
     } catch (const std::exception& error) {
       log::error(error.what());
     }
@@ -126,8 +143,11 @@ int run_daemon(const Config& config) {
                         config.socket.path.string(), config.workers));
   sd_notify(0, "READY=1");
   server.run(
-      std::move(socket), [&](Exchange& exchange) { handle(exchange, config, tools, admin, jobs); },
-      [&](const Exchange& exchange) { return takes_long(exchange.op, *core.bank()); });
+      std::move(socket),
+      [&](Exchange& exchange) {
+        if (!tools.handle(exchange)) routes.serve(exchange);
+      },
+      [&](const Exchange& exchange) { return takes_long(exchange.op, *catalog.bank()); });
   sd_notify(0, "STOPPING=1");
   return exit_status;
 }

@@ -1,42 +1,32 @@
 #pragma once
 
-#include "base/fields.hpp"
 #include "judged/service/rejudger.hpp"
+#include "judged/service/routes.hpp"
 #include "judged/service/state_watch.hpp"
 #include "judged/service/submissions.hpp"
 
+// The requests behind judgectl, by what they are about.
 namespace judged {
 
-// The requests behind judgectl.
-class Admin {
- public:
-  Admin(Core& core, Submissions& submissions, StateWatch& watch)
-      : core_{core}, submissions_{submissions}, watch_{watch}, rejudger_{core} {}
-
-  // Returns false if the request is none of these.
-  bool handle(Exchange& exchange);
-
- private:
-  // A reply of null means that it is sent otherwise.
-  Json status(Fields& arguments, Exchange& exchange);
-  Json reload(Fields& arguments, Exchange& exchange);
-  Json doctor(Fields& arguments, Exchange& exchange);
-  Json judge(Fields& arguments, Exchange& exchange);
-  Json list_submissions(Fields& arguments, Exchange& exchange);
-  Json show(Fields& arguments, Exchange& exchange);
-  Json rejudge(Fields& arguments, Exchange& exchange);
-  Json report(Fields& arguments, Exchange& exchange);
-  Json run_create(Fields& arguments, Exchange& exchange);
-  Json run_list(Fields& arguments, Exchange& exchange);
-  Json run_reset(Fields& arguments, Exchange& exchange);
-
-  std::string whole_id(const std::string& start);
-
-  Core& core_;
-  Submissions& submissions_;
-  StateWatch& watch_;
-  Rejudger rejudger_;
-  Micros started_{time_now()};
+// What `status` and `doctor` look at.
+struct Observed {
+  const Config& config;
+  const Executor& executor;
+  const Compiler& compiler;
+  const Engine& engine;
+  const Admission& admission;
+  InputCache& inputs;
+  Ledger& ledger;
+  Rejudger& rejudger;
+  StateWatch& watch;
 };
+
+// status, doctor, reload, and the services' capacity.
+void add_health_requests(Routes& routes, Catalog& catalog, Observed observed);
+// submissions, show and rejudge.
+void add_submission_requests(Routes& routes, Catalog& catalog, Ledger& ledger, Rejudger& rejudger);
+// report, run_create, run_list and run_reset.
+void add_run_requests(Routes& routes, const Config& config, Ledger& ledger, RunLog& log,
+                      Submissions& submissions);
 
 }  // namespace judged

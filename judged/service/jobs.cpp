@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/json_size.hpp"
+#include "judged/service/file_io_warning.hpp"
 #include "judged/service/given_job.hpp"
 #include "judged/service/job_folder.hpp"
-#include "judged/service/match_request.hpp"
 #include "judged/service/replies.hpp"
 
 namespace judged {
@@ -31,57 +31,52 @@ std::string language_asked_for(const Languages& languages, Fields& arguments) {
 
 }  // namespace
 
-void judge_openly(Core& core, std::shared_ptr<const Problem> problem, Lane lane,
-                  const GradingOptions& options, Fields& arguments, Exchange& exchange) {
-  const std::string lang = language_asked_for(core.languages, arguments);
+void Jobs::judge_attachment(std::shared_ptr<const Problem> problem, Lane lane, const GradingOptions& options,
+                            Fields& arguments, Exchange& exchange) {
+  const std::string lang = language_asked_for(catalog_.languages(), arguments);
   arguments.refuse_unknown();
-  const Language& language = core.language(*problem, lang);
+  const Language& language = catalog_.language(*problem, lang);
   const std::size_t size = exchange.attachment.size();
   protocol::check_source_size(size);
   const Json about{{"problem_id", problem->id},
                    {"lang", language.id},
-                   {"warnings", file_io_warnings(core.config, *problem, exchange.attachment)}};
+                   {"warnings", file_io_warnings(config_, *problem, exchange.attachment)}};
   const Disclosure disclosure = options.kept_output > 0 ? Disclosure::output : Disclosure::messages;
-  core.engine.start(core.graders.for_problem(std::move(problem), language,
-                                             {.code = std::move(exchange.attachment)}, options),
-                    std::move(lane),
-                    listener_for(exchange.responder, core.enter_queue(exchange.peer, size),
-                                 [about, disclosure](const Result& result) {
-                                   Json reply = encode_result(result, disclosure);
-                                   reply.update(about);
-                                   return protocol::Message{std::move(reply)};
-                                 }));
+  engine_.start(
+      graders_.for_problem(std::move(problem), language, {.code = std::move(exchange.attachment)}, options),
+      std::move(lane),
+      listener_for(exchange.responder, admission_.enter_queue(exchange.peer, size),
+                   [about, disclosure](const Result& result) {
+                     Json reply = encode_result(result, disclosure);
+                     reply.update(about);
+                     return protocol::Message{std::move(reply)};
+                   }));
 }
 
-Jobs::Jobs(Core& core) : core_{core}, folders_{core.config.cache_dir / "jobs"} {
+Jobs::Jobs(Routes& routes, const Config& config, const Catalog& catalog, Admission& admission,
+           Graders& graders, Engine& engine)
+    : config_{config},
+      catalog_{catalog},
+      admission_{admission},
+      graders_{graders},
+      engine_{engine},
+      folders_{config.cache_dir / "jobs"} {
   std::filesystem::remove_all(folders_);
+  const auto add = [&](const char* op, Routes::Access access, void (Jobs::*serve)(Fields&, Exchange&)) {
+    routes.add(op, access, [this, serve](Fields& arguments, Exchange& exchange) {
+      (this->*serve)(arguments, exchange);
+      return nullptr;
+    });
+  };
+  add("run_job", Routes::Access::service, &Jobs::run_job);
+  add("put_files", Routes::Access::service, &Jobs::put_files);
+  add("judge_job", Routes::Access::service, &Jobs::judge_job);
+  add("judge", Routes::Access::admin, &Jobs::judge);
 }
 
-bool Jobs::handle(Exchange& exchange) {
-  static const std::map<std::string, void (Jobs::*)(Fields&, Exchange&)> requests{
-      {"capacity", &Jobs::capacity}, {"put_files", &Jobs::put_files}, {"judge_job", &Jobs::judge_job},
-      {"match", &Jobs::match},       {"take_call", &Jobs::take_call}, {"answer_call", &Jobs::answer_call},
-      {"run_job", &Jobs::run_job}};
-  const auto request = requests.find(exchange.op);
-  if (request == requests.end()) return false;
-  if (!exchange.peer.service) {
-    throw Refusal{
-        "forbidden",
-        exchange.op +
-            " is for root and the groups in socket.admin_group and socket.service_group. Try it with sudo."};
-  }
-  Fields arguments{exchange.arguments};
-  (this->*request->second)(arguments, exchange);
-  return true;
-}
-
-void Jobs::capacity(Fields& arguments, Exchange& exchange) {
-  arguments.refuse_unknown();
-  const auto cache = core_.compiler.programs().statistics();
-  exchange.responder->reply({{"workers", core_.config.workers},
-                             {"languages", ids_of(core_.languages)},
-                             {"compile_cache_hits", cache.hits},
-                             {"compile_cache_misses", cache.misses}});
+void Jobs::judge(Fields& arguments, Exchange& exchange) {
+  judge_attachment(catalog_.problem_for_admin(arguments.required_text("problem_id")), {"admin"}, {},
+                   arguments, exchange);
 }
 
 void Jobs::put_files(Fields& arguments, Exchange& exchange) {
@@ -101,31 +96,6 @@ void Jobs::put_files(Fields& arguments, Exchange& exchange) {
   exchange.responder->reply(Json::object());
 }
 
-void Jobs::match(Fields& arguments, Exchange& exchange) { serve_match(core_, arguments, exchange); }
-
-void Jobs::take_call(Fields& arguments, Exchange& exchange) {
-  const std::string channel = arguments.required_text("channel");
-  Outgoing& outgoing = core_.outgoing;
-  const std::shared_ptr<Responder> responder = exchange.responder;
-  outgoing.wait_for_call(channel,
-                         {responder.get(), [responder](const std::string& id, const std::string& request) {
-                            if (responder->over()) return false;
-                            responder->reply({{"id", id}, {"request", parse_json(request)}});
-                            return true;
-                          }});
-  responder->set_deadline(std::chrono::seconds{20}, [&outgoing, channel, responder] {
-    if (outgoing.stop_waiting(channel, responder.get())) responder->reply(Json::object());
-  });
-}
-
-void Jobs::answer_call(Fields& arguments, Exchange& exchange) {
-  const std::string id = arguments.required_text("id");
-  std::string error = arguments.text("error").value_or("");
-  if (error.empty() && !arguments.has("answer")) arguments.reject("answer", "given, or else an error");
-  core_.outgoing.answer(id, {to_text(exchange.arguments["answer"]), std::move(error)});
-  exchange.responder->reply(Json::object());
-}
-
 void Jobs::judge_job(Fields& arguments, Exchange& exchange) {
   if (!arguments.has_section("problem")) arguments.reject("problem", "an entry as in problems.json");
   exchange.arguments["problem"].emplace("file_prefix", "");
@@ -138,32 +108,56 @@ void Jobs::judge_job(Fields& arguments, Exchange& exchange) {
   try {
     ProblemNotes ignored;
     held->problem =
-        load_problem(id, arguments.section("problem"), held->folder->path(), core_.languages, ignored);
+        load_problem(id, arguments.section("problem"), held->folder->path(), catalog_.languages(), ignored);
   } catch (const BadValue& fault) {
     throw Refusal{"bad_request", "The problem is broken: " +
                                      replace_all(fault.what(), held->folder->path().string(), "its folder")};
   }
-  judge_openly(core_, {held, &held->problem}, lane_of_jobs(exchange.peer),
-               {.every_test = arguments.flag("every_test").value_or(false),
-                .check_syntax = arguments.flag("check_syntax").value_or(true),
-                .kept_output = static_cast<std::size_t>(
-                    arguments.integer("keep_output", 0, Excerpt::end_bytes).value_or(0))},
-               arguments, exchange);
+  judge_attachment({held, &held->problem}, lane_of_jobs(exchange.peer),
+                   {.every_test = arguments.flag("every_test").value_or(false),
+                    .check_syntax = arguments.flag("check_syntax").value_or(true),
+                    .kept_output = static_cast<std::size_t>(
+                        arguments.integer("keep_output", 0, Excerpt::end_bytes).value_or(0))},
+                   arguments, exchange);
 }
 
 void Jobs::run_job(Fields& arguments, Exchange& exchange) {
-  Core::Ticket ticket =
-      core_.enter_queue(exchange.peer, exchange.attachment.size() + string_bytes_in(exchange.arguments));
+  Admission::Ticket ticket =
+      admission_.enter_queue(exchange.peer, exchange.attachment.size() + string_bytes_in(exchange.arguments));
   Job job = decode_job(arguments, std::exchange(exchange.attachment, {}));
   const auto* given = std::get_if<GivenTests>(&job.work);
   const Disclosure disclosure =
       given != nullptr && given->kept_output == 0 ? Disclosure::messages : Disclosure::output;
-  core_.engine.start(grader_of(std::move(job), core_.languages, core_.graders), lane_of_jobs(exchange.peer),
-                     listener_for(exchange.responder, std::move(ticket), [disclosure](const Result& result) {
-                       protocol::Message reply;
-                       reply.body = encode_result(result, disclosure, &reply.attachment);
-                       return reply;
-                     }));
+  engine_.start(grader_of(std::move(job), catalog_.languages(), graders_), lane_of_jobs(exchange.peer),
+                listener_for(exchange.responder, std::move(ticket), [disclosure](const Result& result) {
+                  protocol::Message reply;
+                  reply.body = encode_result(result, disclosure, &reply.attachment);
+                  return reply;
+                }));
+}
+
+void add_call_requests(Routes& routes, Outgoing& outgoing) {
+  routes.add("take_call", Routes::Access::service, [&outgoing](Fields& arguments, Exchange& exchange) {
+    const std::string channel = arguments.required_text("channel");
+    const std::shared_ptr<Responder> responder = exchange.responder;
+    outgoing.wait_for_call(channel,
+                           {responder.get(), [responder](const std::string& id, const std::string& request) {
+                              if (responder->over()) return false;
+                              responder->reply({{"id", id}, {"request", parse_json(request)}});
+                              return true;
+                            }});
+    responder->set_deadline(std::chrono::seconds{20}, [&outgoing, channel, responder] {
+      if (outgoing.stop_waiting(channel, responder.get())) responder->reply(Json::object());
+    });
+    return nullptr;
+  });
+  routes.add("answer_call", Routes::Access::service, [&outgoing](Fields& arguments, Exchange& exchange) {
+    const std::string id = arguments.required_text("id");
+    std::string error = arguments.text("error").value_or("");
+    if (error.empty() && !arguments.has("answer")) arguments.reject("answer", "given, or else an error");
+    outgoing.answer(id, {to_text(exchange.arguments["answer"]), std::move(error)});
+    return Json::object();
+  });
 }
 
 }  // namespace judged

@@ -1,36 +1,39 @@
 #pragma once
 
-#include "base/fields.hpp"
-#include "judged/service/core.hpp"
-#include "judged/service/exchange.hpp"
+#include "judged/engine/engine.hpp"
+#include "judged/graders/graders.hpp"
+#include "judged/service/admission.hpp"
+#include "judged/service/catalog.hpp"
+#include "judged/service/routes.hpp"
 
 namespace judged {
 
-// The requests of the service group: jobs that bring their own tests, and their network calls. Nothing of
-// them is stored.
+// The requests for jobs outside any quota, whose callers are told all that there is to tell. Nothing of them
+// is stored.
 class Jobs {
  public:
-  explicit Jobs(Core& core);
-
-  // Returns false if the request is none of these.
-  bool handle(Exchange& exchange);
+  // Adds its requests to `routes`.
+  Jobs(Routes& routes, const Config& config, const Catalog& catalog, Admission& admission, Graders& graders,
+       Engine& engine);
 
  private:
-  void capacity(Fields& arguments, Exchange& exchange);
+  void run_job(Fields& arguments, Exchange& exchange);
   void put_files(Fields& arguments, Exchange& exchange);
   void judge_job(Fields& arguments, Exchange& exchange);
-  void run_job(Fields& arguments, Exchange& exchange);
-  void match(Fields& arguments, Exchange& exchange);
-  void take_call(Fields& arguments, Exchange& exchange);
-  void answer_call(Fields& arguments, Exchange& exchange);
+  void judge(Fields& arguments, Exchange& exchange);
+  // Takes `lang` or `file_name`, and refuses any argument that nothing has read by then.
+  void judge_attachment(std::shared_ptr<const Problem> problem, Lane lane, const GradingOptions& options,
+                        Fields& arguments, Exchange& exchange);
 
-  Core& core_;
+  const Config& config_;
+  const Catalog& catalog_;
+  Admission& admission_;
+  Graders& graders_;
+  Engine& engine_;
   std::filesystem::path folders_;
 };
 
-// Judges the request's attachment outside any quota, and answers with all that there is to tell. Takes
-// `lang` or `file_name`, and refuses any argument that nothing has read by then.
-void judge_openly(Core& core, std::shared_ptr<const Problem> problem, Lane lane,
-                  const GradingOptions& options, Fields& arguments, Exchange& exchange);
+// take_call and answer_call, by which a gateway carries the network calls of jobs.
+void add_call_requests(Routes& routes, Outgoing& outgoing);
 
 }  // namespace judged

@@ -66,16 +66,15 @@ std::unique_ptr<MatchProtocol> read_protocol(Fields& arguments) {
   return name == "neo" ? neo_protocol(mode == "longrun") : classic_protocol();
 }
 
-}  // namespace
-
-void serve_match(Core& core, Fields& arguments, Exchange& exchange) {
+void serve_match(const Languages& languages, Admission& admission, Engine& engine, Outgoing& outgoing,
+                 Fields& arguments, Exchange& exchange) {
   const Json initdata =
       exchange.arguments.is_object() ? exchange.arguments.value("initdata", Json("")) : Json("");
   if (exchange.arguments.is_object()) exchange.arguments.erase("initdata");
   MatchRequest request{
       read_protocol(arguments),
       initdata,
-      read_seats(arguments, core.languages, exchange.attachment),
+      read_seats(arguments, languages, exchange.attachment),
       arguments.text("channel").value_or(""),
   };
   request.playing_time = from_seconds(arguments.number("max_seconds", 0.001, 86400).value_or(300));
@@ -89,17 +88,27 @@ void serve_match(Core& core, Fields& arguments, Exchange& exchange) {
   request.on_round = [responder](std::size_t round, Json update) {
     responder->event(round, max_match_rounds, std::move(update));
   };
-  JobListener listener =
-      listener_for(responder, core.enter_queue(exchange.peer, request.seats.size() * queue_bytes_of_a_player),
-                   [](const Result& result) {
-                     if (!result.match) throw Refusal{"internal", result.failure.value().message};
-                     return protocol::Message{std::move(*result.match)};
-                   });
+  JobListener listener = listener_for(
+      responder, admission.enter_queue(exchange.peer, request.seats.size() * queue_bytes_of_a_player),
+      [](const Result& result) {
+        if (!result.match) throw Refusal{"internal", result.failure.value().message};
+        return protocol::Message{std::move(*result.match)};
+      });
   listener.on_progress = {};  // its rounds are its progress
-  core.engine.start(
-      match_grader(std::move(request), core.languages, core.outgoing),
+  engine.start(
+      match_grader(std::move(request), languages, outgoing),
       {.name = "matches", .user = exchange.peer.uid, .secrecy = Secrecy::open, .jobs_take_turns = true},
       std::move(listener));
+}
+
+}  // namespace
+
+void add_match_request(Routes& routes, const Languages& languages, Admission& admission, Engine& engine,
+                       Outgoing& outgoing) {
+  routes.add("match", Routes::Access::service, [&](Fields& arguments, Exchange& exchange) {
+    serve_match(languages, admission, engine, outgoing, arguments, exchange);
+    return nullptr;
+  });
 }
 
 }  // namespace judged

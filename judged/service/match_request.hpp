@@ -1,12 +1,13 @@
 #pragma once
 
-#include "base/fields.hpp"
-#include "judged/service/core.hpp"
-#include "judged/service/exchange.hpp"
+#include "judged/engine/engine.hpp"
+#include "judged/engine/outgoing.hpp"
+#include "judged/service/admission.hpp"
+#include "judged/service/routes.hpp"
 
 namespace judged {
 
-// Reads a `match` request, and answers it round by round.
-void serve_match(Core& core, Fields& arguments, Exchange& exchange);
+void add_match_request(Routes& routes, const Languages& languages, Admission& admission, Engine& engine,
+                       Outgoing& outgoing);
 
 }  // namespace judged

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/log.hpp"
-#include "judged/service/admin_problem.hpp"
 #include "judged/service/replies.hpp"
 #include "judged/service/tool_call.hpp"
 
@@ -19,15 +18,15 @@ Json values_of(std::map<std::size_t, Json>& by_item) {
 // Tells which verdicts were given under other tests or another runtime than today's.
 class Staleness {
  public:
-  explicit Staleness(Core& core) : core_{core} {}
+  Staleness(const Catalog& catalog, Graders& graders) : catalog_{catalog}, graders_{graders} {}
 
   bool is_stale(const Submission& submission, const Result& verdict) {
     const auto [known, is_new] = today_.try_emplace({submission.problem_id, submission.lang});
     try {
       if (is_new) {
-        const auto problem = core_.problem(submission.problem_id);
-        const Language& language = core_.language(*problem, submission.lang);
-        known->second = {core_.graders.problem_hash(problem, language), language.version()};
+        const auto problem = catalog_.problem(submission.problem_id);
+        const Language& language = catalog_.language(*problem, submission.lang);
+        known->second = {graders_.problem_hash(problem, language), language.version()};
       }
     } catch (const std::exception&) {
       // Then it counts as stale, and the re-judge says why it cannot be done.
@@ -38,14 +37,17 @@ class Staleness {
  private:
   using Conditions = std::pair<std::string, std::string>;  // the problem's hash and the runtime's version
 
-  Core& core_;
+  const Catalog& catalog_;
+  Graders& graders_;
   std::map<std::pair<std::string, std::string>, Conditions> today_;
 };
 
 }  // namespace
 
-Rejudger::Rejudger(Core& core) : core_{core} {
-  std::vector<WantedRejudge> items = core_.ledger.wanted_rejudges();
+Rejudger::Rejudger(const Config& config, const Catalog& catalog, Ledger& ledger, RunLog& log,
+                   Graders& graders, Engine& engine)
+    : config_{config}, catalog_{catalog}, ledger_{ledger}, log_{log}, graders_{graders}, engine_{engine} {
+  std::vector<WantedRejudge> items = ledger_.wanted_rejudges();
   if (items.empty()) return;
   log::info(fmt::format("resuming the re-judge of {} submissions", items.size()));
   enqueue({std::move(items)});
@@ -54,9 +56,9 @@ Rejudger::Rejudger(Core& core) : core_{core} {
 void Rejudger::start(const SubmissionFilter& filter, bool only_stale, bool dry_run,
                      std::shared_ptr<Responder> responder) {
   Batch batch{.dry_run = dry_run, .responder = std::move(responder)};
-  Staleness staleness{core_};
+  Staleness staleness{catalog_, graders_};
   for (SubmissionPage page{.next = 0}; page.next;) {
-    page = core_.ledger.list_submissions(filter, *page.next);
+    page = ledger_.list_submissions(filter, *page.next);
     for (const auto& [submission, verdict] : page.listed) {
       batch.still_pending += verdict ? 0 : 1;
       // After a failure its attempt was given back, so a verdict now would be one too many.
@@ -64,7 +66,7 @@ void Rejudger::start(const SubmissionFilter& filter, bool only_stale, bool dry_r
         batch.items.push_back({.submission_id = submission.id});
     }
   }
-  if (!dry_run) core_.ledger.want_rejudges(batch.items);
+  if (!dry_run) ledger_.want_rejudges(batch.items);
   enqueue(std::move(batch));
 }
 
@@ -85,7 +87,7 @@ std::size_t Rejudger::waiting() {
 // Keeps only a few submissions in the scheduler, so that sources are loaded as they are needed. Answers the
 // batches that have ended.
 Rejudger::Batch* Rejudger::batch_with_room() {
-  const auto window = 2 * static_cast<std::size_t>(core_.config.workers);
+  const auto window = 2 * static_cast<std::size_t>(config_.workers);
   const std::lock_guard lock{mutex_};
   while (!batches_.empty()) {
     Batch& batch = batches_.front();
@@ -131,7 +133,7 @@ void Rejudger::attempt(Batch& batch, std::size_t index, const std::function<void
   }
   log::error("submission " + item.submission_id + " was not re-judged: " + cause);
   try {
-    core_.ledger.drop_rejudge(item);
+    ledger_.drop_rejudge(item);
   } catch (const StorageError&) {
     // It stays wanted, for the next start.
   }
@@ -140,31 +142,33 @@ void Rejudger::attempt(Batch& batch, std::size_t index, const std::function<void
 
 void Rejudger::begin(Batch& batch, std::size_t index) {
   attempt(batch, index, [&] {
-    const Submission submission = core_.ledger.find_submission(batch.items[index].submission_id).value();
+    const Submission submission = ledger_.find_submission(batch.items[index].submission_id).value();
     require_unarchived(submission);
-    auto problem = problem_for_admin(core_, submission.problem_id);
-    const Language& language = core_.language(*problem, submission.lang);
-    core_.engine.start(core_.graders.for_problem(std::move(problem), language, {.code = submission.source}),
-                       {.name = "rejudge", .background = true, .run = submission.run.run_id},
-                       {[this, &batch, index, submission](const Result& judgement) {
-attempt(batch, index, [&] { end(batch, index, batch.changed, store(batch, index, submission, judgement)); });
-                       }});
+    auto problem = catalog_.problem_for_admin(submission.problem_id);
+    const Language& language = catalog_.language(*problem, submission.lang);
+    engine_.start(graders_.for_problem(std::move(problem), language, {.code = submission.source}),
+                  {.name = "rejudge", .background = true, .run = submission.run.run_id},
+                  {[this, &batch, index, submission](const Result& result) {
+                    attempt(batch, index, [&] {
+                      end(batch, index, batch.changed, store(batch, index, submission, result));
+                    });
+                  }});
   });
 }
 
 // Returns what has changed, or null.
 Json Rejudger::store(const Batch& batch, std::size_t index, const Submission& submission,
-                     const Result& judgement) {
-  if (judgement.failure) throw std::runtime_error{"a machine failure; judged's log has the cause"};
-  const Json before = standing(core_.ledger.latest_judgement(submission.id).value());
+                     const Result& result) {
+  if (result.failure) throw std::runtime_error{"a machine failure; judged's log has the cause"};
+  const Json before = standing(ledger_.latest_result(submission.id).value());
   if (!batch.dry_run) {
-    Json fields = result_fields(submission, judgement);
+    Json fields = result_fields(submission, result);
     fields["event"] = "rejudge";
-    core_.ledger.record_rejudge(batch.items[index], judgement,
-                                log_line(submission.run, "rejudge", time_now(), fields));
-    core_.log.write_owed_lines();
+    ledger_.record_rejudge(batch.items[index], result,
+                           log_line(submission.run, "rejudge", time_now(), fields));
+    log_.write_owed_lines();
   }
-  const Json after = standing(judgement);
+  const Json after = standing(result);
   if (after == before) return nullptr;
   return {{"submission_id", submission.id},
           {"run_id", submission.run.run_id},

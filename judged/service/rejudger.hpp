@@ -2,8 +2,11 @@
 
 #include <deque>
 
+#include "judged/engine/engine.hpp"
+#include "judged/graders/graders.hpp"
 #include "judged/host/delayed_action.hpp"
-#include "judged/service/core.hpp"
+#include "judged/ledger/run_log.hpp"
+#include "judged/service/catalog.hpp"
 #include "judged/service/exchange.hpp"
 
 namespace judged {
@@ -13,7 +16,8 @@ namespace judged {
 class Rejudger {
  public:
   // Resumes what an earlier daemon left undone.
-  explicit Rejudger(Core& core);
+  Rejudger(const Config& config, const Catalog& catalog, Ledger& ledger, RunLog& log, Graders& graders,
+           Engine& engine);
 
   void start(const SubmissionFilter& filter, bool only_stale, bool dry_run,
              std::shared_ptr<Responder> responder);
@@ -35,11 +39,16 @@ class Rejudger {
   Batch* batch_with_room();
   void advance();
   void begin(Batch& batch, std::size_t index);
-  Json store(const Batch& batch, std::size_t index, const Submission& submission, const Result& judgement);
+  Json store(const Batch& batch, std::size_t index, const Submission& submission, const Result& result);
   void attempt(Batch& batch, std::size_t index, const std::function<void()>& step);
   void end(Batch& batch, std::size_t index, std::map<std::size_t, Json>& list, Json row);
 
-  Core& core_;
+  const Config& config_;
+  const Catalog& catalog_;
+  Ledger& ledger_;
+  RunLog& log_;
+  Graders& graders_;
+  Engine& engine_;
   std::mutex mutex_;
   std::deque<Batch> batches_;
   // Not on a worker, which a long row of submissions that cannot be judged would keep from judging.

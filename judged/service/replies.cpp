@@ -48,8 +48,8 @@ std::size_t keep_first(Json& list, std::size_t count) {
 
 }  // namespace
 
-Json standing(const Result& judgement) {
-  return {{"final_status", name_of(judgement.verdict)}, {"score", tidy_number(judgement.score)}};
+Json standing(const Result& result) {
+  return {{"final_status", name_of(result.verdict)}, {"score", tidy_number(result.score)}};
 }
 
 Json describe(const Problem& problem) {
@@ -148,9 +148,9 @@ Json fitted(Json reply) {
   return reply;
 }
 
-Json result_fields(const Submission& submission, const Result& judgement) {
+Json result_fields(const Submission& submission, const Result& result) {
   Json fields = Json::object();
-  const Json told = encode_result(judgement, Disclosure::verdicts);
+  const Json told = encode_result(result, Disclosure::verdicts);
   for (const char* key :
        {"machine_failure", "total_score", "ie_points", "score", "first_error_type", "end_state"}) {
     if (told.contains(key)) fields[key] = told[key];
@@ -160,13 +160,13 @@ Json result_fields(const Submission& submission, const Result& judgement) {
                  {"pending", false},
                  {"args_digest", digest_of_code(submission.lang, submission.source)},
                  {"lang", submission.lang},
-                 {"submit_count", submission.number - (judgement.failure ? 1 : 0)},
-                 {"verdict", name_of(judgement.verdict)},
-                 {"runtime_version", judgement.runtime_version},
-                 {"problem_hash", judgement.problem_hash}});
+                 {"submit_count", submission.number - (result.failure ? 1 : 0)},
+                 {"verdict", name_of(result.verdict)},
+                 {"runtime_version", result.runtime_version},
+                 {"problem_hash", result.problem_hash}});
   std::map<std::string, int> counts;
-  for (const TestResult& point : judgement.tests) ++counts[name_of(point.verdict)];
-  if (!judgement.failure) fields["test_summary"] = counts;
+  for (const TestResult& point : result.tests) ++counts[name_of(point.verdict)];
+  if (!result.failure) fields["test_summary"] = counts;
   return fields;
 }
 

@@ -23,9 +23,9 @@ JobListener listener_for(const std::shared_ptr<Responder>& responder, std::share
 Json fitted(Json reply);
 
 // The fields of a result's log line.
-Json result_fields(const Submission& submission, const Result& judgement);
+Json result_fields(const Submission& submission, const Result& result);
 
 // The final status and the score.
-Json standing(const Result& judgement);
+Json standing(const Result& result);
 
 }  // namespace judged

@@ -2,6 +2,7 @@
 
 #include "base/digest.hpp"
 #include "base/log.hpp"
+#include "judged/service/file_io_warning.hpp"
 #include "judged/service/replies.hpp"
 
 namespace judged {
@@ -17,17 +18,25 @@ Json log_fields(const Submission& submission, bool pending) {
 
 }  // namespace
 
-Submissions::Submissions(Core& core) : core_{core} {
+Submissions::Submissions(const Config& config, const Catalog& catalog, Admission& admission, Ledger& ledger,
+                         RunLog& log, Graders& graders, Engine& engine)
+    : config_{config},
+      catalog_{catalog},
+      admission_{admission},
+      ledger_{ledger},
+      log_{log},
+      graders_{graders},
+      engine_{engine} {
   const std::lock_guard lock{mutex_};
-  core_.log.write_owed_lines();
-  for (const std::string& id : core_.ledger.pending_ids()) resume(id);
+  log_.write_owed_lines();
+  for (const std::string& id : ledger_.pending_ids()) resume(id);
 }
 
 void Submissions::resume(const std::string& id) {
-  Live& live = live_[id] = {core_.ledger.find_submission(id).value()};
+  Live& live = live_[id] = {ledger_.find_submission(id).value()};
   try {
-    auto problem = core_.problem(live.submission.problem_id);
-    const Language& language = core_.language(*problem, live.submission.lang);
+    auto problem = catalog_.problem(live.submission.problem_id);
+    const Language& language = catalog_.language(*problem, live.submission.lang);
     start(live, std::move(problem), language, nullptr);
     log::info("resuming submission " + id);
   } catch (const Refusal& refusal) {
@@ -37,8 +46,8 @@ void Submissions::resume(const std::string& id) {
   }
 }
 
-void Submissions::submit(const ToolCall& call, std::shared_ptr<const Problem> problem,
-                         const Language& language, std::string source) {
+void Submissions::submit(const ToolCall& call, Attempt attempt) {
+  auto& [problem, language, source] = attempt;
   Submission submission{.id = random_token(),
                         .run = call.run,
                         .problem_id = problem->id,
@@ -46,10 +55,9 @@ void Submissions::submit(const ToolCall& call, std::shared_ptr<const Problem> pr
                         .md5 = md5(source),
                         .submitted_at = call.started};
   submission.source = std::move(source);
-  Core::Ticket ticket = core_.enter_queue(call.peer, submission.source.size());
+  Admission::Ticket ticket = admission_.enter_queue(call.peer, submission.source.size());
   const std::lock_guard lock{mutex_};
-  core_.ledger.accept(submission, core_.config.max_submits.at(call.run.mode),
-                      core_.config.max_stored_sources);
+  ledger_.accept(submission, config_.max_submits.at(call.run.mode), config_.max_stored_sources);
   Live& live = live_[submission.id];
   live.submission = std::move(submission);
   live.user = call.peer.uid;
@@ -58,40 +66,38 @@ void Submissions::submit(const ToolCall& call, std::shared_ptr<const Problem> pr
 }
 
 void Submissions::start(Live& live, std::shared_ptr<const Problem> problem, const Language& language,
-                        Core::Ticket ticket) {
+                        Admission::Ticket ticket) {
   const std::string id = live.submission.id;
   const std::string& run_id = live.submission.run.run_id;
-  core_.engine.start(
-      core_.graders.for_problem(std::move(problem), language, {.code = live.submission.source}),
-      {.name = "submit_code " + run_id, .user = live.user, .run = run_id},
-      {.on_result =
-           [this, id, ticket = std::move(ticket)](Result judgement) mutable {
-             ticket.reset();
-             finish(id, std::move(judgement));
-           },
-       .on_progress =
-           [this, id](std::size_t done, std::size_t total) {
-             const std::lock_guard lock{mutex_};
-             for (const ToolCall& call : live_.at(id).waiting) call.show_progress(done, total);
-           }});
+  engine_.start(graders_.for_problem(std::move(problem), language, {.code = live.submission.source}),
+                {.name = "submit_code " + run_id, .user = live.user, .run = run_id},
+                {.on_result =
+                     [this, id, ticket = std::move(ticket)](Result result) mutable {
+                       ticket.reset();
+                       finish(id, std::move(result));
+                     },
+                 .on_progress =
+                     [this, id](std::size_t done, std::size_t total) {
+                       const std::lock_guard lock{mutex_};
+                       for (const ToolCall& call : live_.at(id).waiting) call.show_progress(done, total);
+                     }});
 }
 
 void Submissions::await(const ToolCall& call, const std::string& submission_id) {
   const std::lock_guard lock{mutex_};
-  const auto submission = core_.ledger.find_submission(submission_id);
+  const auto submission = ledger_.find_submission(submission_id);
   if (!submission || submission->archived || submission->run.run_id != call.run.run_id) {
     throw Refusal{"not_found", "This run has no submission " + in_quotes(submission_id) +
                                    ". Use the submission_id that submit_code returned."};
   }
   if (const auto live = live_.find(submission_id); live != live_.end()) return wait_for(live->second, call);
-  call.answer(reply_about(*submission, core_.ledger.latest_judgement(submission_id)),
-              log_fields(*submission, false));
+  call.answer(reply_about(*submission, ledger_.latest_result(submission_id)), log_fields(*submission, false));
 }
 
 void Submissions::wait_for(Live& live, const ToolCall& call) {
   live.waiting.push_back(call);
   call.responder->set_deadline(
-      core_.config.batch_timeout,
+      config_.batch_timeout,
       [this, id = live.submission.id, responder = call.responder.get()] { stop_waiting(id, responder); });
 }
 
@@ -108,20 +114,20 @@ void Submissions::stop_waiting(const std::string& id, const Responder* responder
   waiting.erase(call);
 }
 
-void Submissions::finish(const std::string& id, Result judgement) {
+void Submissions::finish(const std::string& id, Result result) {
   const std::lock_guard lock{mutex_};
-  live_.at(id).unrecorded = std::move(judgement);
+  live_.at(id).unrecorded = std::move(result);
   record(id);
 }
 
 // No verdict is told before it is stored.
 void Submissions::record(const std::string& id) {
-  const auto& [submission, waiting, judgement, user] = live_.at(id);
-  Json fields = result_fields(submission, *judgement);
+  const auto& [submission, waiting, result, user] = live_.at(id);
+  Json fields = result_fields(submission, *result);
   if (std::ranges::none_of(waiting, is_submitter)) fields["event"] = "result";
   try {
-    core_.ledger.record(submission, *judgement,
-                        log_line(submission.run, "submit_code", submission.submitted_at, fields));
+    ledger_.record(submission, *result,
+                   log_line(submission.run, "submit_code", submission.submitted_at, fields));
   } catch (const StorageError& error) {
     if (!std::exchange(ledger_failing_, true))
       log::error(std::string{"verdicts wait to be stored: "} + error.what());
@@ -129,7 +135,7 @@ void Submissions::record(const std::string& id) {
   }
   const Live done = std::move(live_.extract(id).mapped());
   ledger_failing_ = false;
-  core_.log.write_owed_lines();
+  log_.write_owed_lines();
   for (const ToolCall& call : done.waiting) {
     if (!is_submitter(call)) call.write_log(log_fields(done.submission, false));
     call.responder->reply(reply_about(done.submission, done.unrecorded));
@@ -160,30 +166,30 @@ void Submissions::while_settled(const std::string& run_id, const std::optional<s
   action();
 }
 
-Json Submissions::reply_about(const Submission& submission, const std::optional<Result>& judgement) {
+Json Submissions::reply_about(const Submission& submission, const std::optional<Result>& result) {
   int used = submission.number;
   try {
-    used = core_.ledger.attempts(submission.run.run_id, submission.problem_id);
+    used = ledger_.attempts(submission.run.run_id, submission.problem_id);
   } catch (const StorageError&) {
     // The submission stands, so an error that says "no attempt was used" would be untrue.
   }
   Json reply{{"submission_id", submission.id},
              {"problem_id", submission.problem_id},
-             {"pending", !judgement},
-             {"submit_count", !judgement || !judgement->failure ? submission.number : used},
-             {"submits_remaining", std::max(0, core_.config.max_submits.at(submission.run.mode) - used)},
+             {"pending", !result},
+             {"submit_count", !result || !result->failure ? submission.number : used},
+             {"submits_remaining", std::max(0, config_.max_submits.at(submission.run.mode) - used)},
              {"warnings", Json::array()}};
-  if (const auto found = core_.bank()->find(submission.problem_id); found && found->problem)
-    reply["warnings"] = file_io_warnings(core_.config, *found->problem, submission.source);
-  if (!judgement) {
+  if (const auto found = catalog_.bank()->find(submission.problem_id); found && found->problem)
+    reply["warnings"] = file_io_warnings(config_, *found->problem, submission.source);
+  if (!result) {
     reply["message"] = "Still being judged. Call get_result with this submission_id; do not submit it again.";
     return reply;
   }
-  if (judgement->failure) {
+  if (result->failure) {
     reply["message"] =
         "The judge failed, not your program. No attempt was used, and you may submit the same code again.";
   }
-  reply.update(encode_result(*judgement, Disclosure::verdicts));
+  reply.update(encode_result(*result, Disclosure::verdicts));
   return fitted(std::move(reply));
 }
 

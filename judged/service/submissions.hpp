@@ -1,6 +1,9 @@
 #pragma once
 
-#include "judged/service/core.hpp"
+#include "judged/engine/engine.hpp"
+#include "judged/graders/graders.hpp"
+#include "judged/service/admission.hpp"
+#include "judged/service/catalog.hpp"
 #include "judged/service/tool_call.hpp"
 
 namespace judged {
@@ -10,10 +13,10 @@ namespace judged {
 class Submissions {
  public:
   // Resumes what an earlier daemon left pending.
-  explicit Submissions(Core& core);
+  Submissions(const Config& config, const Catalog& catalog, Admission& admission, Ledger& ledger, RunLog& log,
+              Graders& graders, Engine& engine);
 
-  void submit(const ToolCall& call, std::shared_ptr<const Problem> problem, const Language& language,
-              std::string source);
+  void submit(const ToolCall& call, Attempt attempt);
   // Answers when it is judged, or as pending after the batch timeout.
   void await(const ToolCall& call, const std::string& submission_id);
 
@@ -31,15 +34,21 @@ class Submissions {
 
   void resume(const std::string& id);
   void start(Live& live, std::shared_ptr<const Problem> problem, const Language& language,
-             Core::Ticket ticket);
+             Admission::Ticket ticket);
   void wait_for(Live& live, const ToolCall& call);
   void stop_waiting(const std::string& id, const Responder* responder);
-  void finish(const std::string& id, Result judgement);
+  void finish(const std::string& id, Result result);
   void record(const std::string& id);
   void record_waiting_verdicts();
-  Json reply_about(const Submission& submission, const std::optional<Result>& judgement);
+  Json reply_about(const Submission& submission, const std::optional<Result>& result);
 
-  Core& core_;
+  const Config& config_;
+  const Catalog& catalog_;
+  Admission& admission_;
+  Ledger& ledger_;
+  RunLog& log_;
+  Graders& graders_;
+  Engine& engine_;
   std::mutex mutex_;
   std::map<std::string, Live> live_;
   bool ledger_failing_{};

@@ -27,6 +27,11 @@ std::string digest_of_code(const std::string& lang, std::string_view code) {
   return fmt::format("lang={} code_md5={} code_bytes={}", head(lang, 40), md5(code), code.size());
 }
 
+bool is_given(Fields& arguments, const std::string& key) {
+  const auto text = arguments.text(key);
+  return text && !text->empty() && *text != "null";
+}
+
 void ToolCall::write_log(const Json& fields) const {
   Json all = logged;
   all.update(fields);

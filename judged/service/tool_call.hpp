@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/fields.hpp"
+#include "judged/graders/problem.hpp"
 #include "judged/ledger/run_log.hpp"
 #include "judged/service/exchange.hpp"
 
@@ -10,6 +12,16 @@ std::string log_line(const RunIdentity& run, const std::string& tool, Micros sta
 
 // The arguments in short, with no code or input in them.
 std::string digest_of_code(const std::string& lang, std::string_view code);
+
+// Some clients send "" or "null" for an optional argument that they leave out.
+bool is_given(Fields& arguments, const std::string& key);
+
+// What run_test and submit_code are called with.
+struct Attempt {
+  std::shared_ptr<const Problem> problem;
+  const Language& language;
+  std::string code;
+};
 
 // One call of a tool, which ends in one reply and one log line.
 struct ToolCall {

@@ -2,13 +2,22 @@
 
 #include "base/fields.hpp"
 #include "judged/service/submissions.hpp"
+#include "judged/service/trials.hpp"
 
 namespace judged {
 
 // The seven tools and their rules.
 class Tools {
  public:
-  Tools(Core& core, Submissions& submissions) : core_{core}, submissions_{submissions} {}
+  Tools(const Config& config, const Catalog& catalog, Admission& admission, Ledger& ledger, RunLog& log,
+        Submissions& submissions, Trials& trials)
+      : config_{config},
+        catalog_{catalog},
+        admission_{admission},
+        ledger_{ledger},
+        log_{log},
+        submissions_{submissions},
+        trials_{trials} {}
 
   // Returns false if the request is none of theirs.
   bool handle(Exchange& exchange);
@@ -18,12 +27,6 @@ class Tools {
     ToolCall call;
     Fields arguments;
     std::string attachment;
-  };
-
-  struct Attempt {
-    std::shared_ptr<const Problem> problem;
-    const Language& language;
-    std::string code;
   };
 
   void require_token(const std::string& run_id, const std::string& token);
@@ -40,8 +43,13 @@ class Tools {
   void get_statistics(Request& request);
   void log_refusal(Request& request);
 
-  Core& core_;
+  const Config& config_;
+  const Catalog& catalog_;
+  Admission& admission_;
+  Ledger& ledger_;
+  RunLog& log_;
   Submissions& submissions_;
+  Trials& trials_;
 };
 
 }  // namespace judged

@@ -37,7 +37,7 @@ TEST_CASE("the ledger keeps quotas, sources and verdicts when it is opened again
   CHECK(contains(refusal_of(ledger, attempt("two")), "submission_id two"));
   CHECK(ledger.pending_ids() == std::vector<std::string>{"two"});
   CHECK(ledger.find_submission("two").value().source == attempt("two").source);
-  const Result stored = ledger.latest_judgement("one").value();
+  const Result stored = ledger.latest_result("one").value();
   REQUIRE(stored.tests.size() == 2);
   CHECK((stored.tests[0].score == 100.0 / 3 && stored.tests[0].memory == Bytes{7} &&
          stored.tests[1].verdict == Verdict::WA));

@@ -15,18 +15,18 @@ Result scored(const std::string& entry, std::string_view outcomes) {
   Problem problem{.stop_at_first_failure = json.contains("stop_at_first_failure"),
                   .tests = std::vector<Test>(outcomes.size())};
   read_groups(fields, problem);
-  Result judgement{.total_score = problem.total_score};
+  Result result{.total_score = problem.total_score};
   for (const char letter : outcomes) {
-    const double worth = problem.tests[judgement.tests.size()].worth;
-    judgement.tests.push_back({.verdict = letter == '+'   ? Verdict::AC
-                                          : letter == 'T' ? Verdict::TLE
-                                                          : Verdict::WA,
-                               .score = letter == '+'   ? worth
-                                        : letter == 'h' ? worth / 2
-                                                        : 0});
+    const double worth = problem.tests[result.tests.size()].worth;
+    result.tests.push_back({.verdict = letter == '+'   ? Verdict::AC
+                                       : letter == 'T' ? Verdict::TLE
+                                                       : Verdict::WA,
+                            .score = letter == '+'   ? worth
+                                     : letter == 'h' ? worth / 2
+                                                     : 0});
   }
-  score(judgement, problem, {Verdict::RE, Verdict::TLE, Verdict::WA});
-  return judgement;
+  score(result, problem, {Verdict::RE, Verdict::TLE, Verdict::WA});
+  return result;
 }
 
 }  // namespace

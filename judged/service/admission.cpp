@@ -1,4 +1,4 @@
-#include "judged/service/user_shares.hpp"
+#include "judged/service/admission.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -11,23 +11,28 @@ constexpr Bytes reserved_disk = mebibytes(64);
 
 }  // namespace
 
-std::shared_ptr<void> UserShares::enter_queue(const Peer& peer, int places) {
-  if (peer.service) return nullptr;
+Admission::Ticket Admission::enter_queue(const Peer& peer, std::size_t bytes) {
+  const int places = 1 + static_cast<int>(bytes >> 20U);
   const std::lock_guard lock{mutex_};
   Share& share = shares_[peer.uid];
-  if (share.places > 0 && 2 * (share.places + places) > config_.max_queue) {
+  if (!peer.service && share.places > 0 && 2 * (share.places + places) > config_.max_queue) {
     throw protocol::Refusal{
         "busy",
         "judged is busy: this user has half of its queue. No attempt was used. Wait a little and try again."};
   }
+  if (queued_ >= config_.max_queue)
+    throw protocol::Refusal{
+        "busy", "judged is busy: its queue is full. No attempt was used. Wait a little and try again."};
   share.places += places;
+  queued_ += places;
   return {nullptr, [this, &share, places](void*) {
             const std::lock_guard leaving{mutex_};
             share.places -= places;
+            queued_ -= places;
           }};
 }
 
-void UserShares::store(const Peer& peer, std::size_t bytes) {
+void Admission::store(const Peer& peer, std::size_t bytes) {
   if (peer.service) return;
   if (std::min(space(config_.state_dir).available, space(config_.runs_dir).available) < reserved_disk.count)
     throw protocol::Refusal{

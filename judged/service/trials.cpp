@@ -1,0 +1,106 @@
+#include "judged/service/trials.hpp"
+
+#include <fmt/core.h>
+
+#include "judged/bank/samples.hpp"
+#include "judged/graders/test_data.hpp"
+#include "judged/service/file_io_warning.hpp"
+#include "judged/service/replies.hpp"
+
+namespace judged {
+namespace {
+
+using protocol::Refusal;
+
+// MCP clients give up after a minute.
+constexpr Micros run_test_patience = std::chrono::seconds{45};
+
+// What run_test runs a program on: its caller's input, one sample, or else all of them.
+struct TrialInput {
+  std::optional<std::string> text;
+  std::optional<std::size_t> sample_no;
+};
+
+TrialInput choose_input(const Problem& problem, Fields& arguments, std::string attachment) {
+  auto text = arguments.flag("stdin_attached") == true ? std::move(attachment) : arguments.text("stdin");
+  const bool by_number = is_given(arguments, "sample_no");
+  if (by_number && text && !text->empty()) throw Refusal{"bad_request", "Give sample_no or stdin, not both."};
+  if (!by_number && (text || problem.evaluator)) {
+    protocol::check_stdin_size(text ? text->size() : 0);
+    return {std::move(text).value_or("")};
+  }
+  if (problem.sample_count == 0)
+    throw Refusal{"bad_request", problem.id + " has no samples. Give stdin instead of sample_no."};
+  if (!by_number) return {};
+  return {.sample_no = arguments.integer("sample_no", 1, static_cast<std::int64_t>(problem.sample_count))};
+}
+
+TestSupply tests_of(TrialInput input, std::shared_ptr<const Problem> problem) {
+  return tests_from_memory([input = std::move(input), problem = std::move(problem)]() mutable {
+    std::vector<GivenTest> tests;
+    if (input.text) {
+      if (!problem->binary) normalise(*input.text);
+      tests.push_back({std::move(*input.text)});
+      return tests;
+    }
+    for (Sample& sample : read_samples(*problem))
+      tests.push_back({std::move(sample.input), std::move(sample.answer)});
+    if (input.sample_no) return std::vector{std::move(tests.at(*input.sample_no - 1))};
+    if (tests.size() == problem->sample_count) return tests;
+    throw std::runtime_error{problem->sample_zip.string() + " has changed; run `judgectl reload`"};
+  });
+}
+
+}  // namespace
+
+void Trials::start(ToolCall& call, Attempt attempt, Fields& arguments, std::string attachment) {
+  auto& [problem, language, code] = attempt;
+  TrialInput input = choose_input(*problem, arguments, std::move(attachment));
+  Admission::Ticket ticket =
+      admission_.enter_queue(call.peer, code.size() + (input.text ? input.text->size() : 0));
+
+  const int count = ledger_.count_run_test(call.run, problem->id);
+  call.logged["run_test_count"] = count;
+  if (input.sample_no) call.logged["sample_no"] = *input.sample_no;
+  Json extras{{"run_test_count", count}, {"warnings", file_io_warnings(config_, *problem, code)}};
+  if (count >= config_.reminder_threshold) {
+    extras["reminder"] = fmt::format(
+        "This is run_test call {} on this problem. Samples are only a first check: reason about the limits "
+        "and edge cases, then use submit_code.",
+        count);
+  }
+
+  // The result and the deadline race to end the call.
+  const auto ended = std::make_shared<std::atomic_flag>();
+  call.responder->set_deadline(std::max(config_.batch_timeout, run_test_patience), [call, ended] {
+    if (!ended->test_and_set())
+      call.refuse({"busy",
+                   "run_test did not end in time: the judge is busy, or the samples take long. Try again, "
+                   "with one sample_no."});
+  });
+  // Only an evaluator could tell whether its problem's samples are answered rightly.
+  const auto first_sample =
+      input.text || problem->evaluator ? std::nullopt : std::optional{input.sample_no.value_or(1)};
+  const std::size_t test_count = input.text || input.sample_no ? 1 : problem->sample_count;
+  auto answer = [call, ended, extras, first_sample,
+                 ticket = std::move(ticket)](const Result& result) mutable {
+    ticket.reset();
+    Json reply = describe_trial(result, first_sample);
+    reply.update(extras);
+    if (ended->test_and_set()) return;
+    if (result.failure && call.responder->over())
+      return call.refuse({"bad_request", "The client left before run_test ended."});
+    call.answer(reply, {{"verdict", reply["verdict"]}});
+  };
+  engine_.start(
+      graders_.for_trial(problem, language, {.code = std::move(code)}, tests_of(std::move(input), problem),
+                         test_count, first_sample ? Checking::with_difference : Checking::none),
+      {.name = "run_test " + call.run.run_id,
+       .user = call.peer.uid,
+       .run = call.run.run_id,
+       .secrecy = Secrecy::open},
+      {std::move(answer), std::bind_front(&ToolCall::show_progress, call),
+       [responder = call.responder] { return responder->over(); }});
+}
+
+}  // namespace judged
