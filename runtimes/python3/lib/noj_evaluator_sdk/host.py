@@ -1,4 +1,4 @@
-"""Runs the evaluator. judged/functions/package.cpp lays out its workspace."""
+"""Runs the evaluator. judged/graders/functions/package.cpp lays out its workspace."""
 
 import io
 import json
