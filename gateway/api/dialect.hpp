@@ -30,7 +30,7 @@ enum class Admission { anyone, token, token_and_rate_limit };
 struct Route {
   std::string method;  // GET also takes HEAD
   std::string path;
-  // Runs on the event loop. It may throw an http::Rejection.
+  // Runs on the event loop. It may throw an http::Rejection, or BadValue for a 400.
   http::Task<http::Response> (*answer)(ApiCall& call);
   Admission admission = Admission::token_and_rate_limit;
 };

@@ -63,6 +63,9 @@ http::Task<http::Response> Router::handle(http::Exchange& exchange) {
   call.wildcards = std::move(match.wildcards);
   try {
     co_return co_await match.route->answer(call);
+  } catch (const BadValue& fault) {
+    const std::string message = fault.what();
+    throw http::Rejection{400, message.ends_with('.') ? message : message + "."};
   } catch (const StoreUnavailable&) {
     throw http::Rejection{
         503, "This node cannot reach Redis. Ask again later, or another node.", {{"Retry-After", "5"}}};

@@ -99,12 +99,12 @@ void ClusterNode::give_back(const StoredJob& job) {
   queue_.give_back(job);
 }
 
-bool ClusterNode::finish(const StoredJob& job, const StoredResult& outcome) {
+bool ClusterNode::finish(const StoredJob& job, const StoredResult& result) {
   std::unique_lock lock{mutex_};
   // Sent from here, it follows the match's updates.
   const bool keeps_callback = !job.finish_url.empty() && callbacks_.size() < max_held_callbacks;
   lock.unlock();
-  const bool first = queue_.finish(job, outcome, keeps_callback);
+  const bool first = queue_.finish(job, result, keeps_callback);
   if (!first) log::warn("job " + job.id + " has ended elsewhere, so this node's result is dropped");
   lock.lock();
   jobs_.erase(job.id);

@@ -18,7 +18,7 @@ class ClusterNode final : public JobStore {
   bool add(const StoredJob& job, const std::string& caller) override { return queue_.add(job, caller); }
   std::optional<StoredJob> take(const std::string& type, const std::stop_token& stop) override;
   void give_back(const StoredJob& job) override;
-  bool finish(const StoredJob& job, const StoredResult& outcome) override;
+  bool finish(const StoredJob& job, const StoredResult& result) override;
   std::optional<OwedCallback> take_callback(const std::stop_token& stop) override;
   void settle_callback(const OwedCallback& callback, std::optional<Micros> retry_after) override;
   std::optional<JobStatus> status(const std::string& id) override { return queue_.status(id); }

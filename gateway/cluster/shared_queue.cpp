@@ -102,14 +102,14 @@ void SharedQueue::give_back(const StoredJob& job) {
   step({"give_back", node_, job.id, std::to_string(job.interruptions)});
 }
 
-bool SharedQueue::finish(const StoredJob& job, const StoredResult& outcome, bool keep_callback) {
+bool SharedQueue::finish(const StoredJob& job, const StoredResult& result, bool keep_callback) {
   const std::vector<std::string> numbers{
       std::to_string(time_now().count()), millis_text(keep_callback ? claim_time_ : Millis{}),
       std::to_string(limits_.kept_results), std::to_string(limits_.kept_result_bytes()),
       millis_text(limits_.globaldata_lifetime)};
-  RedisCommand arguments{"finish", node_, job.id, outcome.result, outcome.failed_reason};
+  RedisCommand arguments{"finish", node_, job.id, result.body, result.failed_reason};
   arguments.insert(arguments.end(), numbers.begin(), numbers.end());
-  for (const auto& [bot_id, value] : outcome.globaldata) arguments.insert(arguments.end(), {bot_id, value});
+  for (const auto& [bot_id, value] : result.globaldata) arguments.insert(arguments.end(), {bot_id, value});
   return step(arguments).number() == 1;
 }
 

@@ -21,7 +21,7 @@ class SharedQueue {
   std::optional<StoredJob> claim(const std::string& type, int most_interruptions);
   void give_back(const StoredJob& job);
   // With `keep_callback`, the callback that is now owed starts out as this node's.
-  bool finish(const StoredJob& job, const StoredResult& outcome, bool keep_callback);
+  bool finish(const StoredJob& job, const StoredResult& result, bool keep_callback);
 
   std::optional<OwedCallback> take_callback();
   void settle_callback(const OwedCallback& callback, std::optional<Micros> retry_after);

@@ -32,10 +32,10 @@ http::Response queue_job(const ApiCall& call, std::string body) {
                 .accepted_at = time_now()};
   {
     const Json request = parse_request(job.request);
-    const RequestFields fields{request};
-    job.type = fields.choice("type", {oj_type, match_type});
-    std::vector<std::string> urls = kind_of(job.type).check(fields);
-    job.finish_url = fields.callback_url("finish");
+    const Fields fields{request, Fields::Typing::strict};
+    job.type = fields.required_choice("type", {oj_type, match_type});
+    std::vector<std::string> urls = kind_of(job.type, fields).check(fields);
+    job.finish_url = read_callback_url(fields, "finish");
     if (fields.has("callback") && job.finish_url.empty())
       fields.section("callback").reject("finish", "a URL, unless callback is left out");
     if (!job.finish_url.empty()) urls.push_back(job.finish_url);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/jobs/request_fields.hpp"
+#include "gateway/jobs/job_fields.hpp"
 #include "gateway/outgoing/callbacks.hpp"
 #include "protocol/client.hpp"
 
@@ -21,24 +21,33 @@ struct JobServices {
 // A job that a worker has taken.
 struct Assignment {
   const StoredJob& job;
-  RequestFields request;
+  Fields request;
   protocol::Client& daemon;
   const std::vector<std::string>& languages;  // those that the daemon has on
   const JobServices& services;
 };
 
 struct JobKind {
-  // Throws an http::Rejection. Returns the URLs, other than the finish callback's, that the job would call.
-  std::vector<std::string> (*check)(const RequestFields& request);
+  // Throws BadValue. Returns the URLs, other than the finish callback's, that the job would call.
+  std::vector<std::string> (*check)(const Fields& request);
   // Throws what protocol::Client throws.
   StoredResult (*run)(const Assignment& assignment);
   // The finish body, without its verdict, of a job that could not be judged.
-  Json (*blank_result)(const RequestFields& request);
+  Json (*blank_result)(const Fields& request);
 };
 
 extern const JobKind oj_kind;
+extern const JobKind benchmark_kind;
 extern const JobKind match_kind;
 
-inline const JobKind& kind_of(const std::string& type) { return type == oj_type ? oj_kind : match_kind; }
+Json blank_oj_result(const Fields& request);
+
+// Botzone's verdict for a fault of the judge or of a checker.
+inline constexpr const char* system_error_name = "SE";
+
+inline const JobKind& kind_of(const std::string& type, const Fields& request) {
+  if (type == match_type) return match_kind;
+  return request.value("judgeMode") == "benchmark" ? benchmark_kind : oj_kind;
+}
 
 }  // namespace judged::gateway

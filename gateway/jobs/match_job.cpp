@@ -4,6 +4,7 @@
 #include "gateway/jobs/job_kind.hpp"
 #include "gateway/outgoing/call_relay.hpp"
 #include "http/client.hpp"
+#include "model/verdict.hpp"
 
 namespace judged::gateway {
 namespace {
@@ -18,49 +19,49 @@ struct MatchRequest {
   std::string update_url;
 };
 
-Json read_webhook_player(const RequestFields& fields) {
-  return {
-      {"url", fields.url("externalUrl")},
-      {"timeout_ms", fields.has("webhookTimeoutMs") ? fields.number("webhookTimeoutMs", 1, 360'000) : 10'000},
-      {"time_limit_ms", 1000},
-      {"memory_limit_mb", 256}};
+Json read_webhook_player(const Fields& fields) {
+  return {{"url", read_url(fields, "externalUrl")},
+          {"timeout_ms", std::llround(fields.number("webhookTimeoutMs", 1, 360'000).value_or(10'000))},
+          {"time_limit_ms", 1000},
+          {"memory_limit_mb", 256}};
 }
 
-void read_player(const std::string& seat, const RequestFields& fields, MatchRequest& match) {
-  const bool webhook = fields.optional_choice("runnerType", {"code", "webhook"}) == "webhook";
+void read_player(const std::string& seat, const Fields& fields, MatchRequest& match) {
+  const bool webhook = fields.choice("runnerType", {"code", "webhook"}) == "webhook";
   if (webhook && match.arguments["run_mode"] != "restart")
     fields.reject("runnerType", "code in a longrun match");
   Json& player = match.arguments["players"][seat];
   player = webhook ? read_webhook_player(fields)
-                   : Json{{"lang", runtime_id(fields.name("language"))}, {"source", fields.source("source")}};
+                   : Json{{"lang", runtime_id(read_name(fields, "language"))},
+                          {"source", read_source(fields, "source")}};
   if (!webhook || fields.has("limit")) {
-    player["time_limit_ms"] = fields.section("limit").milliseconds("time");
-    player["memory_limit_mb"] = fields.section("limit").megabytes("memory");
+    player["time_limit_ms"] = read_time_limit(fields.required_section("limit"), "time").count();
+    player["memory_limit_mb"] = read_memory_limit(fields.section("limit"), "memory").count >> 20U;
   }
-  if (fields.flag("simpleIo")) player["simple_io"] = true;
+  if (fields.flag("simpleIo") == true) player["simple_io"] = true;
   const std::string program = player[webhook ? "url" : "source"];
   if (webhook) match.webhooks.push_back(program);
 
   const Json& bot_id = fields.value("botId");
   match.bot_ids[seat] = bot_id.is_null()             ? "sha256 " + sha256(program)
                         : bot_id.is_number_integer() ? "id " + to_text(bot_id)
-                                                     : "id " + fields.name("botId");
+                                                     : "id " + read_name(fields, "botId");
 }
 
-MatchRequest read_match_request(const RequestFields& fields) {
+MatchRequest read_match_request(const Fields& fields) {
   if (text_size_up_to(max_initdata_bytes, fields.value("initdata")) > max_initdata_bytes)
     fields.reject("initdata", "at most 1 MiB");
-  MatchRequest match{.update_url = fields.callback_url("update")};
-  match.arguments = {{"protocol", fields.optional_choice("protocol", {"neo", "classic"})},
-                     {"run_mode", fields.optional_choice("runMode", {"restart", "longrun"})},
+  MatchRequest match{.update_url = read_callback_url(fields, "update")};
+  match.arguments = {{"protocol", fields.choice("protocol", {"neo", "classic"}).value_or("neo")},
+                     {"run_mode", fields.choice("runMode", {"restart", "longrun"}).value_or("restart")},
                      {"initdata", fields.has("initdata") ? fields.value("initdata") : Json("")}};
-  const RequestFields game = fields.section("game");
+  const Fields game = fields.required_section("game");
   const Json& seats = fields.value("game");
   if (seats.empty() || seats.size() > max_players) fields.reject("game", "a map of 1 to 64 participants");
   for (const auto& seat : seats.items()) {
     if (seat.key().empty() || seat.key().size() > 64)
       fields.reject("game", "a map whose ids have 1 to 64 bytes");
-    read_player(seat.key(), game.section(seat.key()), match);
+    read_player(seat.key(), game.required_section(seat.key()), match);
   }
   return match;
 }
@@ -91,11 +92,12 @@ protocol::ProgressHandler update_sender(const Assignment& assignment, const std:
   };
 }
 
-std::string match_verdict(const Json& finish) {
+// The daemon writes the record in Botzone's words, with "forfeit" among them.
+std::string match_label(const Json& finish) {
   for (const Json& compile : finish.value("compiles", Json::array())) {
-    if (compile.value("verdict", "") == "CE") return "CE";
+    if (compile.value("verdict", "") == name_of(Verdict::CE)) return name_of(Verdict::CE);
   }
-  return finish.value("verdict", "OK");
+  return finish.value("verdict", name_of(Verdict::OK));
 }
 
 StoredResult run_match(const Assignment& assignment) {
@@ -124,19 +126,19 @@ StoredResult run_match(const Assignment& assignment) {
           .body;
   Json& finish = played.at("finish");
   finish["jobId"] = assignment.job.id;
-  StoredResult outcome{.result = to_text(finish), .verdict = match_verdict(finish)};
+  StoredResult result{.body = to_text(finish), .label = match_label(finish)};
   for (const auto& written : played["globaldata"].items())
-    outcome.globaldata[match.bot_ids.at(written.key())] = written.value();
-  return outcome;
+    result.globaldata[match.bot_ids.at(written.key())] = written.value();
+  return result;
 }
 
-std::vector<std::string> check_match(const RequestFields& request) {
+std::vector<std::string> check_match(const Fields& request) {
   MatchRequest match = read_match_request(request);
   if (!match.update_url.empty()) match.webhooks.push_back(match.update_url);
   return std::move(match.webhooks);
 }
 
-Json blank_match_result(const RequestFields& request) {
+Json blank_match_result(const Fields& request) {
   Json scores = Json::object();
   for (const auto& seat : request.value("game").items()) {
     if (seat.key() != "judger") scores[seat.key()] = 0;

@@ -1,11 +1,10 @@
 // A program against tests that come with it.
 #include <algorithm>
-#include <cmath>
 #include <set>
 
-#include "gateway/jobs/benchmark_job.hpp"
+#include "base/json_size.hpp"
 #include "gateway/jobs/job_kind.hpp"
-#include "protocol/upload.hpp"
+#include "protocol/run_job.hpp"
 
 namespace judged::gateway {
 namespace {
@@ -13,167 +12,126 @@ namespace {
 constexpr std::size_t max_testcases = 1000;
 constexpr std::size_t max_test_bytes = 10U << 20U;
 constexpr std::size_t max_all_test_bytes = 100U << 20U;
-constexpr int kept_output_bytes = 8192;
-// Fewer, so that a cut can be told.
+// Fewer than are kept, so that a cut can be told.
 constexpr std::size_t shown_output_bytes = 8000;
-constexpr const char* botzone_cpp_options = "-O2 -std=c++17 -DONLINE_JUDGE -static";
 
-struct OjProgram {
-  std::string language;
-  std::string source;
-};
-
-struct OjTestcase {
-  Json id;
-  std::string_view input;
-  std::string_view expected;
-};
-
-struct OjRequest {
-  OjProgram solution;
-  std::optional<OjProgram> checker;
-  std::vector<OjTestcase> testcases;
-  Json problem;  // as in problems.json
-};
-
-Json oj_limits(const RequestFields& fields, bool required) {
-  Json limits = Json::object();
-  if (required || fields.has("timeLimitMs"))
-    limits["time_limit_cpu"] = static_cast<double>(fields.milliseconds("timeLimitMs")) / 1000;
-  if (required || fields.has("memoryLimitMb"))
-    limits["memory_limit_kb"] = fields.megabytes("memoryLimitMb") * 1024;
-  return limits;
+Source read_program(const Fields& fields, const std::string& language_key, const std::string& source_key) {
+  Source source{runtime_id(read_name(fields, language_key)), read_source(fields, source_key)};
+  if (source.language == "cpp") source.options = split("-O2 -std=c++17 -DONLINE_JUDGE -static");
+  return source;
 }
 
-// The daemon tells its language by the extension.
-std::string checker_file(const std::string& language) {
-  static const std::map<std::string, std::string> extensions{
-      {"python3", "py"}, {"typescript", "ts"}, {"javascript", "js"}};
-  const auto known = extensions.find(runtime_id(language));
-  return "checker/checker." + (known == extensions.end() ? "cpp" : known->second);
+std::optional<GivenChecker> read_checker(const Fields& fields) {
+  const bool testlib_order = fields.choice("checkerStyle", {"neo", "testlib"}) == "testlib";
+  if (fields.choice("judgeMode", {"standard", "checker"}) != "checker") return std::nullopt;
+  GivenChecker checker{read_program(fields, "checkerLanguage", "checkerSource"),
+                       testlib_order ? "testlib" : "input-expected-actual"};
+  checker.limits.memory = mebibytes(256);
+  return checker;
 }
 
-void read_checker(const RequestFields& fields, OjRequest& oj) {
-  const bool testlib_order = fields.optional_choice("checkerStyle", {"neo", "testlib"}) == "testlib";
-  oj.problem["checker"] = "lines";
-  if (fields.optional_choice("judgeMode", {"standard", "checker"}) == "standard") return;
-  OjProgram checker{fields.name("checkerLanguage"), fields.source("checkerSource")};
-  oj.problem["checker"] = {{"type", "custom"},
-                           {"convention", testlib_order ? "testlib" : "input-expected-actual"},
-                           {"source", checker_file(checker.language)},
-                           {"memory_limit_kb", 256 * 1024}};
-  if (checker.language == "cpp") oj.problem["checker"]["compiler_options"] = botzone_cpp_options;
-  oj.checker = std::move(checker);
-}
-
-OjRequest read_oj_request(const RequestFields& fields) {
-  OjRequest oj{.solution = {fields.name("language"), fields.source("source")}};
-  oj.problem = oj_limits(fields, true);
-  oj.problem["languages"] = Json::array({runtime_id(oj.solution.language)});
-  if (oj.solution.language == "cpp") oj.problem["compiler_options"] = botzone_cpp_options;
-  read_checker(fields, oj);
+Job read_oj_job(const Fields& fields, TestBytes wanted) {
+  Source source = read_program(fields, "language", "source");
+  GivenTests given{
+      .limits = limits_of(read_time_limit(fields, "timeLimitMs"), read_memory_limit(fields, "memoryLimitMb")),
+      .comparison = "lines",
+      .checker = read_checker(fields),
+      .kept_output = Excerpt::end_bytes};
   std::set<std::string> ids;
   std::size_t bytes = 0;
-  for (const RequestFields& test : fields.sections("testcases", max_testcases)) {
+  for (const Fields& test : fields.required_sections("testcases", max_testcases)) {
     if (!test.has("id") || !ids.insert(to_text(test.value("id"))).second)
       test.reject("id", "one that no other test case has");
-    oj.testcases.push_back(
-        {test.value("id"), test.text("input", max_test_bytes), test.text("expectedOutput", max_test_bytes)});
-    bytes += oj.testcases.back().input.size() + oj.testcases.back().expected.size();
-    if (Json own = oj_limits(test, false); !own.empty()) {
-      own["tests"] = std::to_string(oj.testcases.size());
-      oj.problem["overrides"].push_back(std::move(own));
-    }
+    given.tests.push_back(read_test(test, max_test_bytes, wanted));
+    bytes += string_bytes_in(test.value("input")) + string_bytes_in(test.value("expectedOutput"));
+    const Limits own =
+        limits_of(test.has("timeLimitMs") ? read_time_limit(test, "timeLimitMs") : given.limits.cpu,
+                  test.has("memoryLimitMb") ? read_memory_limit(test, "memoryLimitMb") : given.limits.memory);
+    if (own != given.limits) given.tests.back().limits = own;
   }
   if (bytes > max_all_test_bytes) fields.reject("testcases", "at most 100 MiB in all");
-  return oj;
+  return {std::move(source), std::move(given)};
 }
 
-Json oj_compile_error(const std::string& message) {
-  return {{"verdict", "CE"},
-          {"testcases", Json::array()},
-          {"compile", {{"verdict", "CE"}, {"message", message}}}};
+// Botzone's word for it.
+std::string botzone_name(Verdict verdict) {
+  return verdict == Verdict::IE ? system_error_name : name_of(verdict);
 }
 
-Json describe_testcase(const Json& id, const Json& point) {
-  const std::string verdict = point.at("status") == "IE" ? "SE" : point.at("status");
+Json describe_testcase(const Json& id, const TestResult& test) {
   Json testcase{{"id", id},
-                {"verdict", verdict},
-                {"timeMs", std::llround(point.at("time").get<double>() * 1000)},
-                {"memoryKb", point.at("memory")}};
-  if (verdict == "AC" || verdict == "WA" || verdict == "PE" || verdict == "SE") {
-    const std::string output = point.at("stdout");
-    testcase["actualOutput"] = head(output, shown_output_bytes);
-    if (output.size() > shown_output_bytes) testcase["actualOutputCut"] = true;
+                {"verdict", botzone_name(test.verdict)},
+                {"timeMs", std::chrono::round<std::chrono::milliseconds>(test.cpu).count()},
+                {"memoryKb", to_kibibytes(test.memory)}};
+  constexpr std::array checked{Verdict::AC, Verdict::WA, Verdict::PE, Verdict::IE};
+  if (std::ranges::count(checked, test.verdict) > 0) {
+    testcase["actualOutput"] = head(test.output.head, shown_output_bytes);
+    if (test.output.head.size() > shown_output_bytes) testcase["actualOutputCut"] = true;
   }
-  std::string message = verdict == "RE" ? point.value("stderr", "") : "";
-  if (message.empty()) message = point.value("message", "");
-  if (!message.empty()) testcase["message"] = message;
+  const bool errors_say_why = test.verdict == Verdict::RE && !test.error.tail.empty();
+  if (const std::string& message = errors_say_why ? test.error.tail : test.message; !message.empty())
+    testcase["message"] = message;
   return testcase;
 }
 
-Json describe_judged(const OjRequest& oj, const Json& judged) {
-  if (judged.at("machine_failure") == true) {
-    const std::string cause = judged.value("message", "");
-    const std::string sign = "the problem's checker.";
-    if (!cause.starts_with(sign)) throw protocol::Refusal{"internal", cause};
-    return oj_compile_error("checker: " + cause.substr(cause.find(": ") + 2));
-  }
-  if (judged.at("final_status") == "CE") return oj_compile_error(judged.value("compile_output", ""));
-  Json result{{"verdict", "AC"}, {"compile", {{"verdict", "OK"}}}};
-  for (std::size_t index = 0; index < oj.testcases.size(); ++index) {
-    Json testcase = describe_testcase(oj.testcases[index].id, judged.at("points").at(index));
-    if (result["verdict"] == "AC") result["verdict"] = testcase["verdict"];
-    result["testcases"].push_back(std::move(testcase));
-  }
-  return result;
+StoredResult oj_result(const Assignment& assignment, Verdict verdict, Json testcases, Json compile) {
+  return {.body = to_text({{"jobId", assignment.job.id},
+                           {"verdict", botzone_name(verdict)},
+                           {"testcases", std::move(testcases)},
+                           {"compile", std::move(compile)}}),
+          .label = botzone_name(verdict)};
 }
 
-Json judge_oj(const Assignment& assignment) {
-  const OjRequest oj = read_oj_request(assignment.request);
-  const auto is_off = [&](const OjProgram& program) {
-    return std::ranges::count(assignment.languages, runtime_id(program.language)) == 0;
-  };
-  const auto say_off = [&](const OjProgram& program) {
-    return "The language " + in_quotes(program.language) +
-           " is not available. Use one of: " + replace_all(join(assignment.languages), "python3", "python") +
-           ".";
-  };
-  if (is_off(oj.solution)) return oj_compile_error(say_off(oj.solution));
-  if (oj.checker && is_off(*oj.checker)) return oj_compile_error("checker: " + say_off(*oj.checker));
+StoredResult compile_error(const Assignment& assignment, const std::string& message) {
+  return oj_result(assignment, Verdict::CE, Json::array(), {{"verdict", Verdict::CE}, {"message", message}});
+}
 
-  protocol::Upload files{assignment.daemon};
-  for (std::size_t index = 0; index < oj.testcases.size(); ++index) {
-    files.add_bytes(std::to_string(index + 1) + ".in", oj.testcases[index].input);
-    files.add_bytes(std::to_string(index + 1) + ".ans", oj.testcases[index].expected);
-  }
-  if (oj.checker) files.add_bytes(checker_file(oj.checker->language), oj.checker->source);
-  files.flush();
-  return describe_judged(oj, protocol::judge_uploaded(assignment.daemon, oj.problem, oj.solution.source,
-                                                      {{"lang", runtime_id(oj.solution.language)},
-                                                       {"keep_output", kept_output_bytes}}));
+// Empty if the daemon has the language on.
+std::string why_unavailable(const Assignment& assignment, const std::string& language_key) {
+  const std::string language = read_name(assignment.request, language_key);
+  if (std::ranges::count(assignment.languages, runtime_id(language)) > 0) return "";
+  return "The language " + in_quotes(language) +
+         " is not available. Use one of: " + replace_all(join(assignment.languages), "python3", "python") +
+         ".";
 }
 
 StoredResult run_oj(const Assignment& assignment) {
-  Json result = is_benchmark_job(assignment.request) ? judge_benchmark_job(assignment) : judge_oj(assignment);
-  result["jobId"] = assignment.job.id;
-  return {.result = to_text(result), .verdict = result.at("verdict")};
+  const Job job = read_oj_job(assignment.request, TestBytes::copy);
+  if (const std::string why = why_unavailable(assignment, "language"); !why.empty())
+    return compile_error(assignment, why);
+  if (std::get<GivenTests>(job.work).checker) {
+    if (const std::string why = why_unavailable(assignment, "checkerLanguage"); !why.empty())
+      return compile_error(assignment, "checker: " + why);
+  }
+
+  const Result judged = protocol::run_job(assignment.daemon, job);
+  if (const auto& failure = judged.failure) {
+    if (failure->blame == Failure::Blame::machine) throw protocol::Refusal{"internal", failure->message};
+    return compile_error(
+        assignment,
+        "checker: " + (failure->compile_output.empty() ? failure->message : failure->compile_output));
+  }
+  if (judged.verdict == Verdict::CE) return compile_error(assignment, judged.compile_output);
+  Verdict first_failure = Verdict::AC;
+  Json testcases = Json::array();
+  for (const Json& asked : assignment.request.value("testcases")) {
+    const TestResult& test = judged.tests.at(testcases.size());
+    if (first_failure == Verdict::AC) first_failure = test.verdict;
+    testcases.push_back(describe_testcase(asked.at("id"), test));
+  }
+  return oj_result(assignment, first_failure, std::move(testcases), {{"verdict", Verdict::OK}});
 }
 
-std::vector<std::string> check_oj(const RequestFields& request) {
-  if (is_benchmark_job(request)) {
-    check_benchmark_job(request);
-  } else {
-    read_oj_request(request);
-  }
+std::vector<std::string> check_oj(const Fields& request) {
+  read_oj_job(request, TestBytes::check);
   return {};
 }
 
-Json blank_oj_result(const RequestFields&) {
-  return {{"testcases", Json::array()}, {"compile", {{"verdict", "SE"}}}};
-}
-
 }  // namespace
+
+Json blank_oj_result(const Fields&) {
+  return {{"testcases", Json::array()}, {"compile", {{"verdict", system_error_name}}}};
+}
 
 const JobKind oj_kind{check_oj, run_oj, blank_oj_result};
 

@@ -14,9 +14,12 @@ constexpr std::size_t matches_per_daemon_worker = 4;
 
 StoredResult system_error(const StoredJob& job, const Json& request, const std::string& reason) {
   log::warn("job " + job.id + " failed: " + reason);
-  Json result = kind_of(job.type).blank_result(RequestFields{request});
-  result.update({{"jobId", job.id}, {"verdict", "SE"}, {"reason", reason}});
-  return {.result = to_text(result), .verdict = "SE", .failed_reason = reason.empty() ? "unknown" : reason};
+  const Fields fields{request, Fields::Typing::strict};
+  Json result = kind_of(job.type, fields).blank_result(fields);
+  result.update({{"jobId", job.id}, {"verdict", system_error_name}, {"reason", reason}});
+  return {.body = to_text(result),
+          .label = system_error_name,
+          .failed_reason = reason.empty() ? "unknown" : reason};
 }
 
 }  // namespace
@@ -58,9 +61,9 @@ void Workers::work(const std::string& type, const std::stop_token& stop) {
       std::optional<StoredJob> job = services_.store.take(type, stop);
       if (!job) return;
       const Micros started = time_now();
-      const std::optional<StoredResult> outcome = attempt(*job, link, stop);
-      settle(*job, outcome, started, stop);
-      if (outcome) continue;
+      const std::optional<StoredResult> result = attempt(*job, link, stop);
+      settle(*job, result, started, stop);
+      if (result) continue;
     } catch (const std::exception& fault) {
       log::warn(std::string{"cannot take a job: "} + fault.what());
     }
@@ -81,8 +84,8 @@ std::optional<StoredResult> Workers::attempt(StoredJob& job, std::optional<Link>
     // A daemon that ended while the worker was idle is not this job's doing.
     if (!link || !link->daemon.is_ready()) link.emplace(services_.socket, stop);
     begun = true;
-    return kind_of(job.type).run(
-        {job, RequestFields{request}, link->daemon, link->capacity.languages, services_});
+    const Fields fields{request, Fields::Typing::strict};
+    return kind_of(job.type, fields).run({job, fields, link->daemon, link->capacity.languages, services_});
   } catch (const protocol::Unreachable&) {
     if (begun && !stop.stop_requested()) ++job.interruptions;
     return std::nullopt;
@@ -97,12 +100,12 @@ std::optional<StoredResult> Workers::attempt(StoredJob& job, std::optional<Link>
 }
 
 // A result is held until the store takes it, which a full disk may delay.
-void Workers::settle(const StoredJob& job, const std::optional<StoredResult>& outcome, Micros started,
+void Workers::settle(const StoredJob& job, const std::optional<StoredResult>& result, Micros started,
                      const std::stop_token& stop) const {
   for (;; pause(2s, stop)) {
     try {
-      if (!outcome) return services_.store.give_back(job);
-      if (!services_.store.finish(job, *outcome)) return;
+      if (!result) return services_.store.give_back(job);
+      if (!services_.store.finish(job, *result)) return;
       break;
     } catch (const std::exception& fault) {
       log::warn("job " + job.id + " cannot be stored yet: " + fault.what());
@@ -110,14 +113,14 @@ void Workers::settle(const StoredJob& job, const std::optional<StoredResult>& ou
     }
   }
   const Micros ended = time_now();
-  services_.metrics.job_finished(job.type, outcome->verdict, started - job.accepted_at, ended - started);
+  services_.metrics.job_finished(job.type, result->label, started - job.accepted_at, ended - started);
   services_.tracer.record_step(job.id, job.correlation, {"queue", job.accepted_at, started});
   services_.tracer.record_job(job.id, job.correlation,
                               {"judge " + job.type,
                                job.accepted_at,
                                ended,
-                               {{"job.id", job.id}, {"job.verdict", outcome->verdict}},
-                               outcome->failed_reason});
+                               {{"job.id", job.id}, {"job.verdict", result->label}},
+                               result->failed_reason});
 }
 
 }  // namespace judged::gateway

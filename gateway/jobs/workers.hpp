@@ -35,7 +35,7 @@ class Workers {
   // Nothing if the job has to be tried again.
   std::optional<StoredResult> attempt(StoredJob& job, std::optional<Link>& link,
                                       const std::stop_token& stop) const;
-  void settle(const StoredJob& job, const std::optional<StoredResult>& outcome, Micros started,
+  void settle(const StoredJob& job, const std::optional<StoredResult>& result, Micros started,
               const std::stop_token& stop) const;
 
   const JobServices& services_;

@@ -1,14 +1,14 @@
 #include "gateway/neuro_oj/task.hpp"
 
-#include <cmath>
-
 #include "base/digest.hpp"
+#include "base/fields.hpp"
+#include "base/json_size.hpp"
 #include "base/json_syntax.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "gateway/jobs/request_fields.hpp"
 #include "gateway/neuro_oj/download.hpp"
 #include "gateway/outgoing/llm.hpp"
+#include "model/codec.hpp"
 #include "packages/extract.hpp"
 #include "packages/formats/neuro_oj.hpp"
 #include "packages/staging.hpp"
@@ -34,8 +34,8 @@ packages::Package unpacked_package(const std::string& zip, const std::filesystem
   return {folder, "package", folder};
 }
 
-void grant_llm(const RequestFields& task, Json& evaluator) {
-  const RequestFields llm = task.section("llm");
+void grant_llm(const Fields& task, Json& evaluator) {
+  const Fields llm = task.section("llm");
   evaluator["llm"] = Json::object();
   if (!llm.value("allowed_models").empty()) evaluator["llm"]["models"] = llm.value("allowed_models");
   Json& variables = evaluator["environment"];
@@ -44,58 +44,62 @@ void grant_llm(const RequestFields& task, Json& evaluator) {
   if (llm.has("provider_id")) variables["NOJ_LLM_PROVIDER_ID"] = llm.value("provider_id");
 }
 
-std::string noj_output(const Json& evaluator, const std::string& judge_says) {
-  std::string errors = evaluator.at("stderr");
+std::string noj_output(const EvaluatorReport::Secret& evaluator, const std::string& judge_says) {
+  std::string errors = evaluator.error;
   if (!judge_says.empty()) errors += (errors.empty() || errors.ends_with('\n') ? "" : "\n") + judge_says;
-  return evaluator.at("stdout").get<std::string>() + (errors.empty() ? "" : "\n--- STDERR ---\n" + errors);
+  return evaluator.output + (errors.empty() ? "" : "\n--- STDERR ---\n" + errors);
 }
 
 }  // namespace
 
 NojTask NojTask::parse(std::string_view message) {
   Json fields = parse_json(message, max_request_values);
-  if (!RequestFields{fields}.value("submission_id").is_string()) throw BadJson{"it has no submission_id"};
+  if (!fields.contains("submission_id") || !fields["submission_id"].is_string())
+    throw BadJson{"it has no submission_id"};
   return NojTask{std::move(fields)};
 }
 
-Json NojTask::ask_daemon(const std::string& socket, const std::stop_token& stop) const {
-  const RequestFields task{fields_};
-  task.choice("language", {"python3", "python"});
-  const std::string code{task.text("code", protocol::max_source_bytes)};
-  task.section("runtime_config");
+Result NojTask::ask_daemon(const std::string& socket, const std::stop_token& stop) const {
+  const Fields task{fields_, Fields::Typing::strict};
+  task.required_choice("language", {"python3", "python"});
+  const std::string code{task.required_view("code", protocol::max_source_bytes)};
+  task.required_section("runtime_config");
   if (!task.value("download_url").is_string()) task.reject("download_url", "the evaluator's package");
   const packages::Staging scratch{std::filesystem::temp_directory_path() / ""};
   const packages::Package package =
-      unpacked_package(download_package(task.text("download_url", SIZE_MAX), stop), scratch.path());
+      unpacked_package(download_package(task.required_view("download_url", SIZE_MAX), stop), scratch.path());
   packages::Draft draft = packages::read_neuro_task(package, task.value("runtime_config"));
   if (task.has("llm")) grant_llm(task, draft.entry["evaluator"]);
   std::optional<CallRelay> sites_gateway;
   if (task.has("llm") && task.section("llm").has("gateway_url")) {
-    const RequestFields llm = task.section("llm");
+    const Fields llm = task.section("llm");
+    // The reader's own message would quote it, and a submitter sees that.
+    if (const Json& token = llm.value("eval_token"); !token.is_string() || string_bytes_in(token) > 8192)
+      throw BadValue{"llm.eval_token must be a string of at most 8192 bytes"};
     const std::string channel = draft.entry["evaluator"]["llm"]["channel"] = random_token();
     sites_gateway.emplace(socket, channel,
-                          llm_carrier(http::Url::parse(std::string{llm.text("gateway_url", 2048)}),
-                                      std::string{llm.text("eval_token", 8192)}));
+                          llm_carrier(http::Url::parse(std::string{llm.required_view("gateway_url", 2048)}),
+                                      llm.required_text("eval_token")));
   }
 
   protocol::Client daemon{socket};
   const std::stop_callback hang_up{stop, [&] { daemon.interrupt(); }};
   packages::upload(daemon, draft);
-  return protocol::judge_uploaded(daemon, draft.entry, code, {{"lang", "python3"}});
+  return decode_result(protocol::judge_uploaded(daemon, draft.entry, code, {{"lang", "python3"}}));
 }
 
 std::string NojTask::judge(const std::string& socket, const std::stop_token& stop) const try {
-  const Json judged = ask_daemon(socket, stop);
-  if (!judged.contains("evaluator"))
-    return error_result(judged.value("compile_output", "") + judged.value("message", ""));
-  const Json& evaluator = judged.at("evaluator");
-  const Json& point = judged.at("points").at(0);
-  return result_message({{"status", judged.at("end_state")},
-                         {"score", evaluator.at("hundredths")},
-                         {"output", noj_output(evaluator, point.value("message", ""))},
-                         {"time_ms", std::llround(point.at("time").get<double>() * 1000)},
-                         {"memory_kb", point.at("memory")}},
-                        evaluator.at("details"));
+  const Result judged = ask_daemon(socket, stop);
+  if (judged.failure) return error_result(judged.failure->message);
+  if (!judged.evaluator || !judged.evaluator->secret) return error_result(judged.compile_output);
+  const EvaluatorReport::Secret& evaluator = *judged.evaluator->secret;
+  const TestResult& test = judged.tests.at(0);
+  return result_message({{"status", end_state_of(judged.verdict)},
+                         {"score", evaluator.hundredths},
+                         {"output", noj_output(evaluator, test.message)},
+                         {"time_ms", std::chrono::round<std::chrono::milliseconds>(test.cpu).count()},
+                         {"memory_kb", to_kibibytes(test.memory)}},
+                        evaluator.details);
 } catch (const protocol::Unreachable&) {
   throw;
 } catch (const std::exception& fault) {

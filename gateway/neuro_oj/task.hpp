@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/json.hpp"
+#include "model/result.hpp"
 
 namespace judged::gateway {
 
@@ -21,7 +22,7 @@ class NojTask {
 
  private:
   explicit NojTask(Json fields) : fields_(std::move(fields)) {}
-  Json ask_daemon(const std::string& socket, const std::stop_token& stop) const;
+  Result ask_daemon(const std::string& socket, const std::stop_token& stop) const;
   std::string result_message(Json result, const std::string& details) const;
 
   Json fields_;

@@ -33,8 +33,8 @@ struct StoredJob {
 };
 
 struct StoredResult {
-  std::string result;                             // the finish body
-  std::string verdict;                            // for metrics and spans
+  std::string body;                               // of the finish callback
+  std::string label;                              // its verdict in Botzone's words, for metrics and spans
   std::string failed_reason;                      // empty unless the judge itself failed
   std::map<std::string, std::string> globaldata;  // new values, by bot id
 };
@@ -98,7 +98,7 @@ class JobStore {
   virtual void give_back(const StoredJob& job) = 0;
   // Stores the result and globaldata and owes the callback, all or none. False if the job has a result
   // already.
-  virtual bool finish(const StoredJob& job, const StoredResult& outcome) = 0;
+  virtual bool finish(const StoredJob& job, const StoredResult& result) = 0;
 
   // Waits for a callback that is due. Nothing once told to stop.
   virtual std::optional<OwedCallback> take_callback(const std::stop_token& stop) = 0;

@@ -147,30 +147,30 @@ class SqliteStore final : public JobStore {
     lanes_.at(job.type).job_waits.notify_one();
   }
 
-  bool finish(const StoredJob& job, const StoredResult& outcome) override {
+  bool finish(const StoredJob& job, const StoredResult& result) override {
     const std::lock_guard lock{mutex_};
     if (!is_active(job)) return false;
-    std::erase_if(unsynced_results_, [&](const auto& result) { return sync_.covers(result.second); });
+    std::erase_if(unsynced_results_, [&](const auto& held) { return sync_.covers(held.second); });
     if (unsynced_results_.size() >= max_unsynced_results) sync_.await(sync_.note_commit());
     const std::int64_t now = time_now().count();
     database_.atomically([&] {
-      if (is_time_to_forget(outcome.result.size())) forget_the_old();
+      if (is_time_to_forget(result.body.size())) forget_the_old();
       database_.run(
           "UPDATE jobs SET state = ?, finished_at = ?, failed_reason = ?, body_bytes = ? WHERE id = ?",
-          {std::string_view{outcome.failed_reason.empty() ? "completed" : "failed"}, now,
-           outcome.failed_reason, as_column(outcome.result.size()), job.id});
-      database_.run("REPLACE INTO bodies VALUES (?, ?)", {job.id, Database::Blob{outcome.result}});
-      for (const auto& [bot_id, value] : outcome.globaldata)
+          {std::string_view{result.failed_reason.empty() ? "completed" : "failed"}, now, result.failed_reason,
+           as_column(result.body.size()), job.id});
+      database_.run("REPLACE INTO bodies VALUES (?, ?)", {job.id, Database::Blob{result.body}});
+      for (const auto& [bot_id, value] : result.globaldata)
         database_.run("REPLACE INTO globaldata VALUES (?, ?, ?)", {bot_id, now, Database::Blob{value}});
       if (!job.finish_url.empty())
         database_.run("INSERT INTO callbacks (id, due_at) VALUES (?, 0)", {job.id});
     });
     unsynced_results_[job.id] = sync_.note_commit();
-    if (!outcome.globaldata.empty()) last_globaldata_ = unsynced_results_[job.id];
+    if (!result.globaldata.empty()) last_globaldata_ = unsynced_results_[job.id];
     --active_;
     unfinished_bytes_ -= job.request.size();
-    finished_bytes_ += outcome.result.size();
-    for (const auto& written : outcome.globaldata) finished_bytes_ += written.second.size();
+    finished_bytes_ += result.body.size();
+    for (const auto& written : result.globaldata) finished_bytes_ += written.second.size();
     if (!job.finish_url.empty()) callbacks_changed_.notify_all();
     const std::lock_guard changing{unfinished_mutex_};
     unfinished_.erase(job.id);

@@ -80,7 +80,7 @@ void Metrics::request_rejected(int status) {
 }
 
 void Metrics::callback_tried(bool delivered) {
-  impl_->callbacks.Add({{"outcome", delivered ? "delivered" : "failed"}}).Increment();
+  impl_->callbacks.Add({{"result", delivered ? "delivered" : "failed"}}).Increment();
 }
 
 std::shared_ptr<void> Metrics::match_in_play() {

@@ -16,9 +16,9 @@ StoredJob job_named(const std::string& id, const std::string& finish_url = "") {
 
 StoredJob take_oj(JobStore& store) { return store.take(oj_type, {}).value_or(StoredJob{}); }
 
-void run_through(JobStore& store, const StoredJob& job, const StoredResult& outcome = {.result = "1"}) {
+void run_through(JobStore& store, const StoredJob& job, const StoredResult& result = {.body = "1"}) {
   REQUIRE(store.add(job, ""));
-  REQUIRE(store.finish(take_oj(store), outcome));
+  REQUIRE(store.finish(take_oj(store), result));
 }
 
 }  // namespace
@@ -32,8 +32,8 @@ TEST_CASE("jobs are taken in order, and finished once") {
   store->give_back(take_oj(*store));
   const StoredJob job = take_oj(*store);
   CHECK(job.id == "a");
-  CHECK(store->finish(job, {.result = "1"}));
-  CHECK_FALSE(store->finish(job, {.result = "2"}));
+  CHECK(store->finish(job, {.body = "1"}));
+  CHECK_FALSE(store->finish(job, {.body = "2"}));
   store->give_back(job);
   CHECK(store->status("a").value_or(JobStatus{}).result == "1");
   CHECK(store->depth().waiting == 1);
@@ -50,7 +50,7 @@ TEST_CASE("callers take turns, also after a restart") {
     std::vector<std::string> ids;
     while (count-- > 0) {
       const StoredJob job = take_oj(*store);
-      store->finish(job, {.result = "1"});
+      store->finish(job, {.body = "1"});
       ids.push_back(job.id);
     }
     return judged::join(ids, " ");
@@ -73,7 +73,7 @@ TEST_CASE("only an unfinished job's state is at hand") {
   CHECK(state() == "waiting");
   const StoredJob job = take_oj(*store);
   CHECK(state() == "active");
-  store->finish(job, {.result = "1"});
+  store->finish(job, {.body = "1"});
   CHECK(state().empty());
 }
 
@@ -125,7 +125,7 @@ TEST_CASE("old results go, unless their callback is owed") {
 TEST_CASE("globaldata expires") {
   const Scratch folder;
   run_through(*open_sqlite_store(folder.path(), {}), job_named("a"),
-              {.result = "1", .globaldata = {{"bot", "x"}}});
+              {.body = "1", .globaldata = {{"bot", "x"}}});
   CHECK(open_sqlite_store(folder.path(), {})->globaldata("bot") == "x");
   CHECK(open_sqlite_store(folder.path(), {.globaldata_lifetime = 0s})->globaldata("bot").empty());
 }

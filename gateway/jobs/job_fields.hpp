@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/fields.hpp"
+#include "base/json.hpp"
+#include "model/job.hpp"
+
+// The kinds of value that Botzone Neo's jobs share. Each function throws BadValue.
+namespace judged::gateway {
+
+// An object, to be read with strict typing.
+Json parse_request(std::string_view text);
+
+std::string read_name(const Fields& fields, const std::string& key);
+std::string read_source(const Fields& fields, const std::string& key);
+std::string read_url(const Fields& fields, const std::string& key);
+// Empty if there is none.
+std::string read_callback_url(const Fields& request, const std::string& event);
+std::chrono::milliseconds read_time_limit(const Fields& fields, const std::string& key);
+Bytes read_memory_limit(const Fields& fields, const std::string& key);
+
+// A request that is only checked needs no copy of its tests, which may have 100 MB.
+enum class TestBytes { check, copy };
+GivenTest read_test(const Fields& test, std::size_t max_bytes, TestBytes wanted);
+
+// The daemon's id for a language as Botzone names it.
+inline std::string runtime_id(const std::string& language) {
+  return language == "python" ? "python3" : language;
+}
+
+}  // namespace judged::gateway
