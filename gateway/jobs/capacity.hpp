@@ -1,5 +1,9 @@
 #pragma once
 
+#include <atomic>
+
+#include "base/log.hpp"
+#include "gateway/host/pause.hpp"
 #include "protocol/client.hpp"
 
 namespace judged::gateway {
@@ -21,6 +25,21 @@ inline Capacity ask_capacity(protocol::Client& daemon) {
 inline Capacity ask_capacity(const std::string& socket) {
   protocol::Client daemon{socket, std::chrono::seconds{3}};
   return ask_capacity(daemon);
+}
+
+// Nothing once told to stop.
+inline std::optional<Capacity> await_daemon(const std::string& socket, const std::stop_token& stop) {
+  static std::atomic<bool> missed;  // so that one line is logged, however many threads wait
+  for (; !stop.stop_requested(); pause(std::chrono::milliseconds{200}, stop)) {
+    try {
+      Capacity capacity = ask_capacity(socket);
+      if (missed.exchange(false)) log::info("judged takes jobs now");
+      return capacity;
+    } catch (const std::exception& fault) {
+      if (!missed.exchange(true)) log::warn(std::string{"jobs wait: "} + fault.what());
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace judged::gateway

@@ -29,7 +29,7 @@ Workers::Link::Link(const std::string& socket, const std::stop_token& stop)
 
 Workers::Workers(const JobServices& services, WorkerCounts counts)
     : services_{services}, foreman_{[this, counts](const std::stop_token& stop) {
-        const auto capacity = await_daemon(stop);
+        const auto capacity = await_daemon(services_.socket, stop);
         if (!capacity) return;
         ThreadGroup threads;
         const auto start = [&](const std::string& type, std::size_t count) {
@@ -40,19 +40,6 @@ Workers::Workers(const JobServices& services, WorkerCounts counts)
         start(match_type,
               counts.matches > 0 ? counts.matches : matches_per_daemon_worker * capacity->workers);
       }} {}
-
-std::optional<Capacity> Workers::await_daemon(const std::stop_token& stop) {
-  for (; !stop.stop_requested(); pause(200ms, stop)) {
-    try {
-      Capacity capacity = ask_capacity(services_.socket);
-      if (daemon_missed_.exchange(false)) log::info("judged takes jobs now");
-      return capacity;
-    } catch (const std::exception& fault) {
-      if (!daemon_missed_.exchange(true)) log::warn(std::string{"jobs wait: "} + fault.what());
-    }
-  }
-  return std::nullopt;
-}
 
 void Workers::work(const std::string& type, const std::stop_token& stop) {
   std::optional<Link> link;
@@ -69,7 +56,7 @@ void Workers::work(const std::string& type, const std::stop_token& stop) {
     }
     link.reset();
     pause(200ms, stop);
-    await_daemon(stop);
+    await_daemon(services_.socket, stop);
   }
 }
 

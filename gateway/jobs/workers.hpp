@@ -30,7 +30,6 @@ class Workers {
     Capacity capacity;
   };
 
-  std::optional<Capacity> await_daemon(const std::stop_token& stop);
   void work(const std::string& type, const std::stop_token& stop);
   // Nothing if the job has to be tried again.
   std::optional<StoredResult> attempt(StoredJob& job, std::optional<Link>& link,
@@ -39,7 +38,6 @@ class Workers {
               const std::stop_token& stop) const;
 
   const JobServices& services_;
-  std::atomic<bool> daemon_missed_{};
   std::jthread foreman_;
 };
 

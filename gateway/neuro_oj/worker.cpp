@@ -13,17 +13,6 @@ using namespace std::chrono_literals;
 
 constexpr int max_noj_interruptions = 5;
 
-void await_noj_daemon(const std::string& socket, const std::stop_token& stop) {
-  for (pause(200ms, stop); !stop.stop_requested(); pause(200ms, stop)) {
-    try {
-      ask_capacity(socket);
-      return;
-    } catch (const std::exception&) {
-      continue;
-    }
-  }
-}
-
 }  // namespace
 
 NojWorker::NojWorker(NojLists& lists, std::string socket, std::size_t jobs)
@@ -65,13 +54,14 @@ void NojWorker::work_on(const NojClaim& claim, const std::stop_token& stop) cons
   } catch (const BadJson& fault) {
     return lists_.bury(claim, fault.what());
   }
-  for (int interruptions = 0; interruptions < max_noj_interruptions; await_noj_daemon(socket_, stop)) {
+  for (int interruptions = 0; interruptions < max_noj_interruptions; await_daemon(socket_, stop)) {
     if (stop.stop_requested()) break;
     try {
       return lists_.deliver(claim, task->judge(socket_, stop), stop);
     } catch (const protocol::Unreachable& fault) {
       if (fault.error_number() != EAGAIN) ++interruptions;
     }
+    pause(200ms, stop);
   }
   if (stop.stop_requested()) return lists_.give_back(claim);
   lists_.deliver(claim, task->error_result("The judge went down each time that it worked on this task."),

@@ -98,9 +98,12 @@ void Database::run_script(const std::string& statements) {
 
 void Database::run(const std::string& statement, const std::vector<Value>& values,
                    const std::function<void(const Row&)>& on_row) {
-  sqlite3_stmt* prepared = nullptr;
-  check(sqlite3_prepare_v2(connection_.get(), statement.c_str(), -1, &prepared, nullptr));
-  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> owner{prepared, sqlite3_finalize};
+  constexpr std::size_t max_idle_statements = 100;
+  // Taken out while it runs, since `on_row` may run the same text.
+  auto idle = idle_statements_.extract(statement);
+  sqlite3_stmt* prepared = idle ? idle.mapped().release() : nullptr;
+  if (!idle) check(sqlite3_prepare_v2(connection_.get(), statement.c_str(), -1, &prepared, nullptr));
+  Statement owner{prepared, sqlite3_finalize};
   int index = 0;
   for (const Value& value : values) check(std::visit(Binder{prepared, ++index}, value));
   int status = 0;
@@ -108,6 +111,10 @@ void Database::run(const std::string& statement, const std::vector<Value>& value
     if (on_row) on_row(Row{prepared});
   }
   check(status);
+  sqlite3_reset(prepared);
+  sqlite3_clear_bindings(prepared);
+  if (idle_statements_.size() == max_idle_statements) idle_statements_.clear();
+  idle_statements_.try_emplace(statement, std::move(owner));
 }
 
 std::int64_t Database::number(const std::string& statement, const std::vector<Value>& values) {

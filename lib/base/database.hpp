@@ -6,6 +6,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -64,10 +65,14 @@ class Database {
   std::string rescue();
 
  private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
   void check(int status) const;
 
   std::string name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  // By their text. Compiling a small statement costs more than running it.
+  std::unordered_map<std::string, Statement> idle_statements_;
   std::vector<KnownFile> files_;
   std::string rescued_copy_;
 };

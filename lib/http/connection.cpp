@@ -233,7 +233,8 @@ class WireExchange final : public Exchange {
 Task<> discard_unread_input(Connection& connection, Stream& plain, boost::beast::flat_buffer& buffer) {
   connection.socket.shutdown(Tcp::socket::shutdown_send);
   connection.await_client(std::chrono::seconds{5});
-  for (std::size_t count = 1; count > 0;) count = co_await plain.read(buffer.prepare(read_buffer_bytes));
+  for (std::size_t count = 1; count > 0 && Clock::now() < connection.deadline;)
+    count = co_await plain.read(buffer.prepare(read_buffer_bytes));
 }
 
 }  // namespace
