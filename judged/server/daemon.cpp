@@ -5,6 +5,7 @@
 #include <systemd/sd-daemon.h>
 
 #include <csignal>
+#include <future>
 
 #include "base/log.hpp"
 #include "judged/config/state_folder.hpp"
@@ -56,6 +57,25 @@ void warn_of_absent_ledger(const Config& config) {
 
 std::jthread survey(std::shared_ptr<const Bank> bank) {
   return std::jthread{[bank = std::move(bank)](const std::stop_token& stop) { bank->survey(stop); }};
+}
+
+// A small bank is in place when this returns, and a large one keeps no request waiting.
+std::jthread reload_and_survey(Catalog& catalog, std::jthread earlier_survey) {
+  std::promise<void> reloaded;
+  const std::future<void> is_reloaded = reloaded.get_future();
+  std::jthread thread{[&catalog, earlier_survey = std::move(earlier_survey),
+                       reloaded = std::move(reloaded)](const std::stop_token& stop) mutable {
+    try {
+      const auto bank = catalog.reload_bank();
+      reloaded.set_value();
+      earlier_survey = {};
+      bank->survey(stop);
+    } catch (const std::exception& error) {
+      log::error(error.what());
+    }
+  }};
+  is_reloaded.wait_for(std::chrono::milliseconds{100});
+  return thread;
 }
 
 // Whether its cost grows with the logs, the ledger or the bank.
@@ -127,13 +147,7 @@ int run_daemon(const Config& config) {
                                                    engine.stop();
                                                  }};
   std::jthread surveyor = survey(catalog.bank());
-  reload = [&] {
-    try {
-      surveyor = survey(catalog.reload_bank());
-    } catch (const std::exception& error) {
-      log::error(error.what());
-    }
-  };
+  reload = [&] { surveyor = reload_and_survey(catalog, std::move(surveyor)); };
   if (std::uint64_t patience = 0; sd_watchdog_enabled(0, &patience) > 0) {
     server.every(Micros{patience / 3}, [] { sd_notify(0, "WATCHDOG=1"); });
   }

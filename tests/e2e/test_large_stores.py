@@ -1,6 +1,7 @@
 """Long requests hold up no judging, and large listings take little of the daemon's memory."""
 
 import os
+import signal
 
 import pytest
 
@@ -40,6 +41,7 @@ def test_judging_goes_on_while_many_reloads_wait_for_the_bank(daemon):
     with open(pipe, "w") as unfinished:
         index.unlink()
         daemon.bank.save()
+        daemon.process.send_signal(signal.SIGHUP)
         assert client.submit("sum", SUM_PYTHON)["score"] == 100
         unfinished.write(index.read_text())
     assert [admin.result()["problems"] for admin in admins] == [1] * 8
