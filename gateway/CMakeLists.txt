@@ -18,7 +18,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(judged_gateway STATIC serve.cpp ${sources})
 target_include_directories(judged_gateway PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(judged_gateway
-  PUBLIC judged_base64 judged_job_codec judged_protocol judged_http judged_digest judged_log
+  PUBLIC judged_base64 judged_protocol judged_http judged_digest judged_log
   PRIVATE judged_packages judged_database Boost::url fmt::fmt OpenSSL::Crypto PkgConfig::hiredis
           PkgConfig::prometheus)
 publish_headers(judged_gateway)

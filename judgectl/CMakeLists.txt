@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(judged_ctl STATIC ${sources})
 target_link_libraries(judged_ctl
-  PUBLIC judged_job_codec judged_packages judged_protocol judged_digest judged_base64
+  PUBLIC judged_packages judged_protocol judged_digest judged_base64
   PRIVATE judged_archive judged_http judged_report CLI11::CLI11 fmt::fmt LibArchive::LibArchive ZLIB::ZLIB)
 publish_headers(judged_ctl)
 

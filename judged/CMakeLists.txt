@@ -14,7 +14,7 @@ endfunction()
 
 # From the bottom.
 daemon_layer(host judged_sandbox judged_log judged_digest fmt::fmt cap)
-daemon_layer(config judged_host judged_job_codec judged_protocol judged_yaml Boost::headers)
+daemon_layer(config judged_host judged_protocol judged_yaml Boost::headers)
 daemon_layer(languages judged_config)
 daemon_layer(engine judged_languages)
 daemon_layer(graders judged_engine)

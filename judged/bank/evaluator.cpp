@@ -1,9 +1,8 @@
-#include "judged/bank/evaluator.hpp"
+#include "judged/bank/entry_parts.hpp"
 
 #include <algorithm>
 
 #include "base/file.hpp"
-#include "judged/bank/referees.hpp"
 
 namespace judged {
 namespace {

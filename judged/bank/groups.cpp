@@ -1,24 +1,18 @@
-#include "judged/bank/groups.hpp"
+#include "judged/bank/entry_parts.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
-#include "base/text.hpp"
-#include "judged/bank/test_rules.hpp"
+#include "base/number.hpp"
 
 namespace judged {
 namespace {
 
-constexpr std::array scoring_names{"sum", "min", "max", "all"};
-
 std::optional<double> whole_text_as_number(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() && number >= 0 && number <= 1e9 ? std::optional{number}
-                                                                                   : std::nullopt;
+  const auto number = parse_number<double>(text);
+  return number && *number >= 0 && *number <= 1e9 ? number : std::nullopt;
 }
 
 // Counted from 0, in the order given.
@@ -76,9 +70,8 @@ Group read_group(Fields& fields, Problem& problem) {
       .stop_at_first_failure = fields.flag("stop_at_first_failure").value_or(false)};
   if (group.name.empty() || std::ranges::count(earlier, group.name, &Group::name) > 0)
     fields.reject("name", "one that no other group has");
-  const auto* scoring = std::ranges::find(scoring_names, lower_case(fields.text("scoring").value_or("sum")));
-  if (scoring == scoring_names.end()) fields.reject("scoring", "sum, min, max or all");
-  group.scoring = static_cast<Group::Scoring>(scoring - scoring_names.begin());
+  group.scoring = read_enum<Group::Scoring>(fields, "scoring", {"sum", "min", "max", "all"})
+                      .value_or(Group::Scoring::sum);
   for (const std::string& name : fields.texts("depends_on").value_or(Words{})) {
     const auto other = std::ranges::find(earlier, name, &Group::name);
     if (other == earlier.end()) fields.reject("depends_on", "a list of earlier groups' names");

@@ -6,12 +6,9 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "judged/bank/evaluator.hpp"
-#include "judged/bank/groups.hpp"
-#include "judged/bank/referees.hpp"
+#include "judged/bank/entry_parts.hpp"
 #include "judged/bank/samples.hpp"
 #include "judged/bank/test_files.hpp"
-#include "judged/bank/test_rules.hpp"
 
 namespace judged {
 namespace {
@@ -44,11 +41,11 @@ std::string read_file_name(Fields& fields, const std::string& key, const std::st
 }
 
 void read_io_mode(Fields& fields, Problem& problem) {
-  const char* usual = problem.interactor ? "interactive" : fields.has("evaluator") ? "function" : "stdio";
-  const std::string mode = lower_case(fields.text("io_mode").value_or(usual));
-  const auto* known = std::ranges::find(io_mode_names, mode);
-  if (known == io_mode_names.end()) fields.reject("io_mode", "stdio, file, interactive or function");
-  problem.io_mode = static_cast<IoMode>(known - io_mode_names.begin());
+  const IoMode usual = problem.interactor        ? IoMode::interactive
+                       : fields.has("evaluator") ? IoMode::function
+                                                 : IoMode::stdio;
+  problem.io_mode =
+      read_enum<IoMode>(fields, "io_mode", {io_mode_names.begin(), io_mode_names.end()}).value_or(usual);
   if (problem.interactor.has_value() != (problem.io_mode == IoMode::interactive))
     fields.reject("io_mode", "interactive if, and only if, there is an interactor");
   if (problem.io_mode == IoMode::function && problem.harness.empty())

@@ -1,4 +1,4 @@
-#include "judged/bank/referees.hpp"
+#include "judged/bank/entry_parts.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,6 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "judged/bank/test_rules.hpp"
 
 namespace judged {
 namespace {
@@ -15,10 +14,9 @@ namespace fs = std::filesystem;
 using Convention = Referee::Convention;
 
 constexpr std::size_t max_program_files = 1000;
-constexpr std::array convention_names{"testlib", "icpc", "input-expected-actual", "hustoj", "lemon",
-                                      "qduoj",   "syzoj"};
+const Words convention_names{"testlib", "icpc", "input-expected-actual", "hustoj", "lemon", "qduoj", "syzoj"};
 const Words authors_options{"-O2", "-std=gnu++17", "-static"};
-constexpr std::array points_names{"relative", "absolute", "percent", "hydro", "none"};
+const Words points_names{"relative", "absolute", "percent", "hydro", "none"};
 
 Words files_beneath(const fs::path& folder) {
   Words files;
@@ -34,21 +32,15 @@ Words files_beneath(const fs::path& folder) {
 }
 
 Convention read_convention(Fields& fields) {
-  const auto* convention =
-      std::ranges::find(convention_names, lower_case(fields.text("convention").value_or("")));
-  if (convention == convention_names.end())
-    fields.reject("convention", "one of " + join({convention_names.begin(), convention_names.end()}));
-  return static_cast<Convention>(convention - convention_names.begin());
+  fields.required_choice("convention", convention_names);
+  return read_enum<Convention>(fields, "convention", convention_names).value();
 }
 
 Referee read_referee(Fields& fields, const Languages& languages, const fs::path& data_dir) {
   Referee referee{read_author_program(fields, languages, data_dir)};
   referee.convention = read_convention(fields);
-  const auto* points =
-      std::ranges::find(points_names, lower_case(fields.text("points").value_or("relative")));
-  if (points == points_names.end())
-    fields.reject("points", "one of " + join({points_names.begin(), points_names.end()}));
-  referee.points = static_cast<Referee::Points>(points - points_names.begin());
+  referee.points =
+      read_enum<Referee::Points>(fields, "points", points_names).value_or(Referee::Points::relative);
   if (referee.points == Referee::Points::none && referee.convention != Convention::icpc)
     fields.reject("points", "other than none, which is for the convention icpc");
   if (referee.convention == Convention::icpc)

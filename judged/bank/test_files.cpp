@@ -5,11 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "base/number.hpp"
 
 namespace judged {
 namespace {
@@ -35,11 +34,8 @@ std::optional<TestName> parse_test_name(std::string_view file_name, const std::s
   const auto role = roles.find(lower.substr(dot));
   if (role == roles.end()) return std::nullopt;
   TestName name{lower.substr(0, dot), role->second};
-  if (dot > prefix.size() && name.stem.starts_with(lower_case(prefix))) {
-    std::uint32_t number = 0;
-    const auto [end, error] = std::from_chars(&lower[prefix.size()], &lower[dot], number);
-    if (error == std::errc{} && end == &lower[dot]) name.number = number;
-  }
+  if (name.stem.starts_with(lower_case(prefix)))
+    name.number = parse_number<std::uint32_t>(name.stem.substr(prefix.size()));
   return name;
 }
 

@@ -1,4 +1,4 @@
-#include "judged/bank/test_rules.hpp"
+#include "judged/bank/entry_parts.hpp"
 
 #include "base/text.hpp"
 

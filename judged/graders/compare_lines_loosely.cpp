@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/number.hpp"
 #include "base/text.hpp"
 #include "judged/graders/exact_decimal.hpp"
 #include "judged/graders/whole_text_rules.hpp"
@@ -42,17 +43,9 @@ bool are_equal_decimals(std::string_view given, std::string_view wanted) {
   return number && number == ExactDecimal::parse(wanted);
 }
 
-std::optional<double> as_finite_double(std::string_view token) {
-  if (token.starts_with('+')) token.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(token.begin(), token.end(), number);
-  return error == std::errc{} && end == token.end() && std::isfinite(number) ? std::optional{number}
-                                                                             : std::nullopt;
-}
-
 bool are_close_numbers(std::string_view given, std::string_view wanted) {
-  const auto first = as_finite_double(given);
-  const auto second = as_finite_double(wanted);
+  const auto first = parse_decimal(given);
+  const auto second = parse_decimal(wanted);
   return first && second && std::abs(*first - *second) <= 1e-8 + 1e-5 * std::abs(*second);
 }
 
@@ -61,7 +54,7 @@ std::optional<std::string> word_set_of(std::string_view line, bool rounded) {
   std::set<std::string> words;
   while (!line.empty()) {
     const std::string_view word = take_token(line);
-    const auto number = rounded ? as_finite_double(word) : std::nullopt;
+    const auto number = rounded ? parse_decimal(word) : std::nullopt;
     if (rounded && !number) return std::nullopt;
     words.insert(number ? fmt::format("{:.3f}", std::abs(*number) < 5e-4 ? 0 : *number) : std::string{word});
   }

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "base/number.hpp"
 
 namespace judged {
 
@@ -21,10 +22,9 @@ struct ExactDecimal {
     if (const std::size_t mark = text.find_first_of("eE"); mark != std::string_view::npos) {
       std::string_view power = text.substr(mark + 1);
       const bool below_one = take_minus(power);
-      std::uint32_t size = 0;
-      const auto [end, error] = std::from_chars(power.begin(), power.end(), size);
-      if (error != std::errc{} || end != power.end()) return std::nullopt;
-      number.exponent = below_one ? -std::int64_t{size} : std::int64_t{size};
+      const auto size = parse_number<std::uint32_t>(power);
+      if (!size) return std::nullopt;
+      number.exponent = below_one ? -std::int64_t{*size} : std::int64_t{*size};
       text = text.substr(0, mark);
     }
     std::string& digits = number.digits = text;

@@ -2,14 +2,12 @@
 add_library(judged_base STATIC file.cpp raw_json.cpp storage.cpp table.cpp text.cpp)
 publish_headers(judged_base)
 
-add_library(judged_json STATIC json.cpp json_syntax.cpp)
+add_library(judged_json STATIC fields.cpp json.cpp json_syntax.cpp)
 target_link_libraries(judged_json PUBLIC judged_base nlohmann_json::nlohmann_json)
-add_library(judged_fields STATIC fields.cpp)
-target_link_libraries(judged_fields PUBLIC judged_json)
 
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 add_library(judged_yaml STATIC yaml.cpp)
-target_link_libraries(judged_yaml PUBLIC judged_fields PRIVATE PkgConfig::yaml)
+target_link_libraries(judged_yaml PUBLIC judged_json PRIVATE PkgConfig::yaml)
 
 find_package(SQLite3 REQUIRED)
 add_library(judged_database STATIC database.cpp)

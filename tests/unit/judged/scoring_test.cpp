@@ -1,7 +1,7 @@
 #include "judged/graders/scoring.hpp"
 
 #include "base/json.hpp"
-#include "judged/bank/groups.hpp"
+#include "judged/bank/entry_parts.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace judged;
