@@ -16,7 +16,7 @@ const std::string& text_of(const packages::Content& content) { return std::get<s
 
 // Nothing for tests so large that it is quicker to upload them once for all of a task's samples.
 std::optional<GivenTests> tests_to_send_along(const packages::Draft& draft) {
-  constexpr std::size_t most_bytes = 256U << 10U;
+  constexpr std::size_t most_bytes = 32U << 10U;
   constexpr std::size_t most_tests = 1000;
   std::size_t bytes = 0;
   for (const auto& [input, answer] : draft.tests) bytes += text_of(input).size() + text_of(answer).size();
