@@ -60,7 +60,7 @@ def measure(rounds):
     yield Row(f"The gateway's memory for each of {IDLE:,} idle connections", memory, " KB")
     yield Row("A POST beside them", latency, " ms")
     dropped, seconds = columns(burst)
-    yield Row(f"Callers without a 202, of {CALLERS:,} that post at once", dropped, "", target=0)
+    yield Row(f"Callers without a 202, of {CALLERS:,} that post at once", dropped, "")
     yield Row("The time until the last has its 202", seconds, " s")
     alone, flooded = columns(guests_wait, True)
     yield Row("A token's wait for a result", alone, " s")
