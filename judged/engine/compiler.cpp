@@ -47,8 +47,9 @@ Compiler::Compiler(const Executor& executor, const Config& config)
 
 std::string Compiler::key_of(const Recipe& recipe) {
   std::string parts =
-      fmt::format("{} {} {} {} {} {}\n", recipe.language->id, static_cast<int>(recipe.role),
-                  is_run_unchecked(recipe), recipe.run_memory.count, recipe.host, sha256(recipe.source.code));
+      fmt::format("{} {} {} {} {} {} {}\n", recipe.language->id, static_cast<int>(recipe.role),
+                  recipe.options_are_its_own, is_run_unchecked(recipe), recipe.run_memory.count, recipe.host,
+                  sha256(recipe.source.code));
   const auto add = [&](char kind, const std::string& text) {
     parts += fmt::format("{}{}:{}", kind, text.size(), text);
   };
@@ -106,7 +107,7 @@ ToolchainPointer Compiler::proven_toolchain(const Recipe& recipe, int core) {
       }
     });
   };
-  const Words options = recipe.options();
+  const Words options = recipe.options_are_its_own ? language.options_for({}) : recipe.options();
   const bool are_usual = options == language.options_for({});
   if (recipe.role != Recipe::Role::author && (language.on_request || !are_usual)) {
     try {
@@ -132,14 +133,14 @@ Compilation Compiler::compile_anew(const Recipe& recipe, const ToolchainPointer&
               .core = core,
               .bundle = bundle_of(recipe.source.files),
               .run_memory = recipe.run_memory,
-              .patient = recipe.role == Recipe::Role::author};
+              .by_author = recipe.role == Recipe::Role::author};
   for (const std::string& path : recipe.further_sources) {
     // The C++ compiler would take it for C++.
     if (path.ends_with(".c")) build.options.insert(build.options.end(), {"-x", "c"});
     build.options.push_back("./" + path);
   }
   // A shortcut is chosen by reading the entry point, which says nothing of other files.
-  const bool plainly = build.patient || build.bundle;
+  const bool plainly = build.by_author || build.bundle;
   return compile_without_blame(executor_, build, [&](const Build& each) {
     return plainly ? executor_.compile(each) : compile_with_shortcuts(each);
   });

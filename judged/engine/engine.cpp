@@ -130,7 +130,8 @@ class Engine::RunningJob : public std::enable_shared_from_this<RunningJob> {
   void run_step(std::size_t index, int core) {
     const Step& step = steps_[index];
     if (step.work) {
-      attempt(step.name, [&] { step.work({engine_.executor_, core, [this] { return abandoned(); }}); });
+      const Worker worker{engine_.executor_, core, [this] { return abandoned(); }};
+      if (!attempt(step.name, [&] { step.work(worker); }) && step.on_failure) step.on_failure();
       return end_step();
     }
     if (give_up()) return end_step();
@@ -188,9 +189,11 @@ class Engine::RunningJob : public std::enable_shared_from_this<RunningJob> {
     return true;
   }
 
-  void attempt(const std::string& subject, const std::function<void()>& work) {
-    if (give_up()) return;
-    if (const std::optional<Failure> failure = failure_of(subject, work)) fail(*failure);
+  bool attempt(const std::string& subject, const std::function<void()>& work) {
+    if (give_up()) return false;
+    const std::optional<Failure> failure = failure_of(subject, work);
+    if (failure) fail(*failure);
+    return !failure;
   }
 
   // Repeats the work while it throws, as often as the config allows.

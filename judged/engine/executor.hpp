@@ -42,7 +42,8 @@ struct Build {
   std::map<std::string, int> lend;
   std::shared_ptr<const sandbox::MemoryFile> bundle;  // files beside the source
   Bytes run_memory{};  // the program's limit, all of which its initialised data may fill
-  bool patient{};      // an author's program has longer to compile
+  // It then has longer to compile, and an executable runs without the files, which may be a whole folder.
+  bool by_author{};
 };
 
 struct Compilation {

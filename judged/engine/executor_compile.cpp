@@ -100,9 +100,12 @@ Compilation executable_of(const Build& build, int built, Bytes limit, std::strin
       libraries->append_entry(fmt::format("{}/{}", own_libraries_folder, name), file.get());
     }
   }
+  const MemoryFile* files = build.by_author ? nullptr : build.bundle.get();
+  if (libraries && files != nullptr) copy_all(files->reopen().get(), libraries->fd());
   if (libraries) libraries->seal();
+  const std::shared_ptr<const MemoryFile> bundle = libraries || files == nullptr ? libraries : build.bundle;
   return {std::make_shared<Program>(
-              Program{build.language, std::move(executable), image.end, libraries, build.toolchain}),
+              Program{build.language, std::move(executable), image.end, bundle, build.toolchain}),
           std::move(diagnostics)};
 }
 
@@ -111,7 +114,7 @@ Compilation executable_of(const Build& build, int built, Bytes limit, std::strin
 Compilation Executor::compile(const Build& build) const {
   const Language& language = *build.language;
   const CompileLimits limits = with_room_for(build.run_memory, limits_);
-  const int patience = build.patient ? 6 : 1;
+  const int patience = build.by_author ? 6 : 1;
   MemoryFile source_file = MemoryFile::sealed(build.source);
   const MemoryFile other = MemoryFile::sealed(language.driver.value_or(""));
   const Fd input = (language.driver ? source_file : other).reopen();

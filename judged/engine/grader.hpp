@@ -24,6 +24,7 @@ struct Step {
   std::function<void(const Worker&)> work;
   // Holds no worker. The step ends once its argument has been called, from any thread, and `then` has run.
   std::function<void(Resume)> wait;
+  std::function<void()> on_failure;  // optional; called once the work will not be tried again
 };
 
 // The part of a job that differs by the kind of problem. The engine calls its members in this order, and

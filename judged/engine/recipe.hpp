@@ -22,7 +22,8 @@ struct Recipe {
 
   const Language* language{};
   Source source;
-  Words further_sources;  // those of its files that are linked with it
+  Words further_sources;       // those of its files that are linked with it
+  bool options_are_its_own{};  // and not a problem's, which must pass a self-test before a source is blamed
   Role role{};
   Bytes run_memory{};  // its limit, all of which its initialised data may fill
   std::string host;    // one of the language's, which must work

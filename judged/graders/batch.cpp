@@ -28,12 +28,14 @@ class BatchGrader final : public Grader {
   }
 
   std::vector<Step> next_steps() override {
-    if (!results_.empty()) return {};
-    results_.resize(problem_.tests.size());
     std::vector<Step> steps;
-    for (std::size_t index = 0; index < results_.size(); ++index) {
-      steps.push_back({fmt::format("test {} of {}", index + 1, problem_.id),
-                       [this, index](const Worker& worker) { grade_test(index, worker); }});
+    const std::size_t count = problem_.tests.size();
+    const std::size_t first = results_.size();
+    results_.resize(batch_.is_trial ? std::min(first + 1, count) : count);
+    for (std::size_t index = first; index < results_.size(); ++index) {
+      steps.push_back({.name = fmt::format("test {} of {}", index + 1, problem_.id),
+                       .work = [this, index](const Worker& worker) { grade_test(index, worker); },
+                       .on_failure = [this, index] { note(index); }});
     }
     return steps;
   }
@@ -52,7 +54,11 @@ class BatchGrader final : public Grader {
     const bool is_needless = !batch_.every_test && stops_.skips(index);
     lock.unlock();
     results_[index] = is_needless ? TestResult{Verdict::SKIPPED} : run(index, worker);
-    lock.lock();
+    note(index);
+  }
+
+  void note(std::size_t index) {
+    const std::lock_guard lock{mutex_};
     stops_.note(index, results_[index].verdict);
   }
 
@@ -62,7 +68,7 @@ class BatchGrader final : public Grader {
     });
     if (result.verdict == Verdict::IE)
       log::error(fmt::format("test {} of {}: {}", index + 1, problem_.id, result.message));
-    if (batch_.keeps_both_ends) return result;
+    if (batch_.is_trial) return result;
     result.output = {std::string{head(result.output.head, batch_.kept_output)}, "", result.output.total};
     result.error = {"", std::string{tail(result.error.tail, batch_.kept_output)}, result.error.total};
     return result;

@@ -14,7 +14,9 @@ struct Batch {
   Checking checking{};
   bool every_test{};          // also those that a failure has made needless
   std::size_t kept_output{};  // of the start of each test's output, and of the end of its errors
-  bool keeps_both_ends{};     // of both streams instead
+  // Both ends of both streams are kept, and the tests run one by one, so that the first failure is told at
+  // once.
+  bool is_trial{};
 };
 
 // Runs the tests side by side, each against its answer, a checker or an interactor, and scores them.

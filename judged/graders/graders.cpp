@@ -54,7 +54,8 @@ Recipe::SyntaxCheck syntax_check_for(const GivenTests& given, const Source& sour
 std::shared_ptr<Grader> Graders::for_problem(std::shared_ptr<const Problem> problem, const Language& language,
                                              Source source, const GradingOptions& options) {
   const bool in_bank = !problem->statement_file.empty();
-  const auto timed = with_time_factor(problem, language.time_factor);
+  // A job's own problem has the limits that its caller wants.
+  const auto timed = with_time_factor(problem, in_bank ? language.time_factor : 1);
   Recipe solution = solution_recipe(language, std::move(source), *timed);
   if (!options.check_syntax) solution.syntax_check = Recipe::SyntaxCheck::never;
   std::shared_ptr<Grader> grader =
@@ -88,7 +89,7 @@ std::shared_ptr<Grader> Graders::for_trial(const std::shared_ptr<const Problem>&
                        .tests = std::move(inputs),
                        .failure_priority = config_.failure_priority,
                        .checking = checking,
-                       .keeps_both_ends = true});
+                       .is_trial = true});
 }
 
 std::shared_ptr<Grader> Graders::for_given_tests(Problem problem, const Language& language, Source source,

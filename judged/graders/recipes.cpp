@@ -18,18 +18,20 @@ Words linked_files(const Language& language, const Source& source) {
 
 Recipe recipe_of(const Language& language, Source source, Bytes run_memory) {
   Words further = linked_files(language, source);
+  const bool has_options = source.options.has_value();
   return {.language = &language,
           .source = std::move(source),
           .further_sources = std::move(further),
+          .options_are_its_own = has_options,
           .run_memory = run_memory,
           .name = "a job's source"};
 }
 
 Recipe solution_recipe(const Language& language, Source source, const Problem& problem) {
-  if (!source.options) source.options = problem.compiler_options;
   Bytes memory = problem.rules.limits.memory;
   for (const Test& test : problem.tests) memory = std::max(memory, test.rules->limits.memory);
   Recipe recipe = recipe_of(language, std::move(source), memory);
+  if (!recipe.source.options) recipe.source.options = problem.compiler_options;
   recipe.host = problem.harness;
   recipe.name = "for " + problem.id;
   return recipe;

@@ -212,6 +212,11 @@ Ruling ruling_of(const Referee& referee, double worth, Execution ran) {
 
 }  // namespace
 
+Words lent_files(Convention convention) {
+  return convention == Convention::syzoj ? Words{"input", "answer", "user_out"}
+                                         : Words{input_name, answer_name, output_name};
+}
+
 RefereeLaunch::RefereeLaunch(const Referee& referee, const TestCase& test, const sandbox::MemoryFile* output,
                              int core)
     : launch{.limits = referee.program.limits,
@@ -229,9 +234,8 @@ RefereeLaunch::RefereeLaunch(const Referee& referee, const TestCase& test, const
     launch.collect.push_back(output_name);
     return;
   }
-  launch.lend[output_name] = output->fd();
-  if (referee.convention == Convention::syzoj)
-    launch.lend = {{"input", test.input.fd()}, {"answer", answer_.fd()}, {"user_out", output->fd()}};
+  const Words names = lent_files(referee.convention);
+  launch.lend = {{names[0], test.input.fd()}, {names[1], answer_.fd()}, {names[2], output->fd()}};
   standard_input_ = output->reopen();
   launch.input = standard_input_.get();
 }

@@ -42,6 +42,9 @@ class RefereeLaunch {
   Fd standard_input_;
 };
 
+// The files that a referee of this convention is lent in its working folder.
+Words lent_files(Referee::Convention convention);
+
 Ruling read_ruling(const Referee& referee, double worth, Execution ran);
 
 }  // namespace judged

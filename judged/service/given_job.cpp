@@ -19,6 +19,7 @@ using protocol::Refusal;
 constexpr std::size_t max_files_and_folders = 2000;
 constexpr std::size_t max_command_words = 100;
 constexpr std::size_t max_command_bytes = 2000;
+constexpr Bytes max_kept_output = mebibytes(64);
 
 void check_command_words(const Words& words, const std::string& what) {
   const std::string all = join(words, "   ");
@@ -65,8 +66,7 @@ class Workspace {
   std::map<std::string, bool> taken_;  // whether each is a folder
 };
 
-const Language& check_source(Source& source, const Languages& languages, Bytes memory,
-                             const std::vector<File>& data_files = {}) {
+const Language& language_of(Source& source, const Languages& languages) {
   source.language = lower_case(trim(source.language));
   const auto found = languages.find(source.language);
   if (found == languages.end()) {
@@ -75,7 +75,12 @@ const Language& check_source(Source& source, const Languages& languages, Bytes m
                               in_quotes(source.language), join(ids_of(languages))),
                   protocol::language_reason};
   }
-  const Language& language = found->second;
+  return found->second;
+}
+
+const Language& check_source(Source& source, const Languages& languages, Bytes memory,
+                             const std::vector<File>& data_files = {}) {
+  const Language& language = language_of(source, languages);
   protocol::check_source_size(source.code.size());
   if (source.options && !source.options->empty() && !language.compiler_options)
     throw Refusal{"bad_request", language.id + " takes no compiler_options. Leave them out."};
@@ -111,8 +116,18 @@ std::shared_ptr<Grader> grader_of(Job job, const Languages& languages, const Gra
   for (const GivenTest& test : given.tests)
     least_memory = std::min(least_memory, test.limits.value_or(given.limits).memory);
   const Language& language = check_source(job.source, languages, least_memory);
-  if (given.checker) check_source(given.checker->source, languages, given.checker->limits.memory);
+  if (given.checker) language_of(given.checker->source, languages);
   Problem problem = problem_of(given, language, languages);
+  if (given.checker) {
+    std::vector<File> lent;
+    for (std::string& name : lent_files(problem.checker.value().convention))
+      lent.push_back({std::move(name)});
+    check_source(given.checker->source, languages, given.checker->limits.memory, lent);
+  }
+  if (2 * given.kept_output * given.tests.size() > max_kept_output.count)
+    throw Refusal{
+        "too_large",
+        "Both streams of all tests together may keep 64 MiB. Lower keep_output, or send fewer tests."};
   return graders.for_given_tests(std::move(problem), language, std::move(job.source), std::move(given));
 }
 

@@ -23,14 +23,15 @@ class JobWriter {
   }
 
   Json operator()(const GivenTests& given) {
-    Json fields = with_limits(given.limits, {{"comparison", given.comparison},
-                                             {"harness", given.harness},
+    Json fields = with_limits(given.limits, {{"harness", given.harness},
                                              {"stop_at_first_failure", given.stop_at_first_failure},
                                              {"check_syntax", given.check_syntax},
                                              {"keep_output", given.kept_output}});
     if (const auto& checker = given.checker) {
       fields["checker"] = with_limits(
           checker->limits, {{"source", source(checker->source)}, {"convention", checker->convention}});
+    } else {
+      fields["comparison"] = given.comparison;
     }
     for (const GivenTest& test : given.tests) {
       Json each{{"input", bytes(test.input)}, {"answer", bytes(test.answer)}};
@@ -126,8 +127,10 @@ class JobReader {
       given.checker = {source(checker.section("source")), checker.required_text("convention"),
                        read_limits(checker, GivenChecker{}.limits)};
       checker.refuse_unknown();
+      if (fields.has("comparison")) fields.reject("comparison", "left out, as the checker decides");
     }
     for (Fields& test : fields.sections("tests")) {
+      if (!test.has("answer") && !given.checker) test.reject("answer", "given, as there is no checker");
       const Limits limits = read_limits(test, given.limits);
       given.tests.push_back({bytes(test, "input"), bytes(test, "answer"),
                              limits == given.limits ? std::nullopt : std::optional{limits}});

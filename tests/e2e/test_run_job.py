@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import SUM_CPP, SUM_PYTHON, Daemon, Refused
+from harness import PYTHON_ONLY, SUM_CPP, SUM_PYTHON, Daemon, Refused
 
 ECHO = "import sys\nsys.stdout.buffer.write(sys.stdin.buffer.read())\n"
 SUMS = [{"input": "1 2\n", "answer": "3\n"}, {"input": "\ufeff4 5\r\n", "answer": "9\r\n"}]
@@ -34,12 +34,14 @@ def run(service, source, attachment=b"", **settings):
     (point,) = reply["points"]
     assert point["status"] == reply["final_status"]
     assert point["stdout"] + point["stderr"] == len(service.attachment)
-    return point | {"stdout": service.attachment[:point["stdout"]], "stderr": service.attachment[point["stdout"]:]}
+    cut = point["stdout"]
+    return point | {"stdout": service.attachment[:cut], "stderr": service.attachment[cut:]}
 
 
 def test_a_run_gets_its_arguments_files_and_input_and_tells_all(service):
-    ran = run(service, python("import sys, lib.words\nprint(sys.argv[1:], lib.words.hi, open('d/x').read(), input())\n"
-                              "print('oh', file=sys.stderr)\nsys.exit(3)", files=files({"lib/words.py": "hi = 'hi'"})),
+    code = ("import sys, lib.words\nprint(sys.argv[1:], lib.words.hi, open('d/x').read(), input())\n"
+            "print('oh', file=sys.stderr)\nsys.exit(3)")
+    ran = run(service, python(code, files=files({"lib/words.py": "hi = 'hi'"})),
               args=["a b", "", "$x"], files=files({"d/x": "data"}), stdin="line\r\n")
     assert ran["stdout"] == b"['a b', '', '$x'] hi data line\r\n"
     assert (ran["status"], ran["exit_code"], ran["stderr"]) == ("RE", 3, b"oh\n")
@@ -48,7 +50,8 @@ def test_a_run_gets_its_arguments_files_and_input_and_tells_all(service):
 
 def test_input_and_output_are_whole_and_may_be_any_bytes(service):
     given = bytes(range(256)) * (80 << 10)  # more than a tool's attachment may be
-    ran = run(service, python(len(ECHO)), attachment=ECHO.encode() + given, stdin=len(given), time_limit_cpu=20)
+    ran = run(service, python(len(ECHO)), attachment=ECHO.encode() + given, stdin=len(given),
+              time_limit_cpu=20)
     assert (ran["status"], ran["exit_code"]) == ("OK", 0) and ran["stdout"] == given
     ran = run(service, python("import sys; sys.stderr.write('e' * 100_000)"))
     assert ran["stderr"] == b"e" * 100_000
@@ -69,10 +72,15 @@ def test_how_a_run_ends(service, code, settings, expected):
 
 
 def test_a_source_of_several_files_is_linked_with_its_own_options(service):
-    source = {"lang": "cpp", "code": '#include <stdio.h>\n#include "lib/f.h"\nint main() { printf("%d", f()); }',
+    source = {"lang": "cpp",
+              "code": '#include <stdio.h>\n#include "lib/f.h"\nint main() { printf("%d", f()); }',
               "files": files({"lib/f.h": "int f();", "lib/f.cpp": "int f() { return N; }"}),
               "compiler_options": ["-DN=7"]}
     assert run(service, source, files=files({"data": ""}))["stdout"] == b"7"
+    reads = '#include <stdio.h>\nint main() { putchar(getc(fopen("lib/f.h", "r")) + f()); }'
+    for linking in ("-static", "-pie"):
+        options = f"-DN=1 -include lib/f.h {linking}"
+        assert run(service, source | {"code": reads, "compiler_options": options})["stdout"] == b"j"
     source["files"][1]["content"] = "int f() { return N + 1; }"
     assert run(service, source)["stdout"] == b"8"
     reply = service.call("run_job", source=source | {"files": []}, run={})
@@ -86,19 +94,24 @@ def test_identical_sources_in_flight_compile_once(judge, service):
     before = compiles()
     callers = [judge.socket_client() for _ in range(6)]
     for number, caller in enumerate(callers):
-        caller.begin("run_job", source={"lang": "cpp", "code": SUM_CPP + "// once"}, run={"stdin": f"{number} 1"})
+        caller.begin("run_job", source={"lang": "cpp", "code": SUM_CPP + "// once"},
+                     run={"stdin": f"{number} 1"})
     assert [(caller.result()["final_status"], caller.attachment) for caller in callers] == [
         ("OK", b"%d\n" % (number + 1)) for number in range(6)]
     assert compiles() == before + 1
 
 
 def test_given_tests_are_judged_without_a_file(judge, service):
-    tests = SUMS + [{"input": "1 1", "answer": "3"}, {"input": "0 0", "answer": "0", "memory_limit_kb": 1024}]
+    folders = set(judge.root.rglob("jobs/*"))
+    tests = SUMS + [{"input": "1 1", "answer": "3"},
+                    {"input": "0 0", "answer": "0", "memory_limit_kb": 1024}]
     reply = service.call("run_job", source=python(SUM_PYTHON), judge={"tests": tests, "keep_output": 1})
     assert [point["status"] for point in reply["points"]] == ["AC", "AC", "WA", "MLE"]
-    assert (reply["score"], reply["points"][0]["stdout_bytes"]) == (50, 2) and service.attachment[:3] == b"392"
-    assert not list(judge.root.rglob("jobs/*"))
-    reply = service.call("run_job", source=python("print(0)"), judge={"tests": tests, "stop_at_first_failure": True})
+    assert (reply["score"], reply["points"][0]["stdout_bytes"]) == (50, 2)
+    assert service.attachment[:3] == b"392"
+    assert set(judge.root.rglob("jobs/*")) == folders
+    reply = service.call("run_job", source=python("print(0)"),
+                         judge={"tests": tests, "stop_at_first_failure": True})
     assert [point["status"] for point in reply["points"]] == ["WA"] + 3 * ["SKIPPED"]
 
 
@@ -121,7 +134,12 @@ def test_a_failure_says_whose_it_is(service):
     assert (reply["final_status"], reply["machine_failure"], reply["blame"]) == ("IE", True, "author")
     assert "SyntaxError" in reply["author_compile_output"]
     reply = judged("exit(42)", {"lang": "cpp", "code": SUM_CPP, "compiler_options": "-fno-such-thing"})
-    assert reply["blame"] == "author" and "-fno-such-thing" in reply["message"]
+    assert reply["final_status"] == "CE" and "-fno-such-thing" in reply["compile_output"]
+    service.call("put_files", attachment=b"1 23",
+                 files=[{"path": "1.in", "size": 3}, {"path": "1.ans", "size": 1}])
+    reply = service.call("judge_job", attachment=SUM_CPP.encode(), lang="cpp",
+                         problem={"compiler_options": "-fno-such"})
+    assert reply["blame"] == "author" and "-fno-such" in reply["message"]
 
 
 @pytest.mark.parametrize("job, cause", [
@@ -140,7 +158,15 @@ def test_a_failure_says_whose_it_is(service):
     ({"source": python(""), "run": {"files": files({"main.py": ""})}}, "runtime uses"),
     ({"source": python("", files=files({"a": ""})), "run": {"files": files({"a/b": ""})}}, "given twice"),
     ({"source": python(""), "run": {"files": files({str(n): "" for n in range(2001)})}}, "2,000"),
-    ({"source": python(""), "run": {"files": files({"a": "a" * (2 << 20)}), "memory_limit_kb": 1024}}, "memory limit"),
+    ({"source": python(""), "run": {"files": files({"a": "a" * (2 << 20)}), "memory_limit_kb": 1024}},
+     "memory limit"),
+    ({"source": python(""), "judge": {"tests": [{"input": ""}]}}, "answer"),
+    ({"source": python(""), "judge": {"tests": SUMS * 2100, "keep_output": 8192}}, "Lower keep_output"),
+    ({"source": python(""), "judge": {"tests": SUMS, "comparison": "lines", "checker": {
+        "source": python(""), "convention": "icpc"}}}, "checker decides"),
+    *[({"source": python(""), "judge": {"tests": SUMS, "checker": {
+        "source": python("", files=files({name: ""})), "convention": convention}}}, "runtime uses")
+      for convention, name in (("icpc", "judged.in"), ("syzoj", "user_out"))],
     ({"source": python(""), "judge": {"tests": []}}, "at least one test"),
     ({"source": python(""), "judge": {"tests": SUMS, "comparison": "fuzzy"}}, "tokens, lines"),
     ({"source": python(""), "judge": {"tests": SUMS, "harness": "evaluator online"}}, "judge.harness"),
@@ -161,6 +187,22 @@ def test_a_time_factor_stretches_a_problems_limits_but_not_a_jobs(daemon):
     assert client.call("rejudge", stale=True)["rejudged"] == 0
     assert run(client, python(slow), time_limit_cpu=0.2)["status"] == "TLE"
     daemon.stop()
-    daemon.start({"languages": {"cpp": {"enabled": False}}})
+    daemon.start(PYTHON_ONLY)
     (changed,) = daemon.socket_client().call("rejudge", stale=True)["changed"]
     assert changed["after"]["final_status"] == "TLE"
+
+
+def test_a_trial_starts_no_sample_after_one_that_fails(daemon):
+    daemon.bank.add("two", samples=[("0", "right"), ("600", "right")], time_limit_cpu=300)
+    client = daemon.start(PYTHON_ONLY).socket_client()
+    reply = client.run_test("two", "import time\ntime.sleep(int(input()))")
+    assert (reply["verdict"], reply["sample_no"], reply["samples_run"]) == ("WA", 1, 1)
+
+
+def test_a_test_that_cannot_be_run_stops_those_after_it(daemon):
+    daemon.bank.add("stops", stop_at_first_failure=True)
+    client = daemon.start(PYTHON_ONLY, workers=1).socket_client()
+    client.call("get_problem", problem_id="stops")
+    for file in daemon.root.rglob("stops[13].in"):
+        file.unlink()
+    assert client.submit("stops", SUM_PYTHON)["ie_points"] == [1]

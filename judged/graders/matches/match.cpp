@@ -67,12 +67,10 @@ class Match final : public Grader, public std::enable_shared_from_this<Match> {
         continue;
       }
       const Language& language = found->second;
-      Source source{.code = seat.source};
-      if (const auto set = language.option_sets.find(protocol_.option_set(seat));
-          set != language.option_sets.end())
-        source.options = set->second;
-      recipes.emplace_back(recipe_of(language, std::move(source), seat.limits.memory)).role =
-          Recipe::Role::player;
+      Recipe& recipe = recipes.emplace_back(recipe_of(language, {.code = seat.source}, seat.limits.memory));
+      recipe.role = Recipe::Role::player;
+      const auto set = language.option_sets.find(protocol_.option_set(seat));
+      if (set != language.option_sets.end()) recipe.source.options = set->second;
     }
     return recipes;
   }
