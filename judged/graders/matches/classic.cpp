@@ -65,13 +65,14 @@ Json simple_fields(std::string_view output, const Json& request) {
   return fields;
 }
 
-std::string verdict_on(const Turn& turn, const Json& fields) {
+// In Botzone's words, which add NJ for output that is not its JSON.
+std::optional<std::string> fault_of(const Turn& turn, const Json& fields) {
   if (turn.verdict != Verdict::OK) return name_of(turn.verdict);
   if (!fields.contains("response")) return "NJ";
-  return is_modest(fields["response"]) ? "OK" : "OLE";
+  return is_modest(fields["response"]) ? std::nullopt : std::optional{name_of(Verdict::OLE)};
 }
 
-Json measured(const Turn& turn, const std::string& verdict) {
+Json measured(const Turn& turn, const std::string& verdict = name_of(Verdict::OK)) {
   return {{"verdict", verdict},
           {"time", turn.cpu / std::chrono::milliseconds{1}},
           {"memory", turn.memory.count >> 20U}};
@@ -94,7 +95,7 @@ class Classic final : public MatchProtocol {
   }
 
   Json hear_judger(History&, const Turn& turn) override {
-    Json entry = measured(turn, "OK");
+    Json entry = measured(turn);
     entry["output"] = object_in(before_marker(turn));
     log_ += (log_.empty() ? "" : ",") + to_text(entry);
     return std::move(entry["output"]);
@@ -115,11 +116,11 @@ class Classic final : public MatchProtocol {
   Json hear_bot(const Seat& bot, History& history, const Turn& turn) override {
     const std::string_view output = before_marker(turn);
     Json fields = bot.simple_io ? simple_fields(output, history.requests.back()) : object_in(output);
-    if (const std::string verdict = verdict_on(turn, fields); verdict != "OK") {
+    if (const auto fault = fault_of(turn, fields)) {
       history.responses.push_back(nullptr);
-      return measured(turn, verdict);
+      return measured(turn, *fault);
     }
-    Json entry = measured(turn, "OK");
+    Json entry = measured(turn);
     entry["response"] = history.responses.emplace_back(std::move(fields["response"]));
     if (fields.contains("debug")) entry["debug"] = head(text_of(fields["debug"]), max_debug_bytes);
     if (fields.contains("data")) {
