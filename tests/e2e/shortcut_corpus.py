@@ -116,6 +116,11 @@ PYTHON = {
         "    def flush(self): os.write(1, b'flushed')\nsys.stdout = Out()", shows="flushedflushed"),
     "output from an exit handler": Case("import atexit\natexit.register(print, end='last')", shows="last"),
     "closed descriptor": Case("import atexit, os\natexit.register(print, 'lost')\nos.close(1)", "RE", "120"),
+    "tracer left on": Case(
+        "import sys\nsys.settrace(lambda frame, *_: 'judged' in frame.f_code.co_filename and print('seen'))"),
+    "metaclass": Case("class M(type):\n    def __hash__(self): return print('hashed') or 0\n"
+                      "class A(metaclass=M): pass"),
+    "replaced builtin": Case("import builtins\nbuiltins.any = builtins.id = print"),
     "exit status": Case("import sys\nprint(end='kept')\nsys.exit(3)", "RE", "kept"),
     "exit status without globals": Case("globals().clear()\nraise SystemExit(3)", "RE"),
     "unflushed file": Case("out = open(1, 'w', closefd=False)\nout.write('kept')", shows="kept"),

@@ -8,9 +8,17 @@ the interpreter, so nothing here may keep an object of the program's alive.
 import _thread
 import _weakref
 import atexit
+import builtins
 import gc
 import sys
 from os import _exit
+
+TYPE_CHECKING = False  # typing itself would stay loaded in every fork
+if TYPE_CHECKING:
+    from typing import Any
+
+# The functions below keep these, whatever the program does to its own.
+globals()["__builtins__"] = dict(vars(builtins))
 
 # Listing more objects would add to the program's peak memory.
 MOST_NEW_BLOCKS = 50_000
@@ -27,9 +35,12 @@ def _may_run_foreign_code(module: str) -> bool:
     return module == "_ctypes" or module.partition(".")[0] not in sys.stdlib_module_names
 
 
-def _may_act_when_freed(objects: list[object]) -> bool:
+def _may_act_when_freed(objects: "list[Any]") -> bool:
     # A class counts by itself, as the collector may not list its instances.
-    classes = {*map(type, objects), *(each for each in objects if issubclass(type(each), type))}
+    new_classes: list[type] = [each for each in objects if issubclass(type(each), type)]
+    if any(issubclass(each, type) for each in new_classes):
+        return True  # to look at the classes of a new metaclass would run its code
+    classes = {*map(type, objects), *new_classes}
     if any("__del__" in vars(base) for each in classes for base in getattr(each, "__mro__")):
         return True
     if _weakref.ProxyType in classes or _weakref.CallableProxyType in classes:
@@ -71,3 +82,6 @@ def install() -> None:
             pass  # the program has changed something, or closed a stream
 
     atexit.register(shorten_the_end)
+    # These run just before it, so that the program's tracers do not hear of it.
+    atexit.register(sys.settrace, None)
+    atexit.register(sys.setprofile, None)
