@@ -6,7 +6,6 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "judged/engine/toolchain_watch.hpp"
 #include "judged/languages/toolchain.hpp"
 
 namespace judged {
@@ -95,6 +94,7 @@ void Compiler::rest() {
 // Options and hosts that the start did not try get their self-test here, once for each toolchain.
 ToolchainPointer Compiler::proven_toolchain(const Recipe& recipe, int core) {
   const Language& language = *recipe.language;
+  early_looks_.note_use_of(language);
   ToolchainPointer toolchain = working_toolchain(executor_, language);
   const auto require = [&](const std::string& key, const std::function<void()>& test) {
     proofs_.require(key, [&] {

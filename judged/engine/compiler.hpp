@@ -3,6 +3,7 @@
 #include "judged/engine/header_cache.hpp"
 #include "judged/engine/proof.hpp"
 #include "judged/engine/recipe.hpp"
+#include "judged/engine/toolchain_watch.hpp"
 
 namespace judged {
 
@@ -38,6 +39,7 @@ class Compiler {
   Compilation compile_with_shortcuts(const Build& build);
 
   const Executor& executor_;
+  EarlyLooks early_looks_;
   Proofs proofs_;
   Lru<Compilation> programs_;
   // Apart, so that no config and no flood of sources has a checker compiled for each submission.

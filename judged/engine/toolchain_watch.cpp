@@ -130,6 +130,31 @@ ToolchainPointer working_toolchain(const Executor& executor, const Language& lan
   return toolchain;
 }
 
+void EarlyLooks::note_use_of(const Language& language) {
+  const std::lock_guard lock{mutex_};
+  used_.insert(&language);
+  next_look_.schedule();
+}
+
+void EarlyLooks::look() {
+  std::unique_lock lock{mutex_};
+  const std::set<const Language*> used = std::exchange(used_, {});
+  lock.unlock();
+  for (const Language* language : used) {
+    try {
+      const auto started = std::chrono::steady_clock::now();
+      const ToolchainPointer known = language->toolchain();
+      // A change is left to the next job that looks, which can be told if the new files do not work.
+      if (known->outdated || known->sandboxes->stamp() != known->stamp) continue;
+      const std::lock_guard looking{language->installed->looking};
+      auto& due = language->installed->next_look;
+      if (due != std::chrono::steady_clock::time_point{}) due = std::max(due, started + between_looks);
+    } catch (const std::exception& error) {
+      log::warn(fmt::format("cannot look at the files of {}: {}", language->id, error.what()));
+    }
+  }
+}
+
 void clear_of_blame(const Executor& executor, const Language& language, const ToolchainPointer& toolchain) {
   if (!is_unchanged_and_sound(executor, language, toolchain))
     throw std::runtime_error{"the files of " + language.id + " changed on the host"};

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "judged/engine/executor.hpp"
+#include "judged/host/delayed_action.hpp"
 
 // The host's toolchains can be upgraded or removed under a running daemon. That is never a program's fault.
 namespace judged {
@@ -17,6 +18,19 @@ void start_languages(Languages& languages, const Executor& executor);
 // The one to use now. Every few seconds this looks for a change on the host, and takes it up if it works.
 // Throws if neither the new files nor the old ones do.
 ToolchainPointer working_toolchain(const Executor& executor, const Language& language, bool look_now = false);
+
+// A look walks thousands of files. While jobs keep coming, this takes each before it is due, so none waits.
+class EarlyLooks {
+ public:
+  void note_use_of(const Language& language);
+
+ private:
+  void look();
+
+  std::mutex mutex_;
+  std::set<const Language*> used_;
+  DelayedAction next_look_{std::chrono::seconds{4}, [this] { look(); }};
+};
 
 // Call it before a failure is blamed on a source or its options. Throws unless the toolchain is unchanged and
 // passes the thorough self-test; another try then gets what the host has now.
