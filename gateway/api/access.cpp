@@ -31,7 +31,7 @@ std::optional<http::Response> Access::handle_cors(http::Exchange& exchange) cons
 
 std::string Access::authenticate(const http::RequestHead& request) const {
   if (!token_hashes_.empty()) {
-    // Only a part, since a cluster keeps it in Redis.
+    // Only a part, since it is stored with the jobs.
     if (const std::string hash = sha256(request.bearer_token()); token_hashes_.contains(hash))
       return hash.substr(0, 12);
     throw http::Rejection{401,

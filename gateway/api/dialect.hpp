@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gateway/api/daemon_probe.hpp"
 #include "gateway/jobs/job_kind.hpp"
 #include "gateway/store/storage_watch.hpp"
 #include "http/server.hpp"
@@ -11,7 +12,7 @@ namespace judged::gateway {
 struct BlockingPools {
   http::BlockingPool intake{16};  // to parse and store a job; as many share one sync
   http::BlockingPool lookups{8};  // to read the store
-  http::BlockingPool probes{4};   // to ask a daemon that may hang
+  http::BlockingPool probes{4};   // to ask the store and the disk how they are
 };
 
 // A request that has been let in.
@@ -20,6 +21,7 @@ struct ApiCall {
   const JobServices& services;
   const StorageWatch& storage;
   BlockingPools& pools;
+  DaemonProbe& daemon_probe;
   Correlation correlation;
   std::string caller;                  // stands for its token, and is empty without tokens
   std::vector<std::string> wildcards;  // what each `*` of the route's path matched
@@ -39,6 +41,7 @@ struct Dialect {
   std::vector<Route> routes;
   // The JSON body of an error on one of these routes.
   Json (*explain)(const http::Exchange& exchange, const http::Rejection& rejection);
+  bool forgives_stray_slashes{};  // as in //v1/judge/
 };
 
 // Those in dialects/. The first one's errors also serve the gateway's own routes, and paths that none has.

@@ -3,7 +3,6 @@
 
 #include "base/log.hpp"
 #include "gateway/api/dialect.hpp"
-#include "gateway/jobs/capacity.hpp"
 #include "openapi_text.hpp"
 
 namespace judged::gateway {
@@ -11,26 +10,23 @@ namespace {
 
 const http::Clock::time_point process_start = http::Clock::now();
 
-std::size_t local_workers(const std::string& socket) try {
-  return ask_capacity(socket).workers;
-} catch (const std::runtime_error&) {
-  return 0;
-}
-
 // Strangers may read the message, so it names no path.
-Json health_of(const std::function<void()>& probe, const std::string& message) {
-  try {
-    probe();
-    return {{"status", "ok"}};
-  } catch (const std::exception&) {
-    return {{"status", "error"}, {"message", message}};
-  }
+Json health_of(bool is_well, const std::string& message) {
+  if (is_well) return {{"status", "ok"}};
+  return {{"status", "error"}, {"message", message}};
 }
 
-http::Response cluster_reply(const ApiCall& call) {
+bool is_in_reach(JobStore& store) try {
+  store.depth();
+  return true;
+} catch (const std::exception&) {
+  return false;
+}
+
+// Without `nodes`, it tells of this machine alone.
+http::Response cluster_reply(const ApiCall& call, std::vector<NodeStatus> nodes, std::size_t local_workers) {
   const QueueDepth depth = call.services.store.depth();
-  std::vector<NodeStatus> nodes = call.services.store.nodes();
-  if (nodes.empty()) nodes.push_back({"local", {local_workers(call.services.socket), depth.active}});
+  if (nodes.empty()) nodes.push_back({"local", {local_workers, depth.active}});
   Json told{
       {"queue",
        {{"waiting", depth.waiting}, {"active", depth.active}, {"callbacksOwed", depth.owed_callbacks}}}};
@@ -48,20 +44,13 @@ http::Response cluster_reply(const ApiCall& call) {
   return json_response(200, to_text(told));
 }
 
-http::Response health_reply(const ApiCall& call) {
+http::Response health_reply(const ApiCall& call, const DaemonProbe::Answer& daemon) {
   const StorageAlerts alerts = call.storage.alerts();
-  const auto probe_disk = [&] {
-    if (alerts.contains("disk")) throw std::runtime_error{"full"};
-  };
-  const auto probe_store = [&] {
-    call.services.store.depth();
-    if (alerts.size() > alerts.count("disk")) throw std::runtime_error{"amiss"};
-  };
+  const bool store_is_well = is_in_reach(call.services.store) && alerts.size() == alerts.count("disk");
   const Json components{
-      {"judged", health_of([&] { ask_capacity(call.services.socket); },
-                           "judged is down, or refuses this user's jobs.")},
-      {"queue", health_of(probe_store, "The job store is out of reach, lost or nearly full.")},
-      {"disk", health_of(probe_disk, "The state folder's disk is nearly full.")}};
+      {"judged", health_of(daemon.capacity.has_value(), "judged is down, or refuses this user's jobs.")},
+      {"queue", health_of(store_is_well, "The job store is out of reach, lost or nearly full.")},
+      {"disk", health_of(!alerts.contains("disk"), "The state folder's disk is nearly full.")}};
   const bool ok = std::ranges::all_of(components, [](const Json& one) { return one.at("status") == "ok"; });
   return json_response(200,
                        to_text({{"status", ok ? "ok" : "degraded"},
@@ -70,32 +59,42 @@ http::Response health_reply(const ApiCall& call) {
                                 {"components", components}}));
 }
 
-http::Response metrics_reply(const ApiCall& call) {
-  try {
-    const Capacity capacity = ask_capacity(call.services.socket);
-    call.services.metrics.set_compile_cache(capacity.compile_cache_hits, capacity.compile_cache_misses);
-  } catch (const std::runtime_error& fault) {
-    log::warn(std::string{"the cache's metrics are stale: "} + fault.what());
+http::Response metrics_reply(const ApiCall& call, const DaemonProbe::Answer& daemon) {
+  if (const auto& capacity = daemon.capacity) {
+    call.services.metrics.set_compile_cache(capacity->compile_cache_hits, capacity->compile_cache_misses);
+  } else {
+    log::warn("the cache's metrics are stale: " + daemon.fault);
   }
   return {200,
           {{"Content-Type", "text/plain; version=0.0.4"}},
           call.services.metrics.text(call.services.store.depth())};
 }
 
-http::Response openapi_reply(const ApiCall&) { return json_response(200, openapi_text); }
-
-template <http::Response (*reply)(const ApiCall&)>
+template <http::Response (*reply)(const ApiCall&, const DaemonProbe::Answer&)>
 http::Task<http::Response> probing(ApiCall& call) {
-  return call.exchange.off_loop(call.pools.probes, [&call] { return reply(call); });
+  const DaemonProbe::Answer daemon = co_await call.daemon_probe.ask(call.exchange);
+  co_return co_await call.exchange.off_loop(call.pools.probes, [&] { return reply(call, daemon); });
 }
+
+http::Task<http::Response> describe_cluster(ApiCall& call) {
+  const std::vector<NodeStatus> nodes =
+      co_await call.exchange.off_loop(call.pools.probes, [&] { return call.services.store.nodes(); });
+  DaemonProbe::Answer daemon;
+  if (nodes.empty()) daemon = co_await call.daemon_probe.ask(call.exchange);
+  const std::size_t workers = daemon.capacity ? daemon.capacity->workers : 0;
+  co_return co_await call.exchange.off_loop(call.pools.probes,
+                                            [&] { return cluster_reply(call, nodes, workers); });
+}
+
+http::Task<http::Response> describe_api(ApiCall&) { co_return json_response(200, openapi_text); }
 
 }  // namespace
 
 std::vector<Route> operator_routes() {
   return {{"GET", "/health", probing<health_reply>, Admission::anyone},
-          {"GET", "/openapi.json", probing<openapi_reply>, Admission::anyone},
+          {"GET", "/openapi.json", describe_api, Admission::anyone},
           {"GET", "/metrics", probing<metrics_reply>, Admission::token},
-          {"GET", "/v1/cluster", probing<cluster_reply>}};
+          {"GET", "/v1/cluster", describe_cluster}};
 }
 
 }  // namespace judged::gateway

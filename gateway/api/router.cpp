@@ -35,9 +35,11 @@ http::Service Router::service() {
 
 Router::Match Router::find(const http::RequestHead& request) const {
   const std::vector<std::string> path = split(request.path(), "/");
+  const bool has_stray_slashes = request.path() != "/" + join(path, "/");
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   Match match{.dialect = &dialects_.front()};
   for (const Dialect& dialect : dialects_) {
+    if (has_stray_slashes && !dialect.forgives_stray_slashes) continue;
     for (const Route& route : dialect.routes) {
       auto wildcards = wildcards_in(path, split(route.path, "/"));
       if (!wildcards) continue;
@@ -52,7 +54,7 @@ Router::Match Router::find(const http::RequestHead& request) const {
 }
 
 http::Task<http::Response> Router::handle(http::Exchange& exchange) {
-  ApiCall call{exchange, services_, storage_, pools_, read_correlation(exchange.request)};
+  ApiCall call{exchange, services_, storage_, pools_, daemon_probe_, read_correlation(exchange.request)};
   exchange.reply_headers["X-Request-ID"] = call.correlation.request_id;
   if (auto preflight = access_.handle_cors(exchange)) co_return std::move(*preflight);
   Match match = find(exchange.request);

@@ -30,6 +30,7 @@ class Router {
   Access access_;
   std::vector<Dialect> dialects_ = all_dialects();
   BlockingPools pools_;
+  DaemonProbe daemon_probe_{services_.socket};
 };
 
 }  // namespace judged::gateway

@@ -98,7 +98,8 @@ Json explain(const http::Exchange& exchange, const Rejection& rejection) {
 
 Dialect botzone_neo_dialect() {
   return {{{"POST", "/v1/judge", botzone_neo::submit}, {"GET", "/v1/judge/*/status", botzone_neo::status}},
-          botzone_neo::explain};
+          botzone_neo::explain,
+          /*forgives_stray_slashes=*/true};
 }
 
 }  // namespace judged::gateway

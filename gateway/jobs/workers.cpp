@@ -11,6 +11,8 @@ using namespace std::chrono_literals;
 
 constexpr int max_interruptions = 5;
 constexpr std::size_t matches_per_daemon_worker = 4;
+// Of each type. Every worker keeps a connection, and the daemon allows a user 1,024.
+constexpr std::size_t max_default_workers = 256;
 
 StoredResult system_error(const StoredJob& job, const Json& request, const std::string& reason) {
   log::warn("job " + job.id + " failed: " + reason);
@@ -24,6 +26,13 @@ StoredResult system_error(const StoredJob& job, const Json& request, const std::
 
 }  // namespace
 
+WorkerCounts WorkerCounts::for_daemon_with(std::size_t workers) const {
+  const auto or_default = [&](std::size_t given, std::size_t per_daemon_worker) {
+    return given > 0 ? given : std::min(per_daemon_worker * workers, max_default_workers);
+  };
+  return {or_default(oj_jobs, oj_jobs_per_daemon_worker), or_default(matches, matches_per_daemon_worker)};
+}
+
 Workers::Link::Link(const std::string& socket, const std::stop_token& stop)
     : daemon{socket}, hang_up{stop, [this] { daemon.interrupt(); }}, capacity{ask_capacity(daemon)} {}
 
@@ -35,10 +44,9 @@ Workers::Workers(const JobServices& services, WorkerCounts counts)
         const auto start = [&](const std::string& type, std::size_t count) {
           while (count-- > 0) threads.start([this, type, stop] { work(type, stop); });
         };
-        start(oj_type,
-              counts.oj_jobs > 0 ? counts.oj_jobs : counts.oj_jobs_per_daemon_worker * capacity->workers);
-        start(match_type,
-              counts.matches > 0 ? counts.matches : matches_per_daemon_worker * capacity->workers);
+        const WorkerCounts wanted = counts.for_daemon_with(capacity->workers);
+        start(oj_type, wanted.oj_jobs);
+        start(match_type, wanted.matches);
       }} {}
 
 void Workers::work(const std::string& type, const std::stop_token& stop) {

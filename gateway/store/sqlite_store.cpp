@@ -45,6 +45,8 @@ CREATE TABLE globaldata (bot_id TEXT PRIMARY KEY, written_at INTEGER NOT NULL, v
 )",
                                 R"(
 ALTER TABLE jobs ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
+-- What stands for a token, and never the token itself.
+ALTER TABLE jobs ADD COLUMN caller TEXT NOT NULL DEFAULT '';
 UPDATE jobs SET turn = key WHERE finished_at IS NULL;
 DROP INDEX queue;
 CREATE INDEX queue ON jobs (type, turn, key) WHERE state = 'waiting';
@@ -91,10 +93,12 @@ class SqliteStore final : public JobStore {
         folder_lock_{lock_folder(folder)},
         database_{folder + "/jobs.sqlite"},
         sync_{prepare_job_database(database_, folder)} {
-    database_.run("SELECT id, type, body_bytes FROM jobs WHERE finished_at IS NULL", {}, [&](const Row& row) {
-      unfinished_[row.bytes(0)] = {row.bytes(1)};
-      unfinished_bytes_ += static_cast<std::size_t>(row.integer(2));
-    });
+    database_.run("SELECT id, type, body_bytes, caller, turn FROM jobs WHERE finished_at IS NULL", {},
+                  [&](const Row& row) {
+                    unfinished_[row.bytes(0)] = {row.bytes(1)};
+                    unfinished_bytes_ += static_cast<std::size_t>(row.integer(2));
+                    lanes_[row.bytes(1)].turns.recall(row.bytes(3), row.integer(4));
+                  });
     for (const std::string& type : {oj_type, match_type}) {
       lanes_[type].turns.begin(
           database_.number("SELECT min(turn) FROM jobs WHERE state = 'waiting' AND type = ?", {type}));
@@ -112,9 +116,9 @@ class SqliteStore final : public JobStore {
       const Correlation& link = job.correlation;
       database_.run(
           "INSERT INTO jobs (id, type, request_id, traceparent, tracestate, finish_url, accepted_at, "
-          "body_bytes, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          "body_bytes, caller, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           {job.id, job.type, link.request_id, link.traceparent, link.tracestate, job.finish_url,
-           job.accepted_at.count(), as_column(job.request.size()), lane.turns.next_for(caller)});
+           job.accepted_at.count(), as_column(job.request.size()), caller, lane.turns.next_for(caller)});
       database_.run("INSERT INTO bodies VALUES (?, ?)", {job.id, Database::Blob{job.request}});
     });
     const SharedSync::Ticket ticket = sync_.note_commit();

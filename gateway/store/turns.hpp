@@ -18,6 +18,11 @@ class Turns {
 
   void begin(std::int64_t turn) { present_ = std::max(present_, turn); }
 
+  // For a job that was numbered before a restart.
+  void recall(const std::string& caller, std::int64_t turn) {
+    last_given_[caller] = std::max(last_given_[caller], turn);
+  }
+
  private:
   std::int64_t present_{};
   std::map<std::string, std::int64_t> last_given_;

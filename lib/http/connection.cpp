@@ -1,6 +1,7 @@
 // HTTP/1.1 on one of the server's connections.
 #include "http/connection.hpp"
 
+#include <netinet/tcp.h>
 #include <poll.h>
 
 #include <boost/asio/post.hpp>
@@ -57,6 +58,7 @@ class WireExchange final : public Exchange {
       const bool came = co_await read_head();
       if (!came) co_return false;
       response = co_await server_.service.handle(*this);
+      hold_reply(response.body.size());
     } catch (const NetworkError&) {
       throw;
     } catch (const Rejection& rejection) {
@@ -182,6 +184,17 @@ class WireExchange final : public Exchange {
           503, "Too many large requests are arriving at once. Try again.", {{"Retry-After", "5"}}};
   }
 
+  // Only a GET is refused: it can be sent again, and the work of another method would be lost. The last reply
+  // that is let in may pass the budget, so that none is too large ever to be fetched.
+  void hold_reply(std::size_t bytes) {
+    const bool may_refuse = bytes > small_body_bytes && request.method == "GET" && !streaming_;
+    if (may_refuse && server_.held_body_bytes > server_.options.max_held_body_bytes)
+      throw Rejection{
+          503, "Too many large bodies are on their way at once. Try again.", {{"Retry-After", "5"}}};
+    held_ += bytes;
+    server_.held_body_bytes += bytes;
+  }
+
   Response refusal(const Rejection& rejection) const {
     if (streaming_) throw NetworkError{rejection.what()};
     Response response{rejection.status, rejection.headers, server_.service.explain(*this, rejection)};
@@ -202,14 +215,18 @@ class WireExchange final : public Exchange {
   }
 
   Task<> send(std::string_view first, std::string_view second = "") {
-    await_client(first.size() + second.size());
-    co_await stream_.write(first, second);
+    while (!first.empty() || !second.empty()) {
+      const std::string_view of_first = first.substr(0, bytes_per_patience);
+      const std::string_view of_second = second.substr(0, bytes_per_patience - of_first.size());
+      await_client();
+      co_await stream_.write(of_first, of_second);
+      first.remove_prefix(of_first.size());
+      second.remove_prefix(of_second.size());
+    }
     connection_.stop_waiting();
   }
 
-  void await_client(std::size_t bytes = 0) {
-    connection_.await_client(server_.options.patience * static_cast<long>(1 + bytes / bytes_per_patience));
-  }
+  void await_client() { connection_.await_client(server_.options.patience); }
 
   void require_open() const {
     if (connection_.closed) throw NetworkError{"the server has hung up"};
@@ -247,6 +264,10 @@ Task<> converse(Connection& connection, ServerState& server) {
   const ServerOptions& options = server.options;
   connection.await_client(options.patience);
   connection.socket.set_option(Tcp::no_delay{true});
+  // Otherwise the kernel queues megabytes, and a client that reads slowly seems not to read at all.
+  const int max_unsent_bytes = 2 * bytes_per_patience;
+  ::setsockopt(connection.socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &max_unsent_bytes,
+               sizeof(int));
   const Address peer = Address::parse(connection.socket.remote_endpoint().address().to_string()).value();
   Stream plain{connection.socket};
   std::unique_ptr<Stream> secure;

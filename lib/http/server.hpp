@@ -69,6 +69,7 @@ struct ServerOptions {
   Handshake secure;  // plain HTTP without it
   // Fewer if descriptors are short. A further one displaces the one that has waited longest for its client.
   std::size_t max_connections = 16'384;
+  // Of requests and responses together. Past it, a large request or a large response to a GET gets 503.
   std::size_t max_held_body_bytes = 512U << 20U;
   // For a request's head, and for each 64 KiB of a body or a response.
   std::chrono::milliseconds patience = std::chrono::seconds{20};

@@ -1,6 +1,7 @@
 """judge-gateway under crowds and floods, and its lasting connections to the daemon."""
 
 import contextlib
+import json
 import socket
 import sqlite3
 
@@ -10,7 +11,7 @@ import host
 from cluster import KEYS, Cluster, Redis
 from crowd import ask_all, crowd, most_connections
 from gateway import Gateway, oj_job
-from harness import PYTHON_ONLY, wait_until
+from harness import PYTHON_ONLY, TIMEOUT, wait_until
 
 
 @pytest.fixture
@@ -62,6 +63,29 @@ def test_a_caller_waits_while_the_store_is_locked_and_others_are_served(daemon, 
             peek.recv(1, socket.MSG_PEEK)
     assert waiting.getresponse().status == 202
     waiting.close()
+
+
+def test_all_who_ask_share_one_question_to_a_daemon_that_hangs(daemon, gateway):
+    daemon.start(PYTHON_ONLY)
+    gateway.start().judge(oj_job())  # its workers are idle now, and ask nothing
+    daemon.stop()
+    with contextlib.ExitStack() as stack:
+        hung = stack.enter_context(socket.socket(socket.AF_UNIX))
+        hung.bind(str(daemon.socket))
+        hung.listen(100)
+        hung.settimeout(TIMEOUT)
+        callers = [stack.enter_context(contextlib.closing(gateway.connect())) for _ in range(40)]
+        for caller, path in zip(callers, ["/metrics", "/v1/cluster"] + ["/health"] * 38):
+            caller.request("GET", path)
+        with hung.accept()[0]:
+            assert gateway.request("GET", "/openapi.json").status == 200
+        replies = [caller.getresponse() for caller in callers]
+        assert {reply.status for reply in replies} == {200}
+        assert {json.load(reply)["status"] for reply in replies[2:]} == {"degraded"}
+        hung.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            for _ in range(3):  # a straggler may have begun another
+                hung.accept()[0].close()
 
 
 @pytest.mark.parametrize("shared", [False, True], ids=["alone", "cluster"])

@@ -91,6 +91,21 @@ struct WaitingRoom {
   Server server;
 };
 
+// More than the kernel's buffers take.
+constexpr std::size_t large_reply_bytes = 16U << 20U;
+
+Task<Response> reply_at_length(Exchange& exchange) {
+  Response response;
+  response.body.assign(exchange.request.target == "/small" ? 1 : large_reply_bytes, 'x');
+  co_return response;
+}
+
+// Reads no more than that.
+std::string status_of(ByteConnection& connection) {
+  std::array<char, 12> start{};
+  return std::string{start.data(), connection.read(start)}.substr(9);
+}
+
 constexpr const char* last_request = "GET / HTTP/1.1\r\nConnection: close\r\n\r\n";
 
 }  // namespace
@@ -220,6 +235,42 @@ TEST_CASE("large bodies share a budget, which spares small ones") {
   CHECK(refused.status == 503);
   CHECK(refused.headers.contains("retry-after"));
   CHECK(send(echo.post("127.0.0.1", nullptr)).status == 200);
+}
+
+TEST_CASE("unread replies use up the budget, and only a large GET is refused for it") {
+  const Server server{Endpoint::parse("0"),
+                      {reply_at_length, plain_message},
+                      {.max_held_body_bytes = 1U << 20U, .patience = 1h}};
+  const auto status = [&](std::string_view request) {
+    ByteConnection connection = connection_that_sent(server, request);
+    std::string code = status_of(connection);
+    read_to_end(connection);
+    return code;
+  };
+  ByteConnection unread = connection_that_sent(server, last_request);
+  REQUIRE(status_of(unread) == "200");
+  CHECK(status(last_request) == "503");
+  CHECK(status("GET /small HTTP/1.0\r\n\r\n") == "200");
+  CHECK(status("POST / HTTP/1.0\r\n\r\n") == "200");
+  const std::string rest = read_to_end(unread);
+  CHECK(rest.size() - rest.find("\r\n\r\n") - 4 == large_reply_bytes);
+  CHECK(status(last_request) == "200");
+}
+
+TEST_CASE("a client that stops reading is hung up on, however long its reply") {
+  const Server server{
+      Endpoint::parse("0"), {reply_at_length, plain_message}, {.max_held_body_bytes = 0, .patience = 500ms}};
+  ByteConnection unread = connection_that_sent(server, last_request);
+  REQUIRE(status_of(unread) == "200");
+  // The budget is free once the server has given up. One patience for each 64 KiB would be two minutes.
+  std::string status;
+  for (int tries = 0; tries < 100 && status != "200"; ++tries) {
+    std::this_thread::sleep_for(200ms);
+    ByteConnection next = connection_that_sent(server, last_request);
+    status = status_of(next);
+  }
+  CHECK(status == "200");
+  CHECK(read_to_end(unread).size() < large_reply_bytes);
 }
 
 TEST_CASE("URLs") {

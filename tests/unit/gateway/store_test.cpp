@@ -1,4 +1,5 @@
 #include "base/database.hpp"
+#include "gateway/jobs/workers.hpp"
 #include "gateway/outgoing/callbacks.hpp"
 #include "gateway/store/shared_sync.hpp"
 #include "gateway/store/sqlite_store.hpp"
@@ -63,6 +64,21 @@ TEST_CASE("callers take turns, also after a restart") {
   store = open_sqlite_store(folder.path(), {});
   add("d1");
   CHECK(take(6) == "b2 d1 a4 b3 a5 a6");
+  add("a7 a8 a9 b4");
+  store.reset();
+  store = open_sqlite_store(folder.path(), {});
+  add("a10 a11 b5");
+  CHECK(take(7) == "b4 a7 b5 a8 a9 a10 a11");
+}
+
+TEST_CASE("the default workers stay within the connections that the daemon allows a user") {
+  const auto counts = [](WorkerCounts given, std::size_t daemon_workers) {
+    const WorkerCounts wanted = given.for_daemon_with(daemon_workers);
+    return std::vector{wanted.oj_jobs, wanted.matches};
+  };
+  CHECK(counts({0, 0, 2}, 8) == std::vector<std::size_t>{16, 32});
+  CHECK(counts({0, 0, 2}, 171) == std::vector<std::size_t>{256, 256});
+  CHECK(counts({3, 5, 2}, 171) == std::vector<std::size_t>{3, 5});
 }
 
 TEST_CASE("only an unfinished job's state is at hand") {
