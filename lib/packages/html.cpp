@@ -37,18 +37,56 @@ class HtmlBudget {
   std::size_t calls_{};
 };
 
-// gumbo aborts the process at some misplaced tags within SVG and MathML, so their own tags get other names.
-std::string without_foreign_elements(std::string_view html) {
-  std::string text{html};
-  const std::string lower = lower_case(html);
-  for (const auto& [tag, stand_in] : {std::pair<std::string_view, std::string_view>{"<svg", "<map"},
-                                      {"</svg", "</map"},
-                                      {"<math", "<data"},
-                                      {"</math", "</data"}}) {
-    for (auto at = lower.find(tag); at != std::string::npos; at = lower.find(tag, at + 1))
-      text.replace(at, tag.size(), stand_in);
+// The place of the ">" that ends the tag at the start of `text`, or npos.
+std::size_t end_of_tag(std::string_view text) {
+  std::size_t at = 0;
+  while ((at = text.find_first_of("=>", at)) != std::string_view::npos && text[at] == '=') {
+    at = text.find_first_not_of(" \t\r\n", at + 1);
+    if (at != std::string_view::npos && (text[at] == '"' || text[at] == '\''))
+      at = text.find(text[at], at + 1);
   }
-  return text;
+  return at;
+}
+
+// Some tags hide all that follows them, or turn it into raw text, and gumbo aborts the process at misplaced
+// tags within SVG and MathML. They become elements that have no content, so what they held is read as usual.
+// Every "<" is looked at, even in a comment or a value, since gumbo may see those end elsewhere.
+std::string with_harmless_tags(std::string_view html, HtmlBudget& budget) {
+  const std::string lower = lower_case(html);
+  const std::map<std::string_view, std::size_t> last_end{{"title", lower.rfind("</title")},
+                                                         {"script", lower.rfind("</script")},
+                                                         {"style", lower.rfind("</style")},
+                                                         {"!--", lower.rfind("-->")}};
+  std::string text;
+  std::size_t copied = 0;
+  const auto replace = [&](std::size_t at, std::size_t size, std::string_view with) {
+    text.append(html.substr(copied, at - copied)).append(with);
+    copied = at + size;
+  };
+  for (auto at = lower.find('<'); at != std::string::npos; at = lower.find('<', at + 1)) {
+    const auto never_ends = [&](std::string_view name) {
+      const auto last = last_end.find(name);
+      return last != last_end.end() && (last->second == std::string::npos || last->second < at);
+    };
+    const std::string_view rest = std::string_view{lower}.substr(at + 1);
+    if (rest.starts_with("!--") && never_ends("!--")) replace(at, 1, "&lt;");
+    if (rest.empty() || rest[0] < 'a' || rest[0] > 'z') continue;
+    const std::string name{rest.substr(0, rest.find_first_of(" \t\r\n\f/<>"))};
+    const std::size_t end = end_of_tag(rest);
+    budget.spend(std::min(end, rest.size()));
+    if (end == std::string_view::npos) {
+      replace(at, 1, "&lt;");
+    } else if (name == "svg") {
+      replace(at + 1, name.size(), "img");
+    } else if (is_one_of(name,
+                         "math template select frameset iframe noembed noframes textarea xmp plaintext") ||
+               never_ends(name) ||
+               (rest[end - 1] == '/' &&
+                (last_end.contains(name) || gumbo_tag_enum(name.c_str()) == GUMBO_TAG_UNKNOWN))) {
+      replace(at + 1, name.size(), "link");
+    }
+  }
+  return text.append(html.substr(copied));
 }
 
 std::string_view class_of(const GumboElement& element) {
@@ -86,14 +124,17 @@ std::pair<std::string_view, std::string_view> marks_of(const GumboElement& eleme
 class HtmlReader {
  public:
   std::string markdown(std::string_view html) {
-    const std::string source = without_foreign_elements(html);
+    std::string source = with_harmless_tags(html, budget_);
+    // These mean plain spaces, while a sample's own U+00A0 must stay. No text has the noncharacter U+FDD0.
+    for (const char* space : {"&nbsp;", "&thinsp;"})
+      source = replace_all(std::move(source), space, "&#xFDD0;");
     GumboOptions options = kGumboDefaultOptions;
     options.allocator = HtmlBudget::allocate;
     options.deallocator = [](void*, void*) {};
     options.userdata = &budget_;
     options.max_errors = 0;
     add(*gumbo_parse_with_options(&options, source.data(), source.size())->root);
-    for (const char* space : {"\u00A0", "\u2009"}) text_ = replace_all(std::move(text_), space, " ");
+    text_ = replace_all(std::move(text_), "\uFDD0", " ");
     // Polygon writes mathematics between triple dollars.
     return tidied(replace_all(std::move(text_), "$$$", "$"));
   }
@@ -105,15 +146,16 @@ class HtmlReader {
     const GumboElement& element = node.v.element;
     const GumboTag tag = element.tag;
     if (tag == GUMBO_TAG_HEAD || tag == GUMBO_TAG_SCRIPT || tag == GUMBO_TAG_STYLE) return;
-    if (tag == GUMBO_TAG_MAP) {  // an <svg>, by now
-      text_ += "(figure)";
-    } else if (language_) {
+    if (language_) {
       add_preformatted(element);
     } else if (tag == GUMBO_TAG_PRE) {
       language_.emplace();
       const std::size_t start = text_.size();
       add_preformatted(element);
-      const std::string block = cut_from(start);
+      std::string block = cut_from(start);
+      // A block's first line break is only layout. gumbo drops it after <pre>, but not after <pre><code>.
+      const char after_tag = element.original_tag.data[element.original_tag.length];
+      if (after_tag == '<' && block.starts_with('\n')) block.erase(0, 1);
       text_ += fenced(block, *std::exchange(language_, std::nullopt));
     } else if (tag == GUMBO_TAG_TABLE) {
       std::vector<Words> outer_rows = std::exchange(rows_, {});

@@ -48,7 +48,30 @@ TEST_CASE("HTML is read as a browser reads it") {
         "| n | ∑ |\n|---|---|\n| 1 000 | **a\\|b** |");
   CHECK(html_to_markdown(R"(<div class="section-title">In</div><img alt="a > b"><script>x</script>)") ==
         "## In\n\n(figure)");
-  CHECK(html_to_markdown("<svg><text>1</text></svg> <MATH><mi>x</mi></MATH>") == "(figure) x");
+  CHECK(html_to_markdown("<svg><text>1</text></svg> <MATH><mi>x</mi></MATH>") == "(figure)1 x");
+}
+
+TEST_CASE("No tag hides the text and the samples after it") {
+  const std::string tag =
+      GENERATE("#include <map>", "<math.h>", "<svg width='0'/>", "<svg>", "<svg><title/><path/></svg>",
+               "<head><title/></head>", "<title>", "<script src='a>b'/>", "<script>", "<STYLE>", "<template>",
+               "<iframe src='x'/>", "<textarea>", "<select>", "<frameset>", "<plaintext>", "<xmp>",
+               "<noembed>", "<noframes>", "<!--", "<a href='x>");
+  CAPTURE(tag);
+  CHECK_THAT(html_to_markdown(tag + "<p>Add.</p><pre><code class=language-input1>1 2</code></pre>"),
+             Catch::Matchers::EndsWith("Add.\n\n```input1\n1 2\n```"));
+}
+
+TEST_CASE("A figure's many shapes do not count as nested") {
+  CHECK(html_to_markdown("<svg>" + judged::join(judged::Words(2000, "<path/>"), "") + "</svg>") ==
+        "(figure)");
+}
+
+TEST_CASE("A sample in HTML loses its first line break and nothing else") {
+  CHECK(html_to_markdown("<pre><code>\n1 2\n</code></pre>") == "```\n1 2\n```");
+  CHECK(html_to_markdown("<pre><code>\n\n1</code></pre>") == "```\n\n1\n```");
+  CHECK(html_to_markdown("<pre>\n\n1</pre>") == "```\n\n1\n```");
+  CHECK(html_to_markdown("<pre>a\u00A0b\u2009c&nbsp;d</pre>") == "```\na\u00A0b\u2009c d\n```");
 }
 
 TEST_CASE("HTML that gumbo would abort at is read") {
