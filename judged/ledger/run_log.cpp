@@ -115,7 +115,8 @@ RunLog::Archived RunLog::reset_run(const RunScope& scope, const WhileSettled& wh
   const auto prepare = [&] {
     if (split || !exists(log)) return;
     std::filesystem::create_directories(archived.file.parent_path());
-    if (scope.problem_id || disk_of(log) != disk_of(archived.file.parent_path()))
+    // Renaming a link would move none of its lines.
+    if (scope.problem_id || is_symlink(log) || disk_of(log) != disk_of(archived.file.parent_path()))
       split.emplace(log, archived.file, scope.problem_id).catch_up();
   };
   prepare();

@@ -98,3 +98,16 @@ TEST_CASE("a reset takes in what was logged and submitted while it prepared") {
   CHECK(ledger.attempts("run", "p") == 1);
   CHECK((ledger.find_submission("2").value().archived && !ledger.find_submission("later").value().archived));
 }
+
+TEST_CASE("a reset archives the lines of a log that is a link") {
+  const Scratch scratch;
+  Ledger ledger{scratch.path() / "ledger"};
+  scratch.write("runs/kept/lines", "one\ntwo\n");
+  std::filesystem::create_symlink("kept/lines", scratch.path() / "runs/run.jsonl");
+  RunLog log{scratch.path() / "runs", ledger};
+  const auto archived = log.reset_run({"run", std::nullopt}, [](const auto& step) { step(); });
+  CHECK(archived.lines == 2);
+  CHECK(!is_symlink(archived.file));
+  CHECK(read_file(archived.file) == "one\ntwo\n");
+  CHECK(!log.has_log("run"));
+}
