@@ -29,6 +29,10 @@ Bytes memory_of(const Problem& problem) {
   return {4096 + problem.definition.size() + 160 * problem.tests.size()};
 }
 
+void log_broken(const std::string& id, const std::string& fault) {
+  log::error(fmt::format("problem {} is broken and left out: {}", id, fault));
+}
+
 }  // namespace
 
 bool Bank::NaturalOrder::operator()(const std::string& a, const std::string& b) const {
@@ -55,7 +59,6 @@ FoundProblem Bank::load(const KnownProblem& known, ProblemNotes& notes) const tr
   loaded_.put(id, problem, std::min(memory_of(*problem), loaded_budget));
   return {problem};
 } catch (const std::exception& error) {
-  log::error(fmt::format("problem {} is broken and left out: {}", known.check.id, error.what()));
   return {.fault = error.what()};
 }
 
@@ -65,7 +68,7 @@ const ProblemCheck& Bank::check(KnownProblem& known) const {
     const auto [problem, fault] = load(known, notes);
     known.check.fault = fault;
     known.check.warnings = notes.warnings;
-    if (!problem) return;
+    if (!problem) return log_broken(known.check.id, fault);
     known.test_count = problem->evaluator ? 0 : problem->tests.size();
     if (!notes.defaults.empty())
       log::info("problem " + problem->id + " uses defaults: " + join(notes.defaults));
@@ -80,9 +83,18 @@ std::optional<FoundProblem> Bank::find(const std::string& id) const {
   if (known == problems_.end()) return std::nullopt;
   if (const std::string& fault = check(known->second).fault; !fault.empty())
     return FoundProblem{.fault = fault};
-  if (auto problem = loaded_.find(id)) return FoundProblem{std::move(*problem)};
+  // A late fault may pass, as when a file was being copied, so each request tries again.
   ProblemNotes told_already;
-  return load(known->second, told_already);
+  auto loaded = loaded_.find(id);
+  FoundProblem found = loaded ? FoundProblem{std::move(*loaded)} : load(known->second, told_already);
+  const bool was_broken = known->second.broke_later.exchange(!found.problem);
+  if (!found.problem && !was_broken) log_broken(id, found.fault);
+  return found;
+}
+
+std::size_t Bank::working_count() const {
+  const auto broke_later = [](const auto& entry) { return entry.second.broke_later.load(); };
+  return contents().working.size() - static_cast<std::size_t>(std::ranges::count_if(problems_, broke_later));
 }
 
 const BankContents& Bank::contents() const {
@@ -101,8 +113,7 @@ void Bank::survey(const std::stop_token& stop) const {
     if (stop.stop_requested()) return;
     check(known);
   }
-  log::info(
-      fmt::format("the bank has {} working problems of {}", contents().working.size(), problems_.size()));
+  log::info(fmt::format("the bank has {} working problems of {}", working_count(), problems_.size()));
 }
 
 }  // namespace judged

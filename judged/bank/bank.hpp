@@ -26,7 +26,7 @@ struct ProblemCheck {
 // In the natural order of their ids: p2 before p10.
 struct BankContents {
   std::vector<const ProblemCheck*> all;
-  std::vector<const ProblemCheck*> working;
+  std::vector<const ProblemCheck*> working;  // at their check, so that an offset keeps its meaning
 };
 
 // One reading of the problem bank. Each problem's files are checked when it is first asked for, so that a
@@ -40,6 +40,8 @@ class Bank {
   std::optional<FoundProblem> find(const std::string& id) const;
   // Takes long, unless is_surveyed().
   const BankContents& contents() const;
+  // Without those that were found broken since their check. Takes as long as contents().
+  std::size_t working_count() const;
   // Checks every problem, which logs what is wrong with each.
   void survey(const std::stop_token& stop) const;
   bool is_surveyed() const { return surveyed_; }
@@ -53,6 +55,7 @@ class Bank {
     std::once_flag checked;
     ProblemCheck check;
     std::size_t test_count{};
+    std::atomic<bool> broke_later{};
   };
   const ProblemCheck& check(KnownProblem& known) const;
   FoundProblem load(const KnownProblem& known, ProblemNotes& notes) const;

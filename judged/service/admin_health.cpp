@@ -13,7 +13,7 @@ Json describe_cache(const Cache& cache) {
 Json status_of(const Catalog& catalog, const Observed& observed, Micros started) {
   const Config& config = observed.config;
   const auto bank = catalog.bank();
-  const auto& [problems, working] = bank->contents();
+  const std::size_t working = bank->working_count();
   Json languages = Json::array();
   for (const auto& [id, language] : catalog.languages())
     languages.push_back({{"id", id},
@@ -30,8 +30,8 @@ Json status_of(const Catalog& catalog, const Observed& observed, Micros started)
           {"max_queue", config.max_queue},
           {"pending_submissions", observed.ledger.pending_ids().size()},
           {"waiting_rejudges", observed.rejudger.waiting()},
-          {"problems", working.size()},
-          {"broken_problems", problems.size() - working.size()},
+          {"problems", working},
+          {"broken_problems", bank->contents().all.size() - working},
           {"require_run_token", config.require_run_token},
           {"stored_source_bytes", observed.ledger.stored_sources().count},
           {"max_stored_source_bytes", config.max_stored_sources.count},

@@ -132,7 +132,7 @@ void Tools::list_problems(Request& request) {
       is_given(request.arguments, "offset") ? request.arguments.integer("offset", 0, INT32_MAX).value() : 0);
   const auto bank = catalog_.bank();
   const auto& working = bank->contents().working;
-  Json reply{{"problems", Json::array()}, {"total", working.size()}};
+  Json reply{{"problems", Json::array()}, {"total", 0}};
   std::size_t size = 100;
   for (std::size_t index = offset; index < working.size(); ++index) {
     const auto loaded = bank->find(working[index]->id).value().problem;
@@ -144,6 +144,7 @@ void Tools::list_problems(Request& request) {
     }
     reply["problems"].push_back(std::move(problem));
   }
+  reply["total"] = bank->working_count();  // last, since this page may have found some broken
   request.call.answer(reply, {{"args_digest", fmt::format("offset={}", offset)}});
 }
 

@@ -82,5 +82,14 @@ def test_a_problem_that_is_loaded_again_is_the_one_that_was_checked(daemon):
     reply = client.submit("p0", SUM_PYTHON)
     assert (reply["final_status"], len(reply["points"])) == ("AC", 20)
     (tests / "t20.in").unlink()
-    assert "broken" in client.refusal("get_problem", problem_id="p1")
+    for _ in range(2):
+        assert "broken" in client.refusal("get_problem", problem_id="p1")
+    assert daemon.stderr.count("problem p1 is broken") == 1
+    status = client.call("status")
+    assert (status["problems"], status["broken_problems"]) == (5001, 1)
+    assert client.call("list_problems", offset=5001)["total"] == 5001
     assert client.call("list_problems")["problems"][0]["problem_id"] == "p0"
+    (tests / "t20.in").write_text("1 2\n")
+    broken = client.call("status")["broken_problems"]
+    client.call("get_problem", problem_id="p1")
+    assert client.call("status")["broken_problems"] == broken - 1
