@@ -19,7 +19,8 @@ void work_in_order(std::size_t thread_count, auto next, auto make_worker, auto t
   std::condition_variable progress;
   std::size_t begun = 0;
   std::size_t taken = 0;
-  std::map<std::size_t, decltype(make_worker()(std::move(*next())))> finished;
+  using Item = std::remove_reference_t<decltype(*next())>;
+  std::map<std::size_t, decltype(make_worker()(std::declval<Item>()))> finished;
   std::exception_ptr failure;
   const auto serve = [&] {
     std::unique_lock lock{mutex, std::defer_lock};

@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-LlmBudget read_llm_budget(Fields fields) {
+LlmBudget read_llm_budget(const Fields& fields) {
   LlmBudget budget;
   budget.max_calls = fields.integer("max_calls", 0, 1'000'000).value_or(budget.max_calls);
   budget.max_tokens = fields.integer("max_tokens", 0, 1'000'000'000'000);
@@ -52,7 +52,7 @@ void read_evaluator(Fields& fields, const Languages& languages, Problem& problem
   if (const auto milliseconds = section.integer("call_timeout_ms", 1, 86'400'000))
     evaluator.call_timeout = std::chrono::milliseconds{*milliseconds};
   Fields llm = section.section("llm");
-  if (section.has("llm")) evaluator.llm = read_llm_budget(std::move(llm));
+  if (section.has("llm")) evaluator.llm = read_llm_budget(llm);
   Fields environment = section.section("environment");
   for (const std::string& name : environment.keys()) {
     if (name.empty() || name.find('=') != std::string::npos) section.reject("environment", "names without =");

@@ -244,7 +244,7 @@ Engine::Engine(const Config& config, const Executor& executor, Compiler& compile
       on_rest_{std::move(on_rest)},
       scheduler_{config.workers, usable_cores().cpus} {}
 
-void Engine::start(std::shared_ptr<Grader> grader, Lane lane, JobListener listener) {
+void Engine::start(std::shared_ptr<Grader> grader, const Lane& lane, JobListener listener) {
   const auto job = std::make_shared<RunningJob>(*this, std::move(grader), lane, std::move(listener));
   scheduler_.add(lane, [job](int core) { job->begin(core); });
 }

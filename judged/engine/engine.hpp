@@ -23,7 +23,7 @@ class Engine {
  public:
   Engine(const Config& config, const Executor& executor, Compiler& compiler, std::function<void()> on_rest);
 
-  void start(std::shared_ptr<Grader> grader, Lane lane, JobListener listener);
+  void start(std::shared_ptr<Grader> grader, const Lane& lane, JobListener listener);
 
   Scheduler::Load load() const { return scheduler_.load(); }
   // It does so by itself after a quiet while: gives back the memory that only work in progress needs.

@@ -31,8 +31,8 @@ std::string language_asked_for(const Languages& languages, Fields& arguments) {
 
 }  // namespace
 
-void Jobs::judge_attachment(std::shared_ptr<const Problem> problem, Lane lane, const GradingOptions& options,
-                            Fields& arguments, Exchange& exchange) {
+void Jobs::judge_attachment(std::shared_ptr<const Problem> problem, const Lane& lane,
+                            const GradingOptions& options, Fields& arguments, Exchange& exchange) {
   const std::string lang = language_asked_for(catalog_.languages(), arguments);
   arguments.refuse_unknown();
   const Language& language = catalog_.language(*problem, lang);
@@ -44,7 +44,7 @@ void Jobs::judge_attachment(std::shared_ptr<const Problem> problem, Lane lane, c
   const Disclosure disclosure = options.kept_output > 0 ? Disclosure::output : Disclosure::messages;
   engine_.start(
       graders_.for_problem(std::move(problem), language, {.code = std::move(exchange.attachment)}, options),
-      std::move(lane),
+      lane,
       listener_for(exchange.responder, admission_.enter_queue(exchange.peer, size),
                    [about, disclosure](const Result& result) {
                      Json reply = encode_result(result, disclosure);

@@ -22,8 +22,8 @@ class Jobs {
   void judge_job(Fields& arguments, Exchange& exchange);
   void judge(Fields& arguments, Exchange& exchange);
   // Takes `lang` or `file_name`, and refuses any argument that nothing has read by then.
-  void judge_attachment(std::shared_ptr<const Problem> problem, Lane lane, const GradingOptions& options,
-                        Fields& arguments, Exchange& exchange);
+  void judge_attachment(std::shared_ptr<const Problem> problem, const Lane& lane,
+                        const GradingOptions& options, Fields& arguments, Exchange& exchange);
 
   const Config& config_;
   const Catalog& catalog_;

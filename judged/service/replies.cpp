@@ -106,8 +106,8 @@ JobListener listener_for(const std::shared_ptr<Responder>& responder, std::share
       [responder, place = std::move(place), reply_to = std::move(reply_to)](const Result& result) mutable {
         place.reset();
         try {
-          auto [reply, attachment] = reply_to(result);
-          responder->reply(std::move(reply), std::move(attachment));
+          const auto [reply, attachment] = reply_to(result);
+          responder->reply(reply, attachment);
         } catch (...) {
           responder->refuse(refusal_for_current_exception());
         }

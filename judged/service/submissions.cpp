@@ -47,7 +47,7 @@ void Submissions::resume(const std::string& id) {
 }
 
 void Submissions::submit(const ToolCall& call, Attempt attempt) {
-  auto& [problem, language, source] = attempt;
+  auto [problem, language, source] = std::move(attempt);
   Submission submission{.id = random_token(),
                         .run = call.run,
                         .problem_id = problem->id,

@@ -54,7 +54,7 @@ TestSupply tests_of(TrialInput input, std::shared_ptr<const Problem> problem) {
 }  // namespace
 
 void Trials::start(ToolCall& call, Attempt attempt, Fields& arguments, std::string attachment) {
-  auto& [problem, language, code] = attempt;
+  auto [problem, language, code] = std::move(attempt);
   TrialInput input = choose_input(*problem, arguments, std::move(attachment));
   Admission::Ticket ticket =
       admission_.enter_queue(call.peer, code.size() + (input.text ? input.text->size() : 0));

@@ -72,7 +72,8 @@ std::vector<const Submission*> Work::by_attempt() const {
   sorted.reserve(submissions.size());
   for (const Submission& submission : submissions) sorted.push_back(&submission);
   if (sorted.size() < 2) return sorted;
-  const auto end = std::ranges::stable_partition(sorted, std::not_fn(&Submission::machine_failure)).begin();
+  const auto end = std::stable_partition(sorted.begin(), sorted.end(),
+                                         std::not_fn(std::mem_fn(&Submission::machine_failure)));
   for (auto start = sorted.begin(); start != end;) {
     std::set<double> seen;
     const auto stop = std::find_if_not(start, end, [&](const Submission* one) {

@@ -19,6 +19,7 @@ struct ResultLabels {
   std::string first_error_type;
   std::string lang;
   std::string runtime_version;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with 0 for one with a pointer
   auto operator<=>(const ResultLabels&) const = default;
 };
 

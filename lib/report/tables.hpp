@@ -22,6 +22,7 @@ struct Entrant {
   std::string model;
   std::string mode;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with 0 for one with a pointer
   auto operator<=>(const Entrant&) const = default;
 };
 

@@ -100,7 +100,7 @@ class Match final : public Grader, public std::enable_shared_from_this<Match> {
       if (each->player) {
         step.work = [this, each](const Worker& worker) { play(*each, worker); };
       } else {
-        step.wait = [this, each](Step::Resume resume) { call_webhook(*each, std::move(resume)); };
+        step.wait = [this, each](const Step::Resume& resume) { call_webhook(*each, resume); };
       }
     }
     return steps;
