@@ -137,7 +137,7 @@ def test_a_run_id_must_make_a_file_name(judge, run_id):
     assert {path.name for path in judge.state.rglob("*.jsonl")} <= {"run.jsonl"}
 
 
-@pytest.mark.parametrize("sizes", [(8 * MIB + 1, 0), (2, 16 * MIB + 1), (2 ** 32 - 1, 2 ** 32 - 1)])
+@pytest.mark.parametrize("sizes", [(8 * MIB + 1, 0), (2, 256 * MIB + 1), (2 ** 32 - 1, 2 ** 32 - 1)])
 def test_an_oversized_frame_is_refused_from_its_header(judge, sizes):
     client = judge.socket_client()
     client.send_header(*sizes)

@@ -21,6 +21,12 @@ def test_invented_runs_fill_only_half_of_the_queue(daemon, gate):
     assert daemon.socket_client().call("submit_code", **held)["pending"]
 
 
+def test_only_a_service_may_attach_a_jobs_worth_of_bytes(daemon):
+    client = connect_as(daemon.start(CONFIG), USERS)
+    client.send_header(2, (16 << 20) + 1)
+    assert client.receive()["error"]["code"] == "too_large"
+
+
 def test_what_a_user_can_store_is_bounded(daemon):
     daemon.start({**CONFIG, "constraints": {"max_stored_mb_per_day": 1}})
     client = connect_as(daemon, USERS)
