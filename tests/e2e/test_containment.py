@@ -1,6 +1,6 @@
 """Every kind of program against every probe, and each probe again with its guard switched off.
 
-This file also runs in the cgroup v2 guest.
+The cgroup v2 guest runs the probes as solutions, and with JUDGED_TEST_HEAVY=1 in every role.
 """
 
 import runpy
@@ -103,7 +103,8 @@ def guarded():
         yield start(daemon)
 
 
-@pytest.mark.parametrize("role", ROLES)
+@pytest.mark.parametrize("role", [pytest.param(role, marks=[pytest.mark.heavy] * (role != "solution"))
+                                  for role in ROLES])
 @pytest.mark.parametrize("name", PROBES)
 def test_contained(guarded, role, name):
     assert not escapes(guarded, role, name)

@@ -1,6 +1,7 @@
 """No shortcut changes a verdict or weakens the boundary: a corpus is judged with each on and with all off.
 
-What is not marked heavy also runs in the cgroup v2 guest: each shortcut once, and all that a cgroup counts.
+What is not marked heavy also runs in the cgroup v2 guest: each shortcut that touches a run,
+and all that a cgroup counts.
 """
 
 import contextlib
@@ -164,7 +165,8 @@ def test_a_cached_program_keeps_its_diagnostics(judges, compare):
         assert judge.cache("programs")["hits"] == hits + repeats
 
 
-@pytest.mark.parametrize("setting", heavy_except(["program_cache_mb", "all"], "all"))
+@heavy
+@pytest.mark.parametrize("setting", ["program_cache_mb", "all"])
 def test_caches_tell_options_and_languages_apart(judges, setting):
     judge = judges(setting)
     source = BLOCK + 'int main() { printf("%d", VALUE); }'

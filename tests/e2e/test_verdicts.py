@@ -92,7 +92,7 @@ DIAGNOSTICS_FLOOD = "#define A int = ;\n" + "".join(
     f"#define {outer} {f'{inner} ' * 10}\n" for inner, outer in zip("ABC", "BCD")) + "D D"
 
 COMPILE_ERRORS = [
-    cpp("syntax error", "CE", "undeclared_name;", shows={"compile_output": "undeclared_name"}, heavy=False),
+    cpp("syntax error", "CE", "undeclared_name;", shows={"compile_output": "undeclared_name"}),
     Case("no main", "CE", "cpp", "int f() { return 0; }\n", shows={"compile_output": "main"}),
     Case("the default standard is C++14", "CE", "cpp",
          'static_assert(__cplusplus != 201402, "is fourteen");\nint main() {}\n',

@@ -221,7 +221,7 @@ def test_root_fixes_an_answer_and_the_report_changes(model, request):
     submission = model.submit("mistaken", SUM_PYTHON)
     assert submission["final_status"] == "WA" and scores()[request.node.name] == 50
     (BANK / "data/mistaken/mistaken2.ans").write_text("4\n")
-    [change] = judgectl("rejudge", "--stale")["changed"]
+    [change] = judgectl("rejudge", "--stale", "--problem", "mistaken")["changed"]
     assert (change["submission_id"], change["after"]["final_status"]) == (submission["submission_id"], "AC")
     assert scores()[request.node.name] == 100
 

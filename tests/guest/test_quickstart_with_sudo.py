@@ -4,10 +4,13 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import SUM_PYTHON
+import pytest
+
+from harness import SKIP_HEAVY, SUM_PYTHON
 from quickstart import Quickstart
 
 
+@pytest.mark.skipif(SKIP_HEAVY, reason="it is too heavy for a slowed machine")
 def test_an_ordinary_user_gets_a_daemon_and_a_working_config():
     subprocess.run(["groupadd", "--gid", "2000", "evaluator"], check=True)
     subprocess.run(["useradd", "--uid", "2000", "--gid", "2000", "evaluator"], check=True)
