@@ -11,6 +11,7 @@ EXPECTED_SKIPS = (
     # Data sets are not in the repository. Where their folder exists, it may lack only this one.
     r"no folder of data sets: .*",
     r"no neuro-oj-problems data: .*",
+    r"no folder of clients: set JUDGED_TEST_CLIENTS",
 )
 
 
