@@ -14,6 +14,12 @@ option_sets:
   classic: -O2 -std=c++17 -D_BOTZONE_ONLINE -static
   jsoncpp: -O2 -std=c++17 -D_BOTZONE_ONLINE -I/judged -ljsoncpp
 
+apis:
+  sandboxfusion: {names: [cpp], aliases: [c++], options: -O2 -std=c++17 -static}
+  judge0: {names: [52, 53, 54, 76, 105], title: C++, source: main.cpp, options: -O2 -std=gnu++17 -static}
+  judge0_extra: {names: [2], title: C++, source: main.cpp, options: -O2 -std=gnu++17 -static}
+  piston: {names: [c++], aliases: [cpp, g++], title: gcc, options: -O2 -std=c++17 -static}
+
 # For problems that are compiled with a sanitizer. The sandbox forbids tracing and fixes the core size limit.
 environment:
   - ASAN_OPTIONS=disable_coredump=0:detect_leaks=0

@@ -9,6 +9,11 @@ source: main.js
 extensions: [.js, .cjs]
 environment: [UV_USE_IO_URING=0]
 
+apis:
+  sandboxfusion: {names: [nodejs], aliases: [javascript, js]}
+  judge0: {names: [63, 93, 97, 102], title: JavaScript, source: script.js}
+  piston: {names: [javascript], aliases: [js, node-js, node-javascript], title: node}
+
 compile:
   command: ["{program}", --check, main.js]
 

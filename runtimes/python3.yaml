@@ -7,6 +7,12 @@ version: ["{program}", --version]
 source: main.py
 extensions: [.py, .py3]
 
+apis:
+  sandboxfusion: {names: [python], aliases: [py, python3]}
+  judge0: {names: [71, 92, 100, 109, 113], title: Python, source: script.py}
+  judge0_extra: {names: [10], title: Python, source: script.py}
+  piston: {names: [python], aliases: [py, py3, python3]}
+
 environment:
   - PYTHONDONTWRITEBYTECODE=1
   - PYTHONHASHSEED=0

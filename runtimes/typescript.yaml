@@ -5,13 +5,22 @@ program: /usr/bin/node
 needs: /usr/share/nodejs/typescript
 package: node-typescript
 on_request: true
-version: ["{program}", --version]
+version:
+  - "{program}"
+  - --print
+  - "`Node ${process.version}, TypeScript ${require('/usr/share/nodejs/typescript/package.json').version}`"
 source: main.js
 extensions: [.ts]
 environment: [UV_USE_IO_URING=0]
 
+apis:
+  sandboxfusion: {names: [typescript], aliases: [ts]}
+  judge0: {names: [74, 101], title: TypeScript, source: script.ts}
+  piston: {names: [typescript], aliases: [ts, node-ts, tsc]}
+
 compile:
   command: ["{program}", main.js]
+  unchecked_command: ["{program}", main.js, --unchecked]
   driver: typescript/compile.js
   script: compiled.js
 

@@ -22,7 +22,7 @@ Pipe::Pipe(mode_t mode) {
   if (::fchmod(write_end.get(), mode) != 0) throw_errno("chmod a pipe");
 }
 
-PipedRun::PipedRun(Pool& pool, RunSpec spec, Caps caps) : caps_{caps} {
+PipedRun::PipedRun(Pool& pool, RunSpec spec, Caps caps) : caps_{std::move(caps)} {
   const Fd nothing = spec.input < 0 ? MemoryFile::sealed("").reopen() : Fd{};
   if (nothing) spec.input = nothing.get();
   std::optional<Pipe> output;
@@ -31,7 +31,7 @@ PipedRun::PipedRun(Pool& pool, RunSpec spec, Caps caps) : caps_{caps} {
     output_ = std::move(output->read_end);
   }
   Pipe error{0222};
-  spec.error = error.write_end.get();
+  spec.error = caps_.merged ? spec.output : error.write_end.get();
   error_ = std::move(error.read_end);
   run_.emplace(pool.start(spec));
   attended_at_ = std::chrono::steady_clock::now();
@@ -45,10 +45,20 @@ std::size_t PipedRun::take(Fd& pipe, std::span<char> buffer, Excerpt& excerpt, B
   return count;
 }
 
+void PipedRun::await(std::span<pollfd> events) {
+  for (long ready = 0; ready == 0;) {
+    ready = TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), caps_.is_abandoned ? 200 : -1));
+    if (ready < 0) throw_errno("poll");
+    if (!caps_.is_abandoned || !caps_.is_abandoned()) continue;
+    caps_.is_abandoned = nullptr;
+    run_->kill();
+  }
+}
+
 // Both pipes end when the sandbox does.
 std::size_t PipedRun::pump(std::span<char> buffer) {
   std::array<pollfd, 2> pipes{{{output_.get(), POLLIN}, {error_.get(), POLLIN}}};
-  if (TEMP_FAILURE_RETRY(::poll(pipes.data(), pipes.size(), -1)) < 0) throw_errno("poll");
+  await(pipes);
   if (pipes[1].revents != 0) take(error_, buffer, outcome_.error, caps_.error);
   return pipes[0].revents != 0 ? take(output_, buffer, outcome_.output, caps_.output) : 0;
 }
@@ -65,6 +75,8 @@ std::size_t PipedRun::read(std::span<char> buffer) {
 Outcome PipedRun::finish() {
   std::array<char, 1 << 16> discarded;
   while (output_ || error_) pump(discarded);
+  pollfd report{run_->fd(), POLLIN};
+  await({&report, 1});
   RunResult result = run_->wait();
   outcome_.usage = result.usage;
   outcome_.files = std::move(result.files);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <poll.h>
+
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,6 +36,8 @@ class PipedRun {
     Bytes output{};
     Bytes error{UINT64_MAX};
     std::size_t kept{Excerpt::end_bytes};  // of the start of each
+    bool merged{};                         // its errors go where its output does
+    std::function<bool()> is_abandoned;    // asked now and then while it is awaited; it is then killed
   };
 
   // Fills in the spec's `error`, and its `output` unless that is set. Without an `input` the program reads
@@ -52,6 +57,7 @@ class PipedRun {
   Run& run() { return *run_; }
 
  private:
+  void await(std::span<pollfd> events);
   std::size_t take(Fd& pipe, std::span<char> buffer, Excerpt& excerpt, Bytes cap);
 
   Caps caps_;

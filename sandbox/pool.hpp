@@ -58,7 +58,7 @@ struct RunSpec {
   int executable{-1};                     // run this file, not the path argv[0]
   std::map<std::string, int> place;       // files to copy into the working directory
   std::map<std::string, int> lend;        // files to link there, which must be readable to all and no more
-  std::vector<std::string> collect;       // files to open there once every process has died
+  std::vector<std::string> collect;       // files to open there, or under /tmp/, once every process has died
   int bundle{-1};                         // files and folders to copy there; see MemoryFile
   std::vector<std::string> pack_all_but;  // if there are any, the other files there are packed at the end
   Limits limits;

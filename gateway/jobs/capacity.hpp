@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "gateway/host/pause.hpp"
+#include "model/codec.hpp"
 #include "protocol/client.hpp"
 
 namespace judged::gateway {
@@ -13,13 +14,17 @@ struct Capacity {
   std::vector<std::string> languages;
   std::size_t compile_cache_hits{};
   std::size_t compile_cache_misses{};
+  std::vector<Runtime> runtimes;
 };
 
 // Throws unless the daemon is there and would take this user's jobs.
 inline Capacity ask_capacity(protocol::Client& daemon) {
   const Json told = daemon.call({.op = "capacity"}).body;
-  return {told.at("workers"), told.at("languages"), told.at("compile_cache_hits"),
-          told.at("compile_cache_misses")};
+  Capacity capacity{told.at("workers"), told.at("languages"), told.at("compile_cache_hits"),
+                    told.at("compile_cache_misses")};
+  for (const Json& runtime : told.value("runtimes", Json::array()))
+    capacity.runtimes.push_back(decode_runtime(runtime));
+  return capacity;
 }
 
 inline Capacity ask_capacity(const std::string& socket) {

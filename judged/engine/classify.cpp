@@ -70,9 +70,4 @@ std::string explain(Verdict verdict, const Limits& limits, const Evidence& evide
   }
 }
 
-std::string signal_name(int signal) {
-  const char* name = ::sigabbrev_np(signal);
-  return "SIG" + (name != nullptr ? name : std::to_string(signal));
-}
-
 }  // namespace judged

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/signal.hpp"
 #include "model/verdict.hpp"
 #include "sandbox/usage.hpp"
 
@@ -22,7 +23,5 @@ bool deserves_second_run(const Limits& limits, const sandbox::Usage& usage);
 
 // Why the verdict is what it is, for whoever may see the run.
 std::string explain(Verdict verdict, const Limits& limits, const Evidence& evidence);
-
-std::string signal_name(int signal);
 
 }  // namespace judged

@@ -24,8 +24,8 @@ bool depends_on_the_linker(std::string_view source, const Words& options) {
          source.find(".dtors") != std::string_view::npos;
 }
 
-bool names_the_header(const std::string& diagnostics) {
-  return diagnostics.find("header.h") != std::string::npos;
+bool names_the_header(const Compilation& compiled) {
+  return compiled.ran->error.head.find("header.h") != std::string::npos;
 }
 
 bool is_run_unchecked(const Recipe& recipe) {
@@ -52,6 +52,9 @@ std::string Compiler::key_of(const Recipe& recipe) {
   const auto add = [&](char kind, const std::string& text) {
     parts += fmt::format("{}{}:{}", kind, text.size(), text);
   };
+  if (const auto& limits = recipe.source.compile_limits)
+    add('l', fmt::format("{} {} {}", limits->cpu.count(), limits->wall.count(), limits->memory.count));
+  if (recipe.syntax_check == Recipe::SyntaxCheck::never) add('u', "");
   for (const std::string& option : recipe.options()) add('o', option);
   for (const std::string& path : recipe.further_sources) add('s', path);
   for (const File& file : recipe.source.files) add('f', file.path + sha256(file.bytes));
@@ -133,7 +136,9 @@ Compilation Compiler::compile_anew(const Recipe& recipe, const ToolchainPointer&
               .core = core,
               .bundle = bundle_of(recipe.source.files),
               .run_memory = recipe.run_memory,
-              .by_author = recipe.role == Recipe::Role::author};
+              .by_author = recipe.role == Recipe::Role::author,
+              .unchecked = recipe.syntax_check == Recipe::SyntaxCheck::never,
+              .limits = recipe.source.compile_limits};
   for (const std::string& path : recipe.further_sources) {
     // The C++ compiler would take it for C++.
     if (path.ends_with(".c")) build.options.insert(build.options.end(), {"-x", "c"});
@@ -161,7 +166,7 @@ Compilation Compiler::compile_with_shortcuts(const Build& build) {
   Compilation compiled = executor_.compile(quick);
   if (quick.options == build.options || compiled.timed_out) return compiled;
   // Only the plain compiler may reject a source, or say on which line a header was included.
-  const bool as_if_plain = compiled.program && !(header && names_the_header(compiled.diagnostics)) &&
+  const bool as_if_plain = compiled.program && !(header && names_the_header(compiled)) &&
                            !(other_linker && compiled.program->image_end > image_that_any_linker_fits);
   return as_if_plain ? std::move(compiled) : executor_.compile(build);
 }

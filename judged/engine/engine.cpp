@@ -93,6 +93,7 @@ class Engine::RunningJob : public std::enable_shared_from_this<RunningJob> {
   void note_solution() {
     result_.runtime_version = recipes_[0].language->version();
     result_.compile_output = programs_[0].diagnostics;
+    if (programs_[0].ran) result_.compilation = *programs_[0].ran;
     if (!result_.failure && !programs_[0].program) result_.verdict = Verdict::CE;
   }
 

@@ -102,7 +102,10 @@ Process Executor::start(const Program& program, Launch launch) const {
   spec.argv.insert(spec.argv.end(), launch.arguments.begin(), launch.arguments.end());
   const Fd file = program.file.reopen();
   (language.executable ? spec.executable : spec.place[language.source_name]) = file.get();
-  sandbox::PipedRun pipes{pool_, std::move(spec), {launch.output_cap, launch.error_cap, launch.kept_output}};
+  sandbox::PipedRun pipes{
+      pool_,
+      std::move(spec),
+      {launch.output_cap, launch.error_cap, launch.kept_output, launch.merge_errors, launch.is_abandoned}};
   Process process{program, std::move(launch), std::move(pipes)};
   if (!phase.uplink.empty())
     process.uplink_ = std::make_unique<Uplink>(phase.uplink, process.pipes_.run().take_tap());

@@ -44,16 +44,20 @@ struct Build {
   Bytes run_memory{};  // the program's limit, all of which its initialised data may fill
   // It then has longer to compile, and an executable runs without the files, which may be a whole folder.
   bool by_author{};
+  bool unchecked{};              // see Language::unchecked_compile
+  std::optional<Limits> limits;  // they can only lower the config's
 };
 
 struct Compilation {
   std::shared_ptr<const Program> program;  // null for CE
   std::string diagnostics;
   bool timed_out{};
+  std::shared_ptr<const TestResult> ran;  // null if no compiler did
 
   // What keeping it costs.
   Bytes size() const {
     Bytes all{diagnostics.size() + 4096};
+    if (ran) all.count += ran->error.head.size() + ran->output.head.size();
     if (program)
       all.count += program->file.size().count + (program->bundle ? program->bundle->size().count : 0);
     return all;
@@ -80,6 +84,8 @@ struct Launch {
   Bytes output_cap{mebibytes(64)};
   Bytes error_cap{UINT64_MAX};
   std::size_t kept_output{Excerpt::end_bytes};  // of the start of each stream
+  bool merge_errors{};
+  std::function<bool()> is_abandoned;  // it is then killed
   Words arguments;
   std::string host;  // one of the language's, to run in the program's place
   std::map<std::string, int> lend;

@@ -15,6 +15,7 @@ namespace {
 using sandbox::MemoryFile;
 
 constexpr Bytes diagnostics_cap = mebibytes(16);
+constexpr std::size_t kept_diagnostics = 1U << 20U;
 
 struct Image {
   Bytes end{};  // the address at which its static data ends
@@ -57,27 +58,22 @@ Words with_options(const Words& command, const Words& options) {
   return words;
 }
 
-struct ToolRun {
-  sandbox::Outcome outcome;
-  Verdict verdict{};
-  std::string detail;
-};
-
 // The host's files that it reads are charged to it too, so only the kernel's kill says that it took too much.
-ToolRun run_tool(sandbox::Pool& pool, sandbox::RunSpec spec) {
+Execution run_tool(sandbox::Pool& pool, sandbox::RunSpec spec) {
   spec.needs_peak = false;
   const StallWatch stalls;
-  sandbox::Outcome outcome = sandbox::PipedRun{pool, spec, {diagnostics_cap, diagnostics_cap}}.finish();
+  sandbox::Outcome outcome =
+      sandbox::PipedRun{pool, spec, {diagnostics_cap, diagnostics_cap, kept_diagnostics}}.finish();
   outcome.usage.peak_memory = {};
   require_no_stall(stalls, spec.limits, outcome.usage);
   const Evidence evidence{outcome.usage, outcome.over_cap};
   const Verdict verdict = classify(spec.limits, evidence);
   std::string detail = explain(verdict, spec.limits, evidence);
   if (verdict == Verdict::IE) throw std::runtime_error{detail};
-  return {std::move(outcome), verdict, std::move(detail)};
+  return {.verdict = verdict, .detail = std::move(detail), .outcome = std::move(outcome)};
 }
 
-std::string compiler_failure(const ToolRun& ran) {
+std::string compiler_failure(const Execution& ran) {
   if (ran.verdict == Verdict::OLE) return "The compiler was stopped for writing too many diagnostics.\n";
   if (ran.verdict == Verdict::RE && ran.outcome.usage.exit_code != 0) return "";
   return "The compiler was stopped. " + ran.detail + "\n";
@@ -109,28 +105,10 @@ Compilation executable_of(const Build& build, int built, Bytes limit, std::strin
           std::move(diagnostics)};
 }
 
-}  // namespace
-
-Compilation Executor::compile(const Build& build) const {
+Compilation product_of(const Build& build, const Execution& ran, MemoryFile source_file, Bytes limit) {
   const Language& language = *build.language;
-  const CompileLimits limits = with_room_for(build.run_memory, limits_);
-  const int patience = build.by_author ? 6 : 1;
-  MemoryFile source_file = MemoryFile::sealed(build.source);
-  const MemoryFile other = MemoryFile::sealed(language.driver.value_or(""));
-  const Fd input = (language.driver ? source_file : other).reopen();
-  const ToolRun ran =
-      run_tool(pool_, {.profile = build.toolchain->sandboxes->profile(
-                           language.compile, Secrecy::open, language.compile.forks_within(limits.memory)),
-                       .argv = with_options(language.compile.command, build.options),
-                       .place = {{language.source_name, (language.driver ? other : source_file).fd()}},
-                       .lend = build.lend,
-                       .collect = language.product ? Words{*language.product} : Words{},
-                       .bundle = build.bundle ? build.bundle->fd() : -1,
-                       .limits = {patience * limits.cpu, 3 * patience * limits.cpu, limits.memory},
-                       .core = build.core,
-                       .input = input.get()});
-
-  const std::string diagnostics = ran.outcome.error.head + ran.outcome.output.head;
+  std::string diagnostics = ran.outcome.error.head.substr(0, Excerpt::end_bytes) +
+                            ran.outcome.output.head.substr(0, Excerpt::end_bytes);
   if (ran.verdict != Verdict::OK)
     return {nullptr, compiler_failure(ran) + diagnostics, ran.verdict == Verdict::TLE};
   const auto script = [&](MemoryFile file) {
@@ -143,27 +121,62 @@ Compilation Executor::compile(const Build& build) const {
   const auto built = ran.outcome.files.find(*language.product);
   if (built == ran.outcome.files.end()) return {nullptr, "The compiler left no program.\n" + diagnostics};
   const int product = built->second.get();
-  if (Bytes{file_size(product)} > limits.binary) return too_large(limits.binary);
-  return language.executable ? executable_of(build, product, limits.binary, diagnostics)
+  if (Bytes{file_size(product)} > limit) return too_large(limit);
+  return language.executable ? executable_of(build, product, limit, std::move(diagnostics))
                              : script(MemoryFile::sealed_copy(product, MemoryFile::Kind::data));
+}
+
+Limits limits_for(const Build& build, const CompileLimits& configured) {
+  const Micros cpu = (build.by_author ? 6 : 1) * configured.cpu;
+  const Limits most{cpu, 3 * cpu, configured.memory};
+  const Limits asked = build.limits.value_or(most);
+  return {std::min(asked.cpu, most.cpu), std::min(asked.wall, most.wall),
+          std::min(asked.memory, most.memory)};
+}
+
+}  // namespace
+
+Compilation Executor::compile(const Build& build) const {
+  const Language& language = *build.language;
+  const CompileLimits configured = with_room_for(build.run_memory, limits_);
+  const Limits limits = limits_for(build, configured);
+  const bool only_translates = build.unchecked && !language.unchecked_compile.empty();
+  MemoryFile source_file = MemoryFile::sealed(build.source);
+  const MemoryFile other = MemoryFile::sealed(language.driver.value_or(""));
+  const Fd input = (language.driver ? source_file : other).reopen();
+  Execution ran = run_tool(
+      pool_, {.profile = build.toolchain->sandboxes->profile(language.compile, Secrecy::open,
+                                                             language.compile.forks_within(limits.memory)),
+              .argv = with_options(only_translates ? language.unchecked_compile : language.compile.command,
+                                   build.options),
+              .place = {{language.source_name, (language.driver ? other : source_file).fd()}},
+              .lend = build.lend,
+              .collect = language.product ? Words{*language.product} : Words{},
+              .bundle = build.bundle ? build.bundle->fd() : -1,
+              .limits = limits,
+              .core = build.core,
+              .input = input.get()});
+  Compilation compiled = product_of(build, ran, std::move(source_file), configured.binary);
+  compiled.ran = std::make_shared<TestResult>(test_result_of(std::move(ran)));
+  return compiled;
 }
 
 Fd Executor::precompile(const Language& language, const Toolchain& toolchain, const MemoryFile& header,
                         const Words& options) const {
-  ToolRun ran = run_tool(pool_, {.profile = toolchain.sandboxes->profile(language.compile, Secrecy::open),
-                                 .argv = with_options(language.precompile.command, options),
-                                 .place = {{"header.h", header.fd()}},
-                                 .collect = {"header.h.gch"},
-                                 .limits = {3 * limits_.cpu, 9 * limits_.cpu, limits_.memory}});
+  Execution ran = run_tool(pool_, {.profile = toolchain.sandboxes->profile(language.compile, Secrecy::open),
+                                   .argv = with_options(language.precompile.command, options),
+                                   .place = {{"header.h", header.fd()}},
+                                   .collect = {"header.h.gch"},
+                                   .limits = {3 * limits_.cpu, 9 * limits_.cpu, limits_.memory}});
   if (ran.verdict == Verdict::OK && !ran.outcome.files.empty())
     return std::move(ran.outcome.files.begin()->second);
   throw std::runtime_error{ran.detail + " " + std::string{head(ran.outcome.error.head, 300)}};
 }
 
 std::string Executor::version_of(const Language& language, Sandboxes& sandboxes) const {
-  const ToolRun ran = run_tool(pool_, {.profile = sandboxes.profile(language.compile, std::nullopt),
-                                       .argv = language.version_command,
-                                       .limits = compile_limits()});
+  const Execution ran = run_tool(pool_, {.profile = sandboxes.profile(language.compile, std::nullopt),
+                                         .argv = language.version_command,
+                                         .limits = compile_limits()});
   const auto lines = split(ran.outcome.output.head, "\n");
   if (ran.verdict == Verdict::OK && !lines.empty()) return std::string{head(lines[0], 200)};
   throw std::runtime_error{fmt::format(

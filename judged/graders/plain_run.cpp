@@ -1,5 +1,6 @@
 #include "judged/graders/plain_run.hpp"
 
+#include "base/file.hpp"
 #include "judged/graders/recipes.hpp"
 
 namespace judged {
@@ -24,30 +25,53 @@ class PlainRunGrader final : public Grader {
   void conclude(Result& result) override {
     if (!ran_) return;
     result.verdict = ran_->verdict;
+    result.fetched = std::move(fetched_);
     result.tests.push_back(std::move(*ran_));
   }
 
  private:
-  TestResult run(const Worker& worker) const {
-    const auto input = sandbox::MemoryFile::sealed(run_.input);
+  TestResult run(const Worker& worker) {
+    const Fd input = sandbox::MemoryFile::sealed(run_.input).reopen();
     const auto files = run_.files.empty() ? nullptr : bundle_of(run_.files, program_->bundle.get());
-    return test_result_of(faster_of_doubtful(run_.limits, [&] {
-      const Fd standard_input = input.reopen();
-      return worker.executor.run(*program_, {.limits = run_.limits,
-                                             .core = worker.core,
-                                             .input = standard_input.get(),
-                                             .output_cap = run_.max_output,
-                                             .error_cap = run_.max_output,
-                                             .kept_output = run_.max_output.count,
-                                             .arguments = run_.arguments,
-                                             .packed = files ? files->fd() : -1});
-    }));
+    Execution ran = worker.executor.run(*program_, {.limits = run_.limits,
+                                                    .core = worker.core,
+                                                    .input = input.get(),
+                                                    .output_cap = run_.max_output,
+                                                    .error_cap = run_.max_output,
+                                                    .kept_output = run_.max_output.count,
+                                                    .merge_errors = run_.merge_errors,
+                                                    .is_abandoned = worker.job_abandoned,
+                                                    .arguments = run_.arguments,
+                                                    .collect = paths_to_fetch(),
+                                                    .packed = files ? files->fd() : -1});
+    fetched_ = fetch_files(ran);
+    return test_result_of(std::move(ran));
+  }
+
+  Words paths_to_fetch() const {
+    const std::set<std::string> paths{run_.fetch.begin(), run_.fetch.end()};
+    return {paths.begin(), paths.end()};
+  }
+
+  static std::vector<File> fetch_files(Execution& ran) {
+    std::vector<File> files;
+    std::uint64_t room = max_fetched_bytes.count;
+    for (const auto& [path, file] : ran.outcome.files) {
+      if (file_size(file.get()) > room) {
+        ran.verdict = Verdict::OLE;
+        ran.detail = "The files to fetch passed their limit of 64 MiB.";
+        return {};
+      }
+      room -= files.emplace_back(File{path, read_all(file.get())}).bytes.size();
+    }
+    return files;
   }
 
   Recipe recipe_;
   PlainRun run_;
   std::shared_ptr<const Program> program_;
   std::optional<TestResult> ran_;
+  std::vector<File> fetched_;
 };
 
 }  // namespace

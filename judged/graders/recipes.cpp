@@ -3,21 +3,12 @@
 #include <algorithm>
 
 #include "base/file.hpp"
+#include "protocol/job_check.hpp"
 
 namespace judged {
 
-Words linked_files(const Language& language, const Source& source) {
-  Words linked;
-  for (const File& file : source.files) {
-    const std::string extension = lower_case(std::filesystem::path{file.path}.extension().string());
-    if (language.executable && std::ranges::count(language.extensions, extension) > 0)
-      linked.push_back(file.path);
-  }
-  return linked;
-}
-
 Recipe recipe_of(const Language& language, Source source, Bytes run_memory) {
-  Words further = linked_files(language, source);
+  Words further = protocol::linked_files(source, language.linked_extensions());
   const bool has_options = source.options.has_value();
   return {.language = &language,
           .source = std::move(source),

@@ -5,9 +5,6 @@
 
 namespace judged {
 
-// Where the language links an executable, those of the source's files that have one of its extensions.
-Words linked_files(const Language& language, const Source& source);
-
 Recipe recipe_of(const Language& language, Source source, Bytes run_memory);
 
 // With the problem's compiler options, unless the source has its own.

@@ -18,6 +18,7 @@ Execution run_solution_once(const CompiledProblem& compiled, const TestCase& tes
   Launch launch{.limits = test.rules.limits,
                 .core = worker.core,
                 .input = standard_input.get(),
+                .is_abandoned = worker.job_abandoned,
                 .host = problem.harness,
                 .output_file = problem.output_file,
                 .fresh = fresh};

@@ -10,6 +10,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "judged/languages/toolchain.hpp"
+#include "model/codec.hpp"
 #include "sandbox/wire.hpp"
 
 namespace judged {
@@ -75,6 +76,7 @@ class LanguageReader {
       language.compile = language.run;
       language.compile.command = read_command(compile);
     }
+    language.unchecked_compile = expanded(list(compile, "unchecked_command"));
     if (const auto driver = compile.text("driver"))
       language.driver = read_file(config_.runtimes_dir / *driver);
     language.product = compile.text("executable");
@@ -82,6 +84,7 @@ class LanguageReader {
     if (language.executable && language.compile_files)
       add_to_library_path(language.run.environment, "/workspace/" + std::string{own_libraries_folder});
     if (!language.product) language.product = compile.text("script");
+    language.apis = read_api_listings(fields.section("apis"));
     Fields sets = fields.section("option_sets");
     for (const std::string& name : sets.keys())
       language.option_sets[name] = sets.words(name).value_or(Words{});
@@ -248,6 +251,16 @@ void add_language(const fs::path& file, const Config& config, Languages& languag
   languages[id] = LanguageReader{config, settings, program, warnings}.read(id, fields);
 }
 
+// The last word that is a dotted number, as in "g++ (Debian 12.2.0-14) 12.2.0" and "v20.1.0".
+std::string number_in(const std::string& version_line) {
+  std::string number;
+  for (const std::string& word : split(version_line, " v")) {
+    if (word.find('.') != std::string::npos && word.find_first_not_of("0123456789.") == std::string::npos)
+      number = word;
+  }
+  return number.empty() ? version_line : number;
+}
+
 }  // namespace
 
 Languages load_languages(const Config& config, std::vector<std::string>& warnings) {
@@ -275,6 +288,22 @@ Languages load_languages(const Config& config, std::vector<std::string>& warning
 std::string Language::version() const {
   const ToolchainPointer current = toolchain();
   return current ? current->version : "";
+}
+
+Runtime runtime_of(const Language& language) {
+  Runtime runtime{.id = language.id,
+                  .version = number_in(language.version()),
+                  .source_name = language.source_name,
+                  .is_compiled = language.product.has_value(),
+                  .takes_options = language.compiler_options.has_value(),
+                  .default_options = language.options_for({}),
+                  .linked_extensions = language.linked_extensions(),
+                  .reserved_paths = {language.source_name, std::string{own_libraries_folder}},
+                  .compile_command = language.compile.command,
+                  .run_command = language.run.command,
+                  .apis = language.apis};
+  if (language.product) runtime.reserved_paths.push_back(*language.product);
+  return runtime;
 }
 
 const Language* language_of_file(const Languages& languages, const fs::path& file) {

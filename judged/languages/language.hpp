@@ -11,6 +11,7 @@
 
 #include "judged/config/config.hpp"
 #include "judged/languages/file_list.hpp"
+#include "model/runtime.hpp"
 
 namespace judged {
 
@@ -75,6 +76,7 @@ struct Language {
   Words extensions;
   bool on_request{};  // offered only where it is named, and self-tested at its first use
   std::map<std::string, Words> option_sets;
+  std::map<std::string, ApiListing> apis;
   std::optional<Words> compiler_options;  // none if it takes none
   double time_factor{1};                  // multiplies a problem's time limits
 
@@ -83,6 +85,7 @@ struct Language {
   std::shared_ptr<Installed> installed{std::make_shared<Installed>()};
 
   Phase compile;
+  Words unchecked_compile;  // a command that only translates, for a source that is to be run unchecked
   std::optional<std::string> driver;   // compiled in the source's place, with the source on its input
   std::optional<std::string> product;  // what the compiler leaves; without one the source is run
   bool executable{};                   // whether that is executed, or run as the source would be
@@ -98,6 +101,8 @@ struct Language {
   ToolchainPointer toolchain() const { return installed->toolchain(); }
   // Empty until the daemon has asked it.
   std::string version() const;
+
+  Words linked_extensions() const { return executable ? extensions : Words{}; }
 
   void stop_forking() {
     compile.forks_at = run.forks_at = "";
@@ -117,6 +122,7 @@ using Languages = std::map<std::string, Language>;
 // A language whose default program is not installed is left out, with a warning.
 Languages load_languages(const Config& config, std::vector<std::string>& warnings);
 
+Runtime runtime_of(const Language& language);
 std::vector<std::string> ids_of(const Languages& languages);
 // By its extension. Null if none has that.
 const Language* language_of_file(const Languages& languages, const std::filesystem::path& file);

@@ -1,5 +1,6 @@
 #include "judged/doctor/doctor.hpp"
 #include "judged/service/admin.hpp"
+#include "model/codec.hpp"
 
 namespace judged {
 namespace {
@@ -80,8 +81,12 @@ void add_health_requests(Routes& routes, Catalog& catalog, Observed observed) {
   routes.add("capacity", Access::service, [&catalog, observed](Fields& arguments, Exchange&) {
     arguments.refuse_unknown();
     const auto cache = observed.compiler.programs().statistics();
+    Json runtimes = Json::array();
+    for (const auto& [id, language] : catalog.languages())
+      runtimes.push_back(encode_runtime(runtime_of(language)));
     return Json{{"workers", observed.config.workers},
                 {"languages", ids_of(catalog.languages())},
+                {"runtimes", std::move(runtimes)},
                 {"compile_cache_hits", cache.hits},
                 {"compile_cache_misses", cache.misses}};
   });

@@ -8,7 +8,4 @@ namespace judged {
 // Checks a job that came with a request. Throws a Refusal or BadValue unless it can be run as it is.
 std::shared_ptr<Grader> grader_of(Job job, const Languages& languages, const Graders& graders);
 
-// Throws a Refusal unless it stays inside the folder that it is relative to.
-void require_relative_path(const std::string& path);
-
 }  // namespace judged

@@ -3,7 +3,7 @@
 #include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "judged/service/given_job.hpp"
+#include "protocol/job_check.hpp"
 #include "protocol/refusal.hpp"
 
 namespace judged {
@@ -31,7 +31,7 @@ JobFolder::~JobFolder() {
 // The folder never holds a link, so a name without ".." stays inside.
 void JobFolder::append(const std::string& name, std::string_view bytes) {
   const fs::path relative{name};
-  require_relative_path(name);
+  protocol::check_relative_path(name);
   if ((size_.count += bytes.size()) > max_folder_size.count || ++parts_ > max_folder_files)
     throw Refusal{"too_large", "A job's files may have 8 GiB and number 100,000."};
   if (fs::space(path_).available < bytes.size() + spare_disk.count)

@@ -124,11 +124,13 @@ void Jobs::judge_job(Fields& arguments, Exchange& exchange) {
 void Jobs::run_job(Fields& arguments, Exchange& exchange) {
   Admission::Ticket ticket =
       admission_.enter_queue(exchange.peer, exchange.attachment.size() + string_bytes_in(exchange.arguments));
+  Lane lane = lane_of_jobs(exchange.peer);
+  lane.name += head(arguments.text("owner").value_or(""), 100);
   Job job = decode_job(arguments, std::exchange(exchange.attachment, {}));
   const auto* given = std::get_if<GivenTests>(&job.work);
-  const Disclosure disclosure =
-      given != nullptr && given->kept_output == 0 ? Disclosure::messages : Disclosure::output;
-  engine_.start(grader_of(std::move(job), catalog_.languages(), graders_), lane_of_jobs(exchange.peer),
+  Disclosure disclosure = Disclosure::whole_run;
+  if (given != nullptr) disclosure = given->kept_output == 0 ? Disclosure::messages : Disclosure::output;
+  engine_.start(grader_of(std::move(job), catalog_.languages(), graders_), lane,
                 listener_for(exchange.responder, std::move(ticket), [disclosure](const Result& result) {
                   protocol::Message reply;
                   reply.body = encode_result(result, disclosure, &reply.attachment);

@@ -6,7 +6,9 @@
 
 namespace judged {
 
-// Nothing unless `text` is padded base64.
-std::optional<std::string> decode_base64(std::string_view text);
+std::string encode_base64(std::string_view bytes);
+
+// Nothing unless it is padded base64, which may have line breaks.
+std::optional<std::string> decode_base64(std::string_view lines);
 
 }  // namespace judged

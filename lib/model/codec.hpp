@@ -3,6 +3,7 @@
 #include "base/json.hpp"
 #include "model/job.hpp"
 #include "model/result.hpp"
+#include "model/runtime.hpp"
 
 // The model as JSON, for both sides of the socket. docs/socket-protocol.md describes the fields.
 //
@@ -24,6 +25,7 @@ enum class Disclosure {
   verdicts,  // all that the submitter of a bank's problem may know
   messages,
   output,
+  whole_run,  // with the compiler's streams, and the files that were fetched
 };
 
 // Without an attachment, output is told as text.
@@ -34,6 +36,11 @@ Result decode_result(const Json& fields, std::string_view attachment = {});
 // The fields of `groups` and `evaluator` that a submitter may see, which the ledger stores as they are.
 Json encode_breakdown(const Result& result);
 void decode_breakdown(const Json& fields, Result& result);
+
+Json encode_runtime(const Runtime& runtime);
+Runtime decode_runtime(const Json& fields);
+// By the API's name, as under `apis` in a runtime file.
+std::map<std::string, ApiListing> read_api_listings(const Fields& apis);
 
 // Neuro OJ's word for a function problem's verdict: "finished" or "error".
 std::string end_state_of(Verdict verdict);

@@ -10,6 +10,8 @@ namespace judged {
 
 inline constexpr Limits default_limits{std::chrono::seconds{1}, std::chrono::seconds{3}, mebibytes(256)};
 inline constexpr Bytes max_plain_output = mebibytes(64);
+inline constexpr Bytes max_fetched_bytes = mebibytes(64);
+inline constexpr std::string_view scratch_folder = "/tmp/";
 
 // With the wall time that goes with this CPU time unless a problem says otherwise.
 constexpr Limits limits_of(Micros cpu, Bytes memory) {
@@ -23,6 +25,8 @@ struct PlainRun {
   std::vector<File> files;  // in its working folder
   Limits limits{default_limits};
   Bytes max_output{max_plain_output};  // of each stream; more is OLE
+  bool merge_errors{};                 // into its output, in the order written
+  Words fetch;  // files to read once it has ended: relative to its working folder, or under scratch_folder
 };
 
 struct GivenTest {

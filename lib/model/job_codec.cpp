@@ -12,6 +12,8 @@ class JobWriter {
   Json source(const Source& source) {
     Json fields{{"lang", source.language}, {"code", bytes(source.code)}, {"files", files(source.files)}};
     if (source.options) fields["compiler_options"] = *source.options;
+    if (source.compile_limits) fields["compile_limits"] = with_limits(*source.compile_limits, Json::object());
+    if (source.with_packages) fields["packages"] = true;
     return fields;
   }
 
@@ -19,6 +21,8 @@ class JobWriter {
     return {{"run", with_limits(run.limits, {{"stdin", bytes(run.input)},
                                              {"files", files(run.files)},
                                              {"args", run.arguments},
+                                             {"merge_stderr", run.merge_errors},
+                                             {"fetch", run.fetch},
                                              {"max_output_bytes", run.max_output.count}})}};
   }
 
@@ -100,6 +104,11 @@ class JobReader {
   Source source(Fields fields) {
     Source source{fields.required_text("lang"), bytes(fields, "code"), files(fields),
                   fields.words("compiler_options")};
+    if (Fields limits = fields.section("compile_limits"); fields.has("compile_limits")) {
+      source.compile_limits = read_limits(limits, limits_of(std::chrono::hours{1}, Bytes{UINT64_MAX}));
+      limits.refuse_unknown();
+    }
+    source.with_packages = fields.flag("packages").value_or(false);
     if (!fields.has("code")) fields.reject("code", "the program's text, or its number of bytes");
     fields.refuse_unknown();
     return source;
@@ -111,8 +120,10 @@ class JobReader {
             .arguments = fields.texts("args").value_or(Words{}),
             .files = files(fields),
             .limits = read_limits(fields, default_limits),
-            .max_output = {
-                static_cast<std::uint64_t>(fields.integer("max_output_bytes", 0, most).value_or(most))}};
+            .max_output = {static_cast<std::uint64_t>(
+                fields.integer("max_output_bytes", 0, most).value_or(most))},
+            .merge_errors = fields.flag("merge_stderr").value_or(false),
+            .fetch = fields.texts("fetch").value_or(Words{})};
   }
 
   GivenTests given_tests(Fields& fields) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/excerpt.hpp"
+#include "model/source.hpp"
 #include "model/verdict.hpp"
 
 namespace judged {
@@ -80,7 +81,9 @@ struct Result {
   std::optional<EvaluatorReport> evaluator;
   std::shared_ptr<nlohmann::json> match;  // its record, which its players' own JSON fills
   std::string compile_output;
-  std::optional<Failure> failure;  // the verdict is then IE
+  std::optional<TestResult> compilation;  // how the solution's compiler ran; told only with a plain run
+  std::vector<File> fetched;              // those of PlainRun::fetch that are regular files
+  std::optional<Failure> failure;         // the verdict is then IE
   std::string runtime_version;
   std::string problem_hash;
   Micros judged_at{};  // since 1970; set by the ledger

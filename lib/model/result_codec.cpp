@@ -117,7 +117,7 @@ Json encode_result(const Result& result, Disclosure disclosure, std::string* att
   if (result.failure) return fields;
 
   fields["score"] = tidy_number(result.score);
-  if (result.verdict == Verdict::CE || (disclosure == Disclosure::output && !result.compile_output.empty()))
+  if (result.verdict == Verdict::CE || (disclosure >= Disclosure::output && !result.compile_output.empty()))
     fields["compile_output"] = result.compile_output;
   Json& points = fields["points"] = Json::array();
   Json& failed = fields["failed_summary"] = Json::object();
@@ -131,6 +131,11 @@ Json encode_result(const Result& result, Disclosure disclosure, std::string* att
   }
   if (result.verdict != Verdict::AC && result.verdict != Verdict::OK)
     fields["first_error_type"] = first_error.value_or(result.verdict);
+  if (disclosure == Disclosure::whole_run) {
+    if (result.compilation) fields["compilation"] = encode_test(*result.compilation, disclosure, attachment);
+    for (const auto& [path, bytes] : result.fetched)
+      fields["fetched"].push_back({{"path", path}, {"content", encode_stream(bytes, attachment)}});
+  }
   if (is_open && result.evaluator && result.evaluator->secret) {
     const auto& [status, hundredths, details, output, error] = *result.evaluator->secret;
     fields["evaluator"] = {{"status", status},
@@ -155,6 +160,9 @@ Result decode_result(const Json& fields, std::string_view attachment) {
     return result;
   }
   for (const Json& point : fields.at("points")) result.tests.push_back(decode_test(point, attachment));
+  if (fields.contains("compilation")) result.compilation = decode_test(fields["compilation"], attachment);
+  for (const Json& file : fields.value("fetched", Json::array()))
+    result.fetched.push_back({file.at("path"), decode_stream(file, "content", attachment).head});
   decode_breakdown(fields, result);
   if (const auto told = fields.find("evaluator"); told != fields.end() && result.evaluator) {
     result.evaluator->secret = {told->at("status"), told->at("hundredths"), told->at("details"),

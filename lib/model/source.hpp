@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace judged {
 
@@ -13,13 +14,15 @@ struct File {
   std::string bytes;
 };
 
-// A program as it was written.
+// A program as it was written, and what it is built with.
 struct Source {
   std::string language;
   std::string code;  // the entry point, which gets its runtime's name for a source, such as main.cpp
   // Beside the entry point. Where a language links an executable, those with its extensions are compiled too.
   std::vector<File> files;
-  std::optional<Words> options;  // the compiler's, in place of the runtime's
+  std::optional<Words> options;          // the compiler's, in place of the runtime's
+  std::optional<Limits> compile_limits;  // they can only lower the daemon's own
+  bool with_packages{};                  // it may import what the daemon offers to jobs, such as numpy
 };
 
 }  // namespace judged

@@ -14,6 +14,8 @@ inline constexpr std::size_t max_request_body_bytes = 8U << 20U;
 inline constexpr std::size_t max_request_attachment_bytes = max_stdin_bytes;
 // From a service or an admin, whose jobs bring their tests.
 inline constexpr std::size_t max_job_attachment_bytes = 256U << 20U;
+// Trainers write tests into the source.
+inline constexpr std::size_t max_job_source_bytes = 16U << 20U;
 inline constexpr std::size_t max_reply_part_bytes = 512U << 20U;
 inline constexpr std::size_t max_connections_per_user = 1024;
 // Requests that await their reply, and replies that have not been read.

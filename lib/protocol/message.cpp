@@ -9,12 +9,6 @@ namespace {
 
 using Lengths = std::array<std::uint32_t, 2>;
 
-void check_size(const std::string& what, std::size_t bytes, std::size_t limit) {
-  if (bytes <= limit) return;
-  throw Refusal{"too_large", what + " is " + std::to_string(bytes) + " bytes, over the limit of " +
-                                 std::to_string(limit >> 20U) + " MiB. Send a smaller one."};
-}
-
 }  // namespace
 
 Sizes decode_header(const Header& header) {
@@ -32,6 +26,12 @@ std::string encode_text(std::string_view body, std::string_view attachment) {
   frame.reserve(header.size() + body.size() + attachment.size());
   frame.append(body).append(attachment);
   return frame;
+}
+
+void check_size(const std::string& what, std::size_t bytes, std::size_t limit) {
+  if (bytes <= limit) return;
+  throw Refusal{"too_large", what + " is " + std::to_string(bytes) + " bytes, over the limit of " +
+                                 std::to_string(limit >> 20U) + " MiB. Send a smaller one."};
 }
 
 void check_request_sizes(const Sizes& sizes, bool may_be_job) {

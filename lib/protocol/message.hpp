@@ -29,6 +29,7 @@ std::string encode(const Message& message);
 std::string encode_text(std::string_view body, std::string_view attachment);
 
 // Each throws a Refusal with the code "too_large".
+void check_size(const std::string& what, std::size_t bytes, std::size_t limit);
 void check_request_sizes(const Sizes& sizes, bool may_be_job = false);
 void check_source_size(std::size_t bytes);
 void check_stdin_size(std::size_t bytes);

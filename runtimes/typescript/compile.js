@@ -1,4 +1,5 @@
-// Checks the TypeScript on standard input and writes compiled.js, or exits 1 with the errors.
+// Compiles the TypeScript on standard input to compiled.js, or exits 1 with the errors.
+// With --unchecked only its syntax must be right.
 const fs = require("fs");
 const ts = require("/usr/share/nodejs/typescript");
 
@@ -8,13 +9,7 @@ const GLOBALS = `console process require module exports global Buffer __dirname 
 // Errors that come from naming one of those types.
 const UNTYPED = new Set([2503, 2694, 2709, 2749]);
 
-fs.writeFileSync("main.ts", fs.readFileSync(0));
-fs.writeFileSync("node.d.ts", [
-  ...GLOBALS.split(/\s+/).map((name) => `declare var ${name}: any;`),
-  ...require("module").builtinModules.map((name) => `declare module "${name}"; declare module "node:${name}";`),
-].join("\n"));
-
-const program = ts.createProgram(["main.ts", "node.d.ts"], {
+const compilerOptions = {
   strict: true,
   noImplicitAny: false,
   target: ts.ScriptTarget.ES2021,
@@ -24,12 +19,31 @@ const program = ts.createProgram(["main.ts", "node.d.ts"], {
   skipLibCheck: true,
   lib: ["lib.es2021.d.ts"],
   types: [],
-});
-const errors = ts.getPreEmitDiagnostics(program, program.getSourceFile("main.ts"))
-  .filter((error) => !UNTYPED.has(error.code));
+};
+
+function translate(source) {
+  const {outputText, diagnostics} = ts.transpileModule(
+    source, {compilerOptions: {...compilerOptions, strict: false}, fileName: "main.ts", reportDiagnostics: true});
+  fs.writeFileSync("compiled.js", outputText);
+  return diagnostics;
+}
+
+function checkAndTranslate(source) {
+  fs.writeFileSync("main.ts", source);
+  fs.writeFileSync("node.d.ts", [
+    ...GLOBALS.split(/\s+/).map((name) => `declare var ${name}: any;`),
+    ...require("module").builtinModules.map((name) => `declare module "${name}"; declare module "node:${name}";`),
+  ].join("\n"));
+  const program = ts.createProgram(["main.ts", "node.d.ts"], compilerOptions);
+  const errors = ts.getPreEmitDiagnostics(program, program.getSourceFile("main.ts"))
+    .filter((error) => !UNTYPED.has(error.code));
+  if (errors.length === 0) program.emit(undefined, (_, text) => fs.writeFileSync("compiled.js", text));
+  return errors;
+}
+
+const source = fs.readFileSync(0);
+const errors = process.argv.includes("--unchecked") ? translate(source.toString()) : checkAndTranslate(source);
 if (errors.length > 0) {
   process.stderr.write(ts.formatDiagnostics(errors.slice(0, 20), ts.createCompilerHost({})));
   process.exitCode = 1;
-} else {
-  program.emit(undefined, (_, text) => fs.writeFileSync("compiled.js", text));
 }

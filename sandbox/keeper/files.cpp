@@ -145,7 +145,11 @@ void furnish_workspace(const Channel& daemon, wire::Start& start, wire::Descript
 
 Fd open_left_file(const char* name) {
   open_how how{.flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
-  Fd file{static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, name, &how, sizeof how))};
+  const std::string_view scratch = "/tmp/";
+  const bool in_scratch = std::string_view{name}.starts_with(scratch);
+  const Fd folder{::open(in_scratch ? scratch.data() : ".", O_PATH | O_CLOEXEC)};
+  const char* within = name + (in_scratch ? scratch.size() : 0);
+  Fd file{static_cast<int>(::syscall(SYS_openat2, folder.get(), within, &how, sizeof how))};
   struct stat status {};
   return file && ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? std::move(file) : Fd{};
 }

@@ -142,7 +142,34 @@ def test_a_failure_says_whose_it_is(service):
     assert reply["blame"] == "author" and "-fno-such" in reply["message"]
 
 
+def test_only_regular_files_in_its_own_folders_are_fetched(service):
+    code = ("import os\nos.mkdir('d')\nopen('d/a', 'w').write('A')\nopen('/tmp/b', 'w').write('B')\n"
+            "os.symlink('d/a', 'link')\nos.symlink('/etc', '/tmp/etc')\nos.mkfifo('fifo')\nraise SystemExit(1)")
+    wanted = ["d/a", "/tmp/b", "d/a", "d", "link", "/tmp/etc/passwd", "fifo", "absent"]
+    reply = service.call("run_job", source=python(code), run={"fetch": wanted})
+    assert reply["fetched"] == [{"path": "/tmp/b", "content": 1}, {"path": "d/a", "content": 1}]
+    assert (reply["final_status"], service.attachment) == ("RE", b"BA")
+    sparse = python("open('big', 'w').truncate(1 << 40)")
+    assert run(service, sparse, fetch=["big"])["status"] == "OLE"
+
+
+def test_errors_can_be_merged_in_the_order_written(service):
+    ran = run(service, python("import os\nfor n in 1, 2, 1: os.write(n, b'%d' % n)"), merge_stderr=True)
+    assert (ran["stdout"], ran["stderr"]) == (b"121", b"")
+
+
+def test_a_plain_run_tells_how_its_compiler_ran(service):
+    reply = service.call("run_job", source={"lang": "cpp", "code": "#warning " + "w" * 9000 + "\na=b"}, run={})
+    assert reply["compilation"]["exit_code"] == 1 and b"does not name a type" in service.attachment
+    hurried = {"lang": "cpp", "code": "#include <regex>", "compile_limits": {"time_limit_cpu": 0.02}}
+    reply = service.call("run_job", source=hurried, run={})
+    assert (reply["final_status"], reply["compilation"]["status"]) == ("CE", "TLE")
+
+
 @pytest.mark.parametrize("job, cause", [
+    *[({"source": python(""), "run": {"fetch": [path]}}, "must be relative")
+      for path in ("/etc/passwd", "/tmp/../etc/passwd", "/tmp//etc", "..")],
+    ({"source": python(""), "run": {"fetch": list("abcdefghijklmnopq")}}, "16 files"),
     ({"source": python("")}, "either run or judge"),
     ({"source": python(""), "run": {}, "judge": {"tests": SUMS}}, "either run or judge"),
     ({"source": {"lang": "python3"}, "run": {}}, "source.code"),
