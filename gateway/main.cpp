@@ -32,7 +32,18 @@ void describe_options(CLI::App& app, judged::gateway::Settings& settings) {
         "oj jobs at once (default: 2 for each of judged's workers; a node's 1)");
   count("--matches", settings.matches, 1, 256, "Matches at once (default: 4 for each of judged's workers)");
   count("--match-seconds", settings.match_seconds, 1, 86'400, "The longest match")->capture_default_str();
-  count("--max-queue", settings.store.queued_jobs, 1, 10'000'000, "Unfinished jobs")->capture_default_str();
+  count("--max-run-seconds", settings.max_run_seconds, 1, 3600, "The longest run that a call may ask for")
+      ->capture_default_str();
+  count("--max-memory-mb", settings.max_memory_mb, 16, 1 << 20, "The most memory that it may ask for")
+      ->capture_default_str();
+  count("--max-output-mb", settings.max_output_mb, 1, 64, "Of each of its streams")->capture_default_str();
+  text("--default", "API.FIELD=N", settings.defaults, "A limit for the calls that leave it out");
+  count("--outage-seconds", settings.outage_seconds, 0, 86'400,
+        "How long calls wait for a judged that is down")
+      ->capture_default_str();
+  count("--max-queue", settings.store.queued_jobs, 1, 10'000'000,
+        "Unfinished jobs, and as many waiting calls")
+      ->capture_default_str();
   count("--keep-results", settings.store.kept_results, 1, 10'000'000, "Finished jobs")->capture_default_str();
   count("--max-stored-mb", settings.store.stored_megabytes, 2, 1 << 30, "Of jobs, results and globaldata")
       ->capture_default_str();
@@ -45,8 +56,7 @@ void describe_options(CLI::App& app, judged::gateway::Settings& settings) {
       ->capture_default_str()
       ->needs(redis);
   count("--drain-seconds", settings.drain_seconds, 0, 86'400, "How long jobs may go on after SIGTERM")
-      ->capture_default_str()
-      ->needs(redis);
+      ->capture_default_str();
   app.add_flag("--noj-queue", settings.noj_queue, "Judge Neuro OJ's tasks from --redis, and serve no HTTP")
       ->needs(redis);
   text("--noj-tasks", "LIST", settings.noj_lists.tasks, "Its task list")

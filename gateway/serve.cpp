@@ -133,10 +133,14 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
   const auto store = node ? std::shared_ptr<JobStore>{node} : open_sqlite_store(state, settings.store);
   Metrics metrics;
   Callbacks callbacks{*store, guard, token, metrics, tracer};
+  const Maxima maxima{std::chrono::seconds{settings.max_run_seconds}, mebibytes(settings.max_memory_mb),
+                      mebibytes(settings.max_output_mb)};
   const JobServices services{
-      settings.socket, settings.match_seconds, settings.store, guard, *store, metrics, tracer, callbacks};
+      settings.socket, settings.match_seconds, settings.store, guard, *store, metrics, tracer, callbacks,
+      maxima};
   const StorageWatch watch{*store, state};
-  Router router{services, rules, watch};
+  LiveQueue live{services, std::chrono::seconds{settings.outage_seconds}};
+  Router router{services, rules, watch, live, settings.defaults};
   std::optional<http::Server> server;
   if (listens) server.emplace(endpoint, router.service(), options);
   // Alone, it keeps a job ready behind each that runs. A node leaves those to nodes with a free worker.
@@ -146,7 +150,11 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
             " and keeps its jobs in " +
             (node ? "Redis at " + redis->shown() + ", as the node " + node->name() : state));
   await_signal(signals);
-  if (node) await_drain(settings, signals, [&] { return node->drain(); });
+  const auto is_drained = [&] {
+    const bool calls_are_answered = live.drain();
+    return (!node || node->drain()) && calls_are_answered;
+  };
+  if (node || !is_drained()) await_drain(settings, signals, is_drained);
 }
 
 }  // namespace

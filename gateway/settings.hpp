@@ -24,6 +24,11 @@ struct Settings {
   std::size_t jobs{};
   std::size_t matches{};
   std::int64_t match_seconds = 300;
+  std::int64_t max_run_seconds = 300;
+  std::size_t max_memory_mb = 4096;
+  std::size_t max_output_mb = 16;
+  std::vector<std::string> defaults;
+  std::int64_t outage_seconds = 30;
   StoreLimits store;
   std::string otlp_url;
   std::string llm_url;

@@ -1,8 +1,22 @@
 #include "gateway/api/access.hpp"
 
+#include "base/base64.hpp"
 #include "base/digest.hpp"
 
 namespace judged::gateway {
+namespace {
+
+// Most clients of the outside APIs can set no header of their own, but they do pass on a URL's password.
+std::string token_of(const http::RequestHead& request) {
+  if (std::string bearer = request.bearer_token(); !bearer.empty()) return bearer;
+  if (std::string header = request.header("x-auth-token"); !header.empty()) return header;
+  const Words basic = split(request.header("authorization"));
+  if (basic.size() != 2 || lower_case(basic[0]) != "basic") return request.query("X-Auth-Token").value_or("");
+  const std::string user_and_password = decode_base64(basic[1]).value_or("");
+  return user_and_password.substr(user_and_password.find(':') + 1);
+}
+
+}  // namespace
 
 Access::Access(const AccessRules& rules) : requests_per_minute_{rules.requests_per_minute} {
   // Hashes, so that the time a comparison takes tells nothing of a token.
@@ -24,18 +38,20 @@ std::optional<http::Response> Access::handle_cors(http::Exchange& exchange) cons
   if (exchange.request.method != "OPTIONS") return std::nullopt;
   return http::Response{
       204,
-      {{"Access-Control-Allow-Methods", "GET, HEAD, POST"},
-       {"Access-Control-Allow-Headers", "Authorization, Content-Type, X-Request-ID, traceparent, tracestate"},
+      {{"Access-Control-Allow-Methods", "GET, HEAD, POST, DELETE"},
+       {"Access-Control-Allow-Headers",
+        "Authorization, Content-Type, X-Auth-Token, X-Auth-User, X-Request-ID, traceparent, tracestate"},
        {"Access-Control-Max-Age", "600"}}};
 }
 
 std::string Access::authenticate(const http::RequestHead& request) const {
   if (!token_hashes_.empty()) {
     // Only a part, since it is stored with the jobs.
-    if (const std::string hash = sha256(request.bearer_token()); token_hashes_.contains(hash))
+    if (const std::string hash = sha256(token_of(request)); token_hashes_.contains(hash))
       return hash.substr(0, 12);
     throw http::Rejection{401,
-                          "Send one of the gateway's tokens as `Authorization: Bearer TOKEN`.",
+                          "Send one of the gateway's tokens as `Authorization: Bearer TOKEN`, as "
+                          "X-Auth-Token, or as the password in the URL.",
                           {{"WWW-Authenticate", "Bearer"}}};
   }
   // Otherwise any page in a local browser could send jobs.

@@ -18,6 +18,16 @@ http::Task<DaemonProbe::Answer> DaemonProbe::ask(http::Exchange& exchange) {
   co_return answer.get();
 }
 
+std::shared_ptr<const std::vector<Runtime>> DaemonProbe::runtimes() {
+  const std::lock_guard lock{mutex_};
+  return runtimes_;
+}
+
+bool DaemonProbe::is_fresh() {
+  const std::lock_guard lock{mutex_};
+  return http::Clock::now() < fresh_until_;
+}
+
 std::shared_future<DaemonProbe::Answer> DaemonProbe::join_call(std::function<void()> wake) {
   const std::lock_guard lock{mutex_};
   wakers_.push_back(std::move(wake));
@@ -27,6 +37,10 @@ std::shared_future<DaemonProbe::Answer> DaemonProbe::join_call(std::function<voi
   caller_.post([this, promise] {
     Answer answer = probe_daemon(socket_);
     const std::lock_guard ending{mutex_};
+    if (answer.capacity) {
+      runtimes_ = std::make_shared<std::vector<Runtime>>(answer.capacity->runtimes);
+      fresh_until_ = http::Clock::now() + std::chrono::seconds{1};
+    }
     promise->set_value(std::move(answer));
     for (const auto& waker : std::exchange(wakers_, {})) waker();
   });

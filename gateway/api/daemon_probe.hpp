@@ -21,6 +21,11 @@ class DaemonProbe {
 
   http::Task<Answer> ask(http::Exchange& exchange);
 
+  // From the latest answer that had them. Null if none has.
+  std::shared_ptr<const std::vector<Runtime>> runtimes();
+  // Whether that came a moment ago.
+  bool is_fresh();
+
  private:
   std::shared_future<Answer> join_call(std::function<void()> wake);
 
@@ -28,6 +33,8 @@ class DaemonProbe {
   std::mutex mutex_;
   std::vector<std::function<void()>> wakers_;  // empty unless a call is under way
   std::shared_future<Answer> answer_;
+  std::shared_ptr<const std::vector<Runtime>> runtimes_;
+  http::Clock::time_point fresh_until_;
   http::BlockingPool caller_{1};
 };
 

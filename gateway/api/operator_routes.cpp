@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "base/time.hpp"
 #include "gateway/api/dialect.hpp"
 #include "openapi_text.hpp"
 
@@ -23,9 +24,17 @@ bool is_in_reach(JobStore& store) try {
   return false;
 }
 
+QueueDepth depth_of_both_queues(const ApiCall& call) {
+  QueueDepth depth = call.services.store.depth();
+  const QueueDepth live = call.live.depth();
+  depth.waiting += live.waiting;
+  depth.active += live.active;
+  return depth;
+}
+
 // Without `nodes`, it tells of this machine alone.
 http::Response cluster_reply(const ApiCall& call, std::vector<NodeStatus> nodes, std::size_t local_workers) {
-  const QueueDepth depth = call.services.store.depth();
+  const QueueDepth depth = depth_of_both_queues(call);
   if (nodes.empty()) nodes.push_back({"local", {local_workers, depth.active}});
   Json told{
       {"queue",
@@ -67,7 +76,7 @@ http::Response metrics_reply(const ApiCall& call, const DaemonProbe::Answer& dae
   }
   return {200,
           {{"Content-Type", "text/plain; version=0.0.4"}},
-          call.services.metrics.text(call.services.store.depth())};
+          call.services.metrics.text(depth_of_both_queues(call))};
 }
 
 template <http::Response (*reply)(const ApiCall&, const DaemonProbe::Answer&)>
@@ -89,6 +98,19 @@ http::Task<http::Response> describe_cluster(ApiCall& call) {
 http::Task<http::Response> describe_api(ApiCall&) { co_return json_response(200, openapi_text); }
 
 }  // namespace
+
+Json explain_own_error(const http::Exchange& exchange, const http::Rejection& rejection) {
+  std::string name = replace_all(http::reason_phrase(rejection.status), " ", "_");
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  Json body{{"statusCode", rejection.status},
+            {"error", name},
+            {"message", rejection.what()},
+            {"timestamp", iso_time(time_now())},
+            {"path", exchange.request.target}};
+  if (const auto id = exchange.reply_headers.find("X-Request-ID"); id != exchange.reply_headers.end())
+    body["requestId"] = id->second;
+  return body;
+}
 
 std::vector<Route> operator_routes() {
   return {{"GET", "/health", probing<health_reply>, Admission::anyone},

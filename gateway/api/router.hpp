@@ -8,7 +8,9 @@ namespace judged::gateway {
 // Lets requests in, and hands each to its route. It must outlive the server.
 class Router {
  public:
-  Router(const JobServices& services, const AccessRules& rules, const StorageWatch& storage);
+  // Each of `defaults` is API.FIELD=NUMBER. Throws std::invalid_argument for one that is not.
+  Router(const JobServices& services, const AccessRules& rules, const StorageWatch& storage, LiveQueue& live,
+         const Words& defaults);
 
   http::Service service();
 
@@ -23,10 +25,12 @@ class Router {
 
   Match find(const http::RequestHead& request) const;
   http::Task<http::Response> handle(http::Exchange& exchange);
+  http::Task<http::Response> admit_and_answer(ApiCall& call, Match match);
   std::string explain(const http::Exchange& exchange, const http::Rejection& rejection) const;
 
   const JobServices& services_;
   const StorageWatch& storage_;
+  LiveQueue& live_;
   Access access_;
   std::vector<Dialect> dialects_ = all_dialects();
   BlockingPools pools_;

@@ -80,25 +80,12 @@ http::Task<http::Response> status(ApiCall& call) {
                                             [&] { return status_reply(id, store.status(id)); });
 }
 
-Json explain(const http::Exchange& exchange, const Rejection& rejection) {
-  std::string name = replace_all(http::reason_phrase(rejection.status), " ", "_");
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
-  Json body{{"statusCode", rejection.status},
-            {"error", name},
-            {"message", rejection.what()},
-            {"timestamp", iso_time(time_now())},
-            {"path", exchange.request.target}};
-  if (const auto id = exchange.reply_headers.find("X-Request-ID"); id != exchange.reply_headers.end())
-    body["requestId"] = id->second;
-  return body;
-}
-
 }  // namespace
 }  // namespace botzone_neo
 
 Dialect botzone_neo_dialect() {
   return {{{"POST", "/v1/judge", botzone_neo::submit}, {"GET", "/v1/judge/*/status", botzone_neo::status}},
-          botzone_neo::explain,
+          explain_own_error,
           /*forgives_stray_slashes=*/true};
 }
 

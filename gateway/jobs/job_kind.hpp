@@ -6,6 +6,13 @@
 
 namespace judged::gateway {
 
+// The most that a call to a compatible API, /v1/run or /v1/batch may have.
+struct Maxima {
+  Micros run_time;
+  Bytes memory;
+  Bytes output;  // of each stream
+};
+
 // What the jobs of one gateway share.
 struct JobServices {
   std::string socket;
@@ -16,6 +23,7 @@ struct JobServices {
   Metrics& metrics;
   Tracer& tracer;
   Callbacks& callbacks;
+  Maxima maxima;
 };
 
 // A job that a worker has taken.

@@ -18,7 +18,8 @@ std::string encode_base64(std::string_view bytes) {
 }
 
 std::optional<std::string> decode_base64(std::string_view lines) {
-  const std::string joined = join(split(lines, "\r\n"), "");
+  std::string joined{lines};
+  std::erase_if(joined, [](char letter) { return letter == '\r' || letter == '\n'; });
   const std::string_view text = joined;
   using Decoder = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
   const std::size_t padding = text.size() - std::min(text.find('='), text.size());

@@ -105,12 +105,17 @@ class WireExchange final : public Exchange {
   }
 
   Task<> stream(std::string_view part) override {
-    if (part.empty() || wants_only_head()) co_return;
-    const std::string framed = speaks_1_1_
-                                   ? boost::beast::buffers_to_string(beast::make_chunk(asio::buffer(part)))
-                                   : std::string{part};
-    co_await send(framed);
+    if (wants_only_head()) co_return;
+    for (; !part.empty(); part.remove_prefix(std::min(part.size(), bytes_per_patience))) {
+      const std::string_view piece = part.substr(0, bytes_per_patience);
+      const std::string framed = speaks_1_1_
+                                     ? boost::beast::buffers_to_string(beast::make_chunk(asio::buffer(piece)))
+                                     : std::string{piece};
+      co_await send(framed);
+    }
   }
+
+  bool is_streaming() const override { return streaming_; }
 
   bool client_left() override {
     pollfd state{connection_.socket.native_handle(), POLLRDHUP};
@@ -198,7 +203,7 @@ class WireExchange final : public Exchange {
   Response refusal(const Rejection& rejection) const {
     if (streaming_) throw NetworkError{rejection.what()};
     Response response{rejection.status, rejection.headers, server_.service.explain(*this, rejection)};
-    response.headers["Content-Type"] = "application/json";
+    if (!response.body.empty()) response.headers["Content-Type"] = "application/json";
     return response;
   }
 

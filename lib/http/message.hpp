@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -20,6 +21,9 @@ struct RequestHead {
   Headers headers;
 
   std::string path() const { return target.substr(0, target.find('?')); }
+
+  // The decoded value of a parameter of the query. Link judged_http for this one.
+  std::optional<std::string> query(const std::string& name) const;
 
   // Empty if absent.
   std::string header(const std::string& name) const {
@@ -55,6 +59,7 @@ struct Rejection : std::runtime_error {
       : std::runtime_error{message}, status{status_code}, headers{std::move(extra)} {}
   int status;
   Headers headers;
+  std::string field;  // of the body, if one is at fault
 };
 
 // Such as "Bad Request".

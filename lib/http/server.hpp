@@ -33,6 +33,7 @@ class Exchange {
   // Sends the head now, and the body in parts. The body that the handler returns is the last part.
   virtual Task<> begin_stream(const Response& head) = 0;
   virtual Task<> stream(std::string_view part) = 0;
+  virtual bool is_streaming() const = 0;
   virtual bool client_left() = 0;
 
   // Waits without a thread, until the time is up or the waker has been called.

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "http/address.hpp"
+#include "http/message.hpp"
 
 namespace judged::http {
 
@@ -27,6 +28,16 @@ Url Url::parse(const std::string& text) {
   url.host = authority->host;
   url.port = authority->port.value_or(url.secure ? 443 : 80);
   return url;
+}
+
+std::optional<std::string> RequestHead::query(const std::string& name) const {
+  const std::size_t mark = target.find('?');
+  if (mark == std::string::npos) return std::nullopt;
+  const auto parsed = boost::urls::parse_relative_ref(std::string_view{target}.substr(mark));
+  if (!parsed) throw Rejection{400, "The query is malformed. Percent-encode its special characters."};
+  const auto parameters = parsed->params();
+  const auto found = parameters.find(name);
+  return found == parameters.end() ? std::nullopt : std::optional{(*found).value};
 }
 
 Url Url::completed_with(const std::string& ending) const {

@@ -13,6 +13,7 @@ class JobWriter {
     Json fields{{"lang", source.language}, {"code", bytes(source.code)}, {"files", files(source.files)}};
     if (source.options) fields["compiler_options"] = *source.options;
     if (source.compile_limits) fields["compile_limits"] = with_limits(*source.compile_limits, Json::object());
+    if (!source.links_files) fields["link_files"] = false;
     if (source.with_packages) fields["packages"] = true;
     return fields;
   }
@@ -108,6 +109,7 @@ class JobReader {
       source.compile_limits = read_limits(limits, limits_of(std::chrono::hours{1}, Bytes{UINT64_MAX}));
       limits.refuse_unknown();
     }
+    source.links_files = fields.flag("link_files").value_or(true);
     source.with_packages = fields.flag("packages").value_or(false);
     if (!fields.has("code")) fields.reject("code", "the program's text, or its number of bytes");
     fields.refuse_unknown();

@@ -22,6 +22,7 @@ struct Source {
   std::vector<File> files;
   std::optional<Words> options;          // the compiler's, in place of the runtime's
   std::optional<Limits> compile_limits;  // they can only lower the daemon's own
+  bool links_files{true};                // if not, its files are only there to be included
   bool with_packages{};                  // it may import what the daemon offers to jobs, such as numpy
 };
 

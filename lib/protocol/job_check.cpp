@@ -83,6 +83,7 @@ void check_relative_path(const std::string& path) {
 
 Words linked_files(const Source& source, const Words& linked_extensions) {
   Words linked;
+  if (!source.links_files) return linked;
   for (const File& file : source.files) {
     if (std::ranges::count(linked_extensions, lower_case(fs::path{file.path}.extension().string())) > 0)
       linked.push_back(file.path);
