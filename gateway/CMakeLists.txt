@@ -19,7 +19,7 @@ add_library(judged_gateway STATIC serve.cpp ${sources})
 target_include_directories(judged_gateway PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(judged_gateway
   PUBLIC judged_base64 judged_protocol judged_http judged_digest judged_log
-  PRIVATE judged_packages judged_database Boost::url fmt::fmt OpenSSL::Crypto PkgConfig::hiredis
+  PRIVATE judged_archive judged_packages judged_database Boost::url fmt::fmt OpenSSL::Crypto PkgConfig::hiredis
           PkgConfig::prometheus)
 publish_headers(judged_gateway)
 

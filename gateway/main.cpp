@@ -47,6 +47,9 @@ void describe_options(CLI::App& app, judged::gateway::Settings& settings) {
   count("--keep-results", settings.store.kept_results, 1, 10'000'000, "Finished jobs")->capture_default_str();
   count("--max-stored-mb", settings.store.stored_megabytes, 2, 1 << 30, "Of jobs, results and globaldata")
       ->capture_default_str();
+  auto* users = text("--judge0-user-file", "FILE", settings.judge0_user_file,
+                     "Tokens for X-Auth-User, which may list Judge0's submissions");
+  app.add_flag("--judge0-delete", settings.judge0_delete, "Let them delete those too")->needs(users);
   text("--otlp-url", "URL", settings.otlp_url, "Export spans to this OTLP/HTTP collector");
   auto* llm = text("--llm-url", "URL", settings.llm_url, "The OpenAI-compatible server for llm.complete");
   text("--llm-key-file", "FILE", settings.llm_key_file, "Its key")->needs(llm);

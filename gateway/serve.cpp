@@ -5,6 +5,7 @@
 #include <clocale>
 #include <csignal>
 
+#include "base/digest.hpp"
 #include "base/log.hpp"
 #include "gateway/api/router.hpp"
 #include "gateway/cluster/node.hpp"
@@ -78,6 +79,15 @@ AccessRules access_rules(const Settings& settings, const http::Endpoint& endpoin
   return rules;
 }
 
+Judge0Rights judge0_rights(const Settings& settings) {
+  Judge0Rights rights{.may_delete = settings.judge0_delete};
+  if (settings.judge0_user_file.empty()) return rights;
+  for (const auto& token :
+       read_flag("--judge0-user-file", [&] { return read_secrets(settings.judge0_user_file); }))
+    rights.user_token_hashes.insert(sha256(token));
+  return rights;
+}
+
 void await_signal(const sigset_t& signals) {
   int signal = 0;
   sigwait(&signals, &signal);
@@ -137,14 +147,16 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
                       mebibytes(settings.max_output_mb)};
   const JobServices services{
       settings.socket, settings.match_seconds, settings.store, guard, *store, metrics, tracer, callbacks,
-      maxima};
+      maxima,          judge0_rights(settings)};
   const StorageWatch watch{*store, state};
   LiveQueue live{services, std::chrono::seconds{settings.outage_seconds}};
   Router router{services, rules, watch, live, settings.defaults};
   std::optional<http::Server> server;
   if (listens) server.emplace(endpoint, router.service(), options);
   // Alone, it keeps a job ready behind each that runs. A node leaves those to nodes with a free worker.
-  const Workers workers{services, {settings.jobs, settings.matches, node ? 1U : 2U}};
+  // Judge0's submissions are single tests, and those of one program all wait for its one compile.
+  const Workers workers{services,
+                        {settings.jobs, settings.matches, node ? 1U : 2U, settings.jobs, node ? 1U : 32U}};
   const std::string scheme = options.secure ? "https://" : "http://";
   log::info((server ? "listens on " + scheme + server->endpoint().text() : "serves no HTTP") +
             " and keeps its jobs in " +
@@ -152,7 +164,8 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
   await_signal(signals);
   const auto is_drained = [&] {
     const bool calls_are_answered = live.drain();
-    return (!node || node->drain()) && calls_are_answered;
+    // A node works on while its own callers wait, as there may be no other node.
+    return store->endings.drain() && (!node || node->drain()) && calls_are_answered;
   };
   if (node || !is_drained()) await_drain(settings, signals, is_drained);
 }

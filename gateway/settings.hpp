@@ -29,6 +29,8 @@ struct Settings {
   std::size_t max_output_mb = 16;
   std::vector<std::string> defaults;
   std::int64_t outage_seconds = 30;
+  std::string judge0_user_file;
+  bool judge0_delete{};
   StoreLimits store;
   std::string otlp_url;
   std::string llm_url;

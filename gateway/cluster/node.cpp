@@ -41,7 +41,8 @@ ClusterNode::ClusterNode(Redis& redis, const StoreLimits& limits, std::chrono::m
       heart_{[this](const std::stop_token& stop) {
         // The first beat comes once the workers have had a moment to start.
         for (pause(100ms, stop); !stop.stop_requested(); pause(beat_interval_, stop)) beat();
-      }} {}
+      }},
+      announcer_{[this](const std::stop_token& stop) { announce_other_nodes_endings(stop); }} {}
 
 ClusterNode::~ClusterNode() {
   heart_ = {};
@@ -106,6 +107,7 @@ bool ClusterNode::finish(const StoredJob& job, const StoredResult& result) {
   lock.unlock();
   const bool first = queue_.finish(job, result, keeps_callback);
   if (!first) log::warn("job " + job.id + " has ended elsewhere, so this node's result is dropped");
+  endings.announce(job.id);
   lock.lock();
   jobs_.erase(job.id);
   if (first && keeps_callback && callbacks_.insert(job.id).second) {
@@ -172,6 +174,18 @@ void ClusterNode::beat() try {
   last_beat_ = now;
 } catch (const std::exception& fault) {
   note_fault(fault);
+}
+
+void ClusterNode::announce_other_nodes_endings(const std::stop_token& stop) {
+  const std::chrono::milliseconds wait = std::min(beat_interval_, longest_redis_wait);
+  while (endings.await_watcher(stop)) {
+    try {
+      for (const std::string& id : queue_.ended_elsewhere(wait)) endings.announce(id);
+    } catch (const std::exception& fault) {
+      note_fault(fault);
+      pause(wait, stop);
+    }
+  }
 }
 
 void ClusterNode::check_memory() {

@@ -15,13 +15,19 @@ class ClusterNode final : public JobStore {
   ClusterNode(Redis& redis, const StoreLimits& limits, std::chrono::milliseconds claim_time);
   ~ClusterNode() override;
 
-  bool add(const StoredJob& job, const std::string& caller) override { return queue_.add(job, caller); }
+  bool add_all(std::span<const StoredJob> jobs, const std::string& caller) override {
+    return queue_.add_all(jobs, caller);
+  }
   std::optional<StoredJob> take(const std::string& type, const std::stop_token& stop) override;
   void give_back(const StoredJob& job) override;
   bool finish(const StoredJob& job, const StoredResult& result) override;
+  bool remove(const std::string& id, JobStage stage) override { return queue_.remove(id, stage); }
   std::optional<OwedCallback> take_callback(const std::stop_token& stop) override;
   void settle_callback(const OwedCallback& callback, std::optional<Micros> retry_after) override;
   std::optional<JobStatus> status(const std::string& id) override { return queue_.status(id); }
+  JobPage submissions(std::size_t skipped, std::size_t most) override {
+    return queue_.submissions(skipped, most);
+  }
   std::string globaldata(const std::string& bot_id) override { return queue_.globaldata(bot_id); }
   QueueDepth depth() override { return queue_.depth(); }
   std::vector<NodeStatus> nodes() override { return queue_.nodes(); }
@@ -50,6 +56,7 @@ class ClusterNode final : public JobStore {
   std::optional<StoredJob> ask_for_job(const std::string& type, std::unique_lock<std::mutex>& lock,
                                        const std::stop_token& stop);
   void beat();
+  void announce_other_nodes_endings(const std::stop_token& stop);
   void check_memory();
   void note_fault(const std::exception& fault);
 
@@ -72,6 +79,7 @@ class ClusterNode final : public JobStore {
   Clock::time_point quiet_until_;
   std::string memory_shortage_;
   std::jthread heart_;
+  std::jthread announcer_;
 };
 
 }  // namespace judged::gateway

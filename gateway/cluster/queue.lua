@@ -2,13 +2,16 @@
 -- KEYS[1] is their prefix and ARGV[1] names the step. A step is harmless if it runs twice, as a reply may be
 -- lost. Leases follow Redis's clock alone.
 local prefix, call = KEYS[1], redis.call
-local group, types = 'nodes', {'oj', 'botzone'}
-local totals, finished, callbacks = prefix .. 'totals', prefix .. 'finished', prefix .. 'callbacks'
+local group, types = 'nodes', {'oj', 'botzone', 'judge0'}
+local totals, finished, submissions = prefix .. 'totals', prefix .. 'finished', prefix .. 'submissions'
+-- Judge0's lie apart, since a node of version 0.1.0 would send them as it sends the others.
+local callbacks, judge0_callbacks = prefix .. 'callbacks', prefix .. 'callbacks:judge0'
 local nodes, node_loads = prefix .. 'nodes', prefix .. 'node-loads'
 local steps = {}
 
 local function queue_of(kind) return prefix .. 'queue:' .. kind end
 local function job_of(id) return prefix .. 'job:' .. id end
+local function callbacks_of(id) return id:find('^judge0/') and judge0_callbacks or callbacks end
 
 local function now_ms()
   local time = call('TIME')
@@ -25,14 +28,26 @@ local function remove_entry(kind, entry)
   call('XDEL', queue_of(kind), entry)
 end
 
+local function forget_job(id)
+  call('UNLINK', job_of(id))
+  if id:find('^judge0/') then call('ZREM', submissions, id) end
+end
+
+-- A node of version 0.1.0 trims the oldest results, but leaves them in the list of submissions.
+local function unlist_the_forgotten(most)
+  for _, id in ipairs(call('ZRANGE', submissions, 0, most - 1)) do
+    if call('EXISTS', job_of(id)) == 0 then call('ZREM', submissions, id) end
+  end
+end
+
 -- A result joins those that may be forgotten only when no callback needs it.
 local function retire(id, size, most, most_bytes)
   local count, bytes = call('RPUSH', finished, id), call('HINCRBY', totals, 'result_bytes', size)
   for _ = 1, 100 do
     if count == 1 or (count <= tonumber(most) and bytes <= tonumber(most_bytes)) then return end
-    local oldest = job_of(call('LPOP', finished))
-    count, bytes = count - 1, subtract('result_bytes', call('HSTRLEN', oldest, 'result'))
-    call('UNLINK', oldest)
+    local oldest = call('LPOP', finished)
+    count, bytes = count - 1, subtract('result_bytes', call('HSTRLEN', job_of(oldest), 'result'))
+    forget_job(oldest)
   end
 end
 
@@ -82,15 +97,27 @@ local function forget_node(node)
   call('HDEL', node_loads, node)
 end
 
-function steps.add(id, kind, caller, most, most_bytes, request, ...)
-  if call('EXISTS', job_of(id)) == 1 then return 1 end
+-- The rest are eight values for each job. Its watcher is the node on which a caller waits for it, or ''.
+function steps.add(kind, caller, most, most_bytes, ...)
+  local values, per_job = {...}, 8
+  if call('EXISTS', job_of(values[1])) == 1 then return 1 end
   local count = 0
   for _, each in ipairs(types) do count = count + call('XLEN', queue_of(each)) end
-  local bytes = #request + (count > 0 and call('HGET', totals, 'queued_bytes') or 0)
-  if count >= tonumber(most) or bytes > tonumber(most_bytes) then return 0 end
-  call('HSET', job_of(id), 'entry', call('XADD', queue_of(kind), '*', 'job', id), 'type', kind,
-       'state', 'waiting', 'interruptions', 0, 'request', request, ...)
-  give_turn(kind, id, caller)
+  local bytes = count > 0 and call('HGET', totals, 'queued_bytes') or 0
+  for at = 1, #values, per_job do count, bytes = count + 1, bytes + #values[at + 1] end
+  if count > tonumber(most) or bytes > tonumber(most_bytes) then return 0 end
+  for at = 1, #values, per_job do
+    local id, request, request_id, traceparent, tracestate, finish_url, accepted_at, watcher = unpack(values, at)
+    call('HSET', job_of(id), 'entry', call('XADD', queue_of(kind), '*', 'job', id), 'type', kind,
+         'state', 'waiting', 'interruptions', 0, 'request', request, 'request_id', request_id,
+         'traceparent', traceparent, 'tracestate', tracestate, 'finish_url', finish_url, 'accepted_at', accepted_at)
+    if watcher ~= '' then call('HSET', job_of(id), 'watcher', watcher) end
+    if kind == 'judge0' then
+      unlist_the_forgotten(2)
+      call('ZADD', submissions, accepted_at, id)
+    end
+    give_turn(kind, id, caller)
+  end
   call('HSET', totals, 'queued_bytes', bytes)
   return 1
 end
@@ -152,7 +179,7 @@ end
 -- The first result stands, whoever holds the job by now. The rest are pairs of a bot's id and globaldata.
 function steps.finish(node, id, result, failed_reason, at, lease_ms, most, most_bytes, lifetime_ms, ...)
   local key = job_of(id)
-  local job = call('HMGET', key, 'entry', 'node', 'type', 'finish_url')
+  local job = call('HMGET', key, 'entry', 'node', 'type', 'finish_url', 'watcher')
   if not job[1] then return job[2] == node and 1 or 0 end
   remove_entry(job[3], job[1])
   subtract('queued_bytes', call('HSTRLEN', key, 'request'))
@@ -166,29 +193,58 @@ function steps.finish(node, id, result, failed_reason, at, lease_ms, most, most_
   if job[4] == '' then
     retire(id, #result, most, most_bytes)
   else
-    call('ZADD', callbacks, now_ms() + lease_ms, id)
+    call('ZADD', callbacks_of(id), now_ms() + lease_ms, id)
+  end
+  if job[5] and job[5] ~= node then
+    call('RPUSH', prefix .. 'ended:' .. job[5], id)
+    call('EXPIRE', prefix .. 'ended:' .. job[5], 60)
   end
   return 1
 end
 
+function steps.remove(id, stage)
+  local key = job_of(id)
+  local state, kind, entry = unpack(call('HMGET', key, 'state', 'type', 'entry'))
+  if stage == 'waiting' then
+    if state ~= 'waiting' then return 0 end
+    remove_entry(kind, entry)
+    call('ZREM', (turns_of(kind)), id)
+    subtract('queued_bytes', call('HSTRLEN', key, 'request'))
+  elseif not state or entry then
+    return 0
+  elseif call('ZREM', callbacks_of(id), id) == 0 and call('LREM', finished, -1, id) == 1 then
+    subtract('result_bytes', call('HSTRLEN', key, 'result'))
+  end
+  forget_job(id)
+  return 1
+end
+
+function steps.submissions(first, last)
+  unlist_the_forgotten(1000)
+  return {call('ZCARD', submissions), call('ZRANGE', submissions, first, last, 'REV')}
+end
+
 function steps.take_callback(lease_ms)
   local now = now_ms()
-  local id = call('ZRANGEBYSCORE', callbacks, '-inf', now, 'LIMIT', 0, 1)[1]
+  local function first_due(key) return call('ZRANGEBYSCORE', key, '-inf', now, 'WITHSCORES', 'LIMIT', 0, 1) end
+  local due, other = first_due(callbacks), first_due(judge0_callbacks)
+  local id = tonumber(other[2] or math.huge) < tonumber(due[2] or math.huge) and other[1] or due[1]
   if not id then return end
   local job = call('HMGET', job_of(id), 'finish_url', 'request_id', 'traceparent', 'tracestate', 'failures')
-  if not job[1] then return call('ZREM', callbacks, id) end
-  call('ZADD', callbacks, now + lease_ms, id)
+  if not job[1] then return call('ZREM', callbacks_of(id), id) end
+  call('ZADD', callbacks_of(id), now + lease_ms, id)
   return {id, unpack(job)}
 end
 
 function steps.delay_callback(id, delay_ms, failures)
-  if not call('ZSCORE', callbacks, id) then return end
-  call('ZADD', callbacks, now_ms() + delay_ms, id)
+  if not call('ZSCORE', callbacks_of(id), id) then return end
+  call('ZADD', callbacks_of(id), now_ms() + delay_ms, id)
   call('HSET', job_of(id), 'failures', failures)
 end
 
 function steps.end_callback(id, most, most_bytes)
-  if call('ZREM', callbacks, id) == 1 then retire(id, call('HSTRLEN', job_of(id), 'result'), most, most_bytes) end
+  if call('ZREM', callbacks_of(id), id) == 0 then return end
+  retire(id, call('HSTRLEN', job_of(id), 'result'), most, most_bytes)
 end
 
 -- The rest are the ids of `job_count` jobs, and then those of callbacks.
@@ -196,7 +252,7 @@ function steps.heartbeat(node, load, lease_ms, forget_ms, job_count, ...)
   local now = now_ms()
   for index, id in ipairs({...}) do
     if index > tonumber(job_count) then
-      call('ZADD', callbacks, 'XX', 'GT', now + lease_ms, id)
+      call('ZADD', callbacks_of(id), 'XX', 'GT', now + lease_ms, id)
     else
       -- XCLAIM alone would take back a job that another node has claimed.
       local job = call('HMGET', job_of(id), 'entry', 'state', 'node', 'type')
@@ -213,7 +269,7 @@ end
 
 -- The rest are the ids of callbacks that it did not get to.
 function steps.leave(node, ...)
-  for _, id in ipairs({...}) do call('ZADD', callbacks, 'XX', 0, id) end
+  for _, id in ipairs({...}) do call('ZADD', callbacks_of(id), 'XX', 0, id) end
   forget_node(node)
 end
 
@@ -223,7 +279,7 @@ function steps.depth()
     all = all + call('XLEN', queue_of(kind))
     active = active + (redis.pcall('XPENDING', queue_of(kind), group)[1] or 0)
   end
-  return {math.max(all - active, 0), active, call('ZCARD', callbacks)}
+  return {math.max(all - active, 0), active, call('ZCARD', callbacks) + call('ZCARD', judge0_callbacks)}
 end
 
 function steps.nodes()

@@ -1,6 +1,7 @@
 #include "gateway/cluster/shared_queue.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <sstream>
 
 #include "base/log.hpp"
@@ -21,6 +22,13 @@ std::string millis_text(Micros duration) {
 }
 
 std::string stream_key(const std::string& type) { return cluster_key_prefix + "queue:" + type; }
+
+std::vector<std::string> texts_in(const RedisReply& list) {
+  std::vector<std::string> texts;
+  texts.reserve(list.items.size());
+  for (const RedisReply& item : list.items) texts.push_back(item.text);
+  return texts;
+}
 
 std::optional<StoredJob> job_handed_over(RedisReply reply, const std::string& type) {
   if (reply.items.empty()) return std::nullopt;
@@ -45,7 +53,7 @@ SharedQueue::SharedQueue(Redis& redis, std::string node, const StoreLimits& limi
       working_{std::string{"#!lua flags=allow-oom\n"} + queue_script} {
   check_redis_fitness(redis_, cluster_key_prefix + "totals");
   // While there is room: a full Redis refuses to create a group.
-  for (const std::string& type : {oj_type, match_type})
+  for (const std::string& type : job_types)
     with_group(type, [&] { return redis_.call({"XPENDING", stream_key(type), consumer_group}); });
   had_groups_ = true;
 }
@@ -69,15 +77,20 @@ RedisReply SharedQueue::with_group(const std::string& type, const std::function<
   return {};
 }
 
-bool SharedQueue::add(const StoredJob& job, const std::string& caller) {
-  const Correlation& link = job.correlation;
-  const RedisReply added =
-      redis_.run(adding_, {cluster_key_prefix},
-                 {"add", job.id, job.type, caller, std::to_string(limits_.queued_jobs),
-                  std::to_string(limits_.queued_bytes()), job.request, "request_id", link.request_id,
-                  "traceparent", link.traceparent, "tracestate", link.tracestate, "finish_url",
-                  job.finish_url, "accepted_at", std::to_string(job.accepted_at.count())});
-  return added.number() == 1;
+bool SharedQueue::add_all(std::span<const StoredJob> jobs, const std::string& caller) {
+  std::deque<std::string> numbers;
+  const auto text = [&](auto number) -> std::string_view {
+    return numbers.emplace_back(std::to_string(number));
+  };
+  RedisCommand arguments{"add", jobs.front().type, caller, text(limits_.queued_jobs),
+                         text(limits_.queued_bytes())};
+  for (const StoredJob& job : jobs) {
+    const Correlation& link = job.correlation;
+    arguments.insert(arguments.end(),
+                     {job.id, job.request, link.request_id, link.traceparent, link.tracestate, job.finish_url,
+                      text(job.accepted_at.count()), job.awaited ? node_ : std::string_view{""}});
+  }
+  return redis_.run(adding_, {cluster_key_prefix}, arguments).number() == 1;
 }
 
 std::optional<StoredJob> SharedQueue::read(const std::string& type, Millis wait) {
@@ -111,6 +124,16 @@ bool SharedQueue::finish(const StoredJob& job, const StoredResult& result, bool 
   arguments.insert(arguments.end(), numbers.begin(), numbers.end());
   for (const auto& [bot_id, value] : result.globaldata) arguments.insert(arguments.end(), {bot_id, value});
   return step(arguments).number() == 1;
+}
+
+bool SharedQueue::remove(const std::string& id, JobStage stage) {
+  return step({"remove", id, stage == JobStage::waiting ? "waiting" : "finished"}).number() == 1;
+}
+
+std::vector<std::string> SharedQueue::ended_elsewhere(Millis wait) {
+  const RedisReply popped = redis_.call({"BLMPOP", std::to_string(to_seconds(wait)), "1",
+                                         cluster_key_prefix + "ended:" + node_, "LEFT", "COUNT", "1000"});
+  return popped.items.empty() ? std::vector<std::string>{} : texts_in(popped.items.at(1));
 }
 
 std::optional<OwedCallback> SharedQueue::take_callback() {
@@ -152,13 +175,23 @@ void SharedQueue::leave(const std::vector<std::string>& unsent_callbacks) {
 }
 
 std::optional<JobStatus> SharedQueue::status(const std::string& id) {
-  std::vector<RedisReply> job = redis_
-                                    .call({"HMGET", cluster_key_prefix + "job:" + id, "type", "state",
-                                           "finished_at", "failed_reason", "result"})
-                                    .items;
+  const std::string key = cluster_key_prefix + "job:" + id;
+  RedisCommand command{"HMGET", key, "type", "state", "finished_at", "failed_reason", "result"};
+  const bool with_request = id.starts_with(judge0_id_prefix);
+  if (with_request) command.emplace_back("request");
+  std::vector<RedisReply> job = redis_.call(command).items;
   if (job.at(0).text.empty()) return std::nullopt;
-  return JobStatus{job.at(0).text, job.at(1).text, Micros{job.at(2).number()}, job.at(3).text,
-                   std::move(job.at(4).text)};
+  return JobStatus{job.at(0).text,
+                   job.at(1).text,
+                   Micros{job.at(2).number()},
+                   job.at(3).text,
+                   std::move(job.at(4).text),
+                   with_request ? std::move(job.at(5).text) : ""};
+}
+
+JobPage SharedQueue::submissions(std::size_t skipped, std::size_t most) {
+  const RedisReply page = step({"submissions", std::to_string(skipped), std::to_string(skipped + most - 1)});
+  return {texts_in(page.items.at(1)), page.items.at(0).count()};
 }
 
 std::string SharedQueue::globaldata(const std::string& bot_id) {

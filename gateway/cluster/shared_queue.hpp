@@ -14,7 +14,7 @@ class SharedQueue {
   // Throws std::invalid_argument if this Redis is unfit to hold jobs.
   SharedQueue(Redis& redis, std::string node, const StoreLimits& limits, Millis claim_time);
 
-  bool add(const StoredJob& job, const std::string& caller);
+  bool add_all(std::span<const StoredJob> jobs, const std::string& caller);
   // The waiting job whose turn it is, if one comes within `wait`.
   std::optional<StoredJob> read(const std::string& type, Millis wait);
   // A job whose node has been silent for the claim time.
@@ -22,6 +22,9 @@ class SharedQueue {
   void give_back(const StoredJob& job);
   // With `keep_callback`, the callback that is now owed starts out as this node's.
   bool finish(const StoredJob& job, const StoredResult& result, bool keep_callback);
+  bool remove(const std::string& id, JobStage stage);
+  // The ids of jobs that are awaited here and that other nodes have finished, if any come within `wait`.
+  std::vector<std::string> ended_elsewhere(Millis wait);
 
   std::optional<OwedCallback> take_callback();
   void settle_callback(const OwedCallback& callback, std::optional<Micros> retry_after);
@@ -32,6 +35,7 @@ class SharedQueue {
   void leave(const std::vector<std::string>& unsent_callbacks);
 
   std::optional<JobStatus> status(const std::string& id);
+  JobPage submissions(std::size_t skipped, std::size_t most);
   std::string globaldata(const std::string& bot_id);
   QueueDepth depth();
   std::vector<NodeStatus> nodes();

@@ -14,17 +14,6 @@ using http::Rejection;
 
 constexpr std::size_t max_body_bytes = 110U << 20U;
 
-// Names are checked when they are called, as they may resolve differently by then.
-void refuse_evident_private_address(const http::AddressGuard& guard, const std::string& text) {
-  const http::Url url = http::Url::parse(text);
-  try {
-    if (auto addresses = http::evident_addresses(url.host); !addresses.empty())
-      guard.permitted(url, std::move(addresses));
-  } catch (const http::ForbiddenAddress& fault) {
-    throw Rejection{400, std::string{fault.what()} + ". A callback or webhook there needs --allow-callback."};
-  }
-}
-
 http::Response queue_job(const ApiCall& call, std::string body) {
   StoredJob job{.id = random_token(),
                 .request = std::move(body),

@@ -13,6 +13,12 @@ struct Maxima {
   Bytes output;  // of each stream
 };
 
+// Who may list Judge0's submissions, and whether they may also delete them.
+struct Judge0Rights {
+  std::set<std::string> user_token_hashes;
+  bool may_delete{};
+};
+
 // What the jobs of one gateway share.
 struct JobServices {
   std::string socket;
@@ -24,6 +30,7 @@ struct JobServices {
   Tracer& tracer;
   Callbacks& callbacks;
   Maxima maxima;
+  Judge0Rights judge0;
 };
 
 // A job that a worker has taken.
@@ -35,18 +42,26 @@ struct Assignment {
   const JobServices& services;
 };
 
+// Its kind's blank_result, with the verdict SE.
+Json botzone_failure(const StoredJob& job, const Fields& request, const std::string& reason);
+
 struct JobKind {
-  // Throws BadValue. Returns the URLs, other than the finish callback's, that the job would call.
+  // For POST /v1/judge. Throws BadValue. Returns the URLs, other than the finish callback's, that the job
+  // would call.
   std::vector<std::string> (*check)(const Fields& request);
   // Throws what protocol::Client throws.
   StoredResult (*run)(const Assignment& assignment);
   // The finish body, without its verdict, of a job that could not be judged.
   Json (*blank_result)(const Fields& request);
+  // The whole result of such a job.
+  Json (*failed_result)(const StoredJob& job, const Fields& request,
+                        const std::string& reason) = botzone_failure;
 };
 
 extern const JobKind oj_kind;
 extern const JobKind benchmark_kind;
 extern const JobKind match_kind;
+extern const JobKind judge0_kind;
 
 Json blank_oj_result(const Fields& request);
 
@@ -55,6 +70,7 @@ inline constexpr const char* system_error_name = "SE";
 
 inline const JobKind& kind_of(const std::string& type, const Fields& request) {
   if (type == match_type) return match_kind;
+  if (type == judge0_type) return judge0_kind;
   return request.value("judgeMode") == "benchmark" ? benchmark_kind : oj_kind;
 }
 

@@ -14,23 +14,33 @@ constexpr std::size_t matches_per_daemon_worker = 4;
 // Of each type. Every worker keeps a connection, and the daemon allows a user 1,024.
 constexpr std::size_t max_default_workers = 256;
 
-StoredResult system_error(const StoredJob& job, const Json& request, const std::string& reason) {
-  log::warn("job " + job.id + " failed: " + reason);
+StoredResult failed(const StoredJob& job, const Json& request, const std::string& reason, std::string label) {
   const Fields fields{request, Fields::Typing::strict};
-  Json result = kind_of(job.type, fields).blank_result(fields);
-  result.update({{"jobId", job.id}, {"verdict", system_error_name}, {"reason", reason}});
-  return {.body = to_text(result),
-          .label = system_error_name,
+  return {.body = to_text(kind_of(job.type, fields).failed_result(job, fields, reason)),
+          .label = std::move(label),
           .failed_reason = reason.empty() ? "unknown" : reason};
 }
 
+StoredResult system_error(const StoredJob& job, const Json& request, const std::string& reason) {
+  log::warn("job " + job.id + " failed: " + reason);
+  return failed(job, request, reason, system_error_name);
+}
+
 }  // namespace
+
+Json botzone_failure(const StoredJob& job, const Fields& request, const std::string& reason) {
+  Json result = kind_of(job.type, request).blank_result(request);
+  result.update({{"jobId", job.id}, {"verdict", system_error_name}, {"reason", reason}});
+  return result;
+}
 
 WorkerCounts WorkerCounts::for_daemon_with(std::size_t workers) const {
   const auto or_default = [&](std::size_t given, std::size_t per_daemon_worker) {
     return given > 0 ? given : std::min(per_daemon_worker * workers, max_default_workers);
   };
-  return {or_default(oj_jobs, oj_jobs_per_daemon_worker), or_default(matches, matches_per_daemon_worker)};
+  return {.oj_jobs = or_default(oj_jobs, oj_jobs_per_daemon_worker),
+          .matches = or_default(matches, matches_per_daemon_worker),
+          .submissions = or_default(submissions, submissions_per_daemon_worker)};
 }
 
 Workers::Link::Link(const std::string& socket, const std::stop_token& stop)
@@ -46,6 +56,7 @@ Workers::Workers(const JobServices& services, WorkerCounts counts)
         };
         const WorkerCounts wanted = counts.for_daemon_with(capacity->workers);
         start(oj_type, wanted.oj_jobs);
+        start(judge0_type, wanted.submissions);
         start(match_type, wanted.matches);
       }} {}
 
@@ -72,6 +83,7 @@ std::optional<StoredResult> Workers::attempt(StoredJob& job, std::optional<Link>
                                              const std::stop_token& stop) const {
   Json request;
   bool begun = false;
+  const std::stop_token caller_left = services_.store.endings.departure(job.id);
   try {
     request = parse_request(job.request);
     if (job.interruptions >= max_interruptions)
@@ -79,9 +91,11 @@ std::optional<StoredResult> Workers::attempt(StoredJob& job, std::optional<Link>
     // A daemon that ended while the worker was idle is not this job's doing.
     if (!link || !link->daemon.is_ready()) link.emplace(services_.socket, stop);
     begun = true;
+    const std::stop_callback hang_up{caller_left, [&] { link->daemon.interrupt(); }};
     const Fields fields{request, Fields::Typing::strict};
     return kind_of(job.type, fields).run({job, fields, link->daemon, link->capacity.languages, services_});
   } catch (const protocol::Unreachable&) {
+    if (caller_left.stop_requested()) return failed(job, request, "Its caller hung up.", "dropped");
     if (begun && !stop.stop_requested()) ++job.interruptions;
     return std::nullopt;
   } catch (const StoreUnavailable&) {

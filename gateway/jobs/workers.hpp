@@ -12,6 +12,8 @@ struct WorkerCounts {
   std::size_t oj_jobs{};
   std::size_t matches{};
   std::size_t oj_jobs_per_daemon_worker{};
+  std::size_t submissions{};  // of Judge0's
+  std::size_t submissions_per_daemon_worker{};
 
   WorkerCounts for_daemon_with(std::size_t workers) const;
 };

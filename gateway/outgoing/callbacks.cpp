@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/time.hpp"
+#include "gateway/dialects/judge0_codec.hpp"
 #include "gateway/host/pause.hpp"
 #include "http/client.hpp"
 
@@ -11,10 +12,17 @@ using namespace std::chrono_literals;
 
 std::optional<std::chrono::seconds> callback_retry_delay(int earlier_failures) {
   constexpr int quick_retries = 3;
-  constexpr int all_retries = 33;
   if (earlier_failures < quick_retries) return 1s * (1 << earlier_failures);
-  if (earlier_failures >= all_retries) return std::nullopt;
+  if (earlier_failures >= callback_retries) return std::nullopt;
   return std::min<std::chrono::seconds>(1min * (1 << (earlier_failures - quick_retries)), 1h);
+}
+
+void refuse_evident_private_address(const http::AddressGuard& guard, const std::string& url) try {
+  const http::Url parsed = http::Url::parse(url);
+  if (auto addresses = http::evident_addresses(parsed.host); !addresses.empty())
+    guard.permitted(parsed, std::move(addresses));
+} catch (const http::ForbiddenAddress& fault) {
+  throw BadValue{std::string{fault.what()} + ". A callback or webhook there needs --allow-callback."};
 }
 
 Callbacks::Callbacks(JobStore& store, const http::AddressGuard& guard, std::string token, Metrics& metrics,
@@ -36,14 +44,14 @@ Callbacks::Updates Callbacks::updates_for(const StoredJob& job, const std::strin
   return [this, receiver, host = http::Url::parse(url).authority](std::string body) {
     if (queued_update_bytes_ > max_queued_update_bytes) return;
     queued_update_bytes_ += body.size();
-    lanes_.add(host, receiver->target.job_id,
-               [this, receiver, body = std::move(body), queued_at = time_now()] {
-                 // Those that queued behind a time-out are dropped, or the finish callback would wait for
-                 // each in turn.
-                 if (queued_at > receiver->last_time_out && post(receiver->target, body).timed_out)
-                   receiver->last_time_out = time_now();
-                 queued_update_bytes_ -= body.size();
-               });
+    lanes_.add(
+        host, receiver->target.job_id, [this, receiver, body = std::move(body), queued_at = time_now()] {
+          // Those that queued behind a time-out are dropped, or the finish callback would wait for
+          // each in turn.
+          if (queued_at > receiver->last_time_out && send(receiver->target, body, match_type).timed_out)
+            receiver->last_time_out = time_now();
+          queued_update_bytes_ -= body.size();
+        });
   };
 }
 
@@ -70,8 +78,7 @@ void Callbacks::take_owed(const std::stop_token& stop) {
 void Callbacks::deliver(const OwedCallback& callback) try {
   if (stopping_.stop_requested()) return;
   const Micros start = time_now();
-  const std::optional<JobStatus> job = store_.status(callback.job_id);
-  const Attempt attempt = job ? post(callback, job->result) : Attempt{"its result is gone"};
+  const Attempt attempt = tell_result(callback);
   if (!attempt.fault.empty() && stopping_.stop_requested()) return;
   std::optional<Micros> delay;
   std::string outlook = "giving up";
@@ -97,7 +104,15 @@ void Callbacks::put_off(const OwedCallback& callback) try {
   log::warn("job " + callback.job_id + ": the callback's next try cannot be stored: " + fault.what());
 }
 
-Callbacks::Attempt Callbacks::post(const OwedCallback& callback, std::string_view body) {
+Callbacks::Attempt Callbacks::tell_result(const OwedCallback& callback) {
+  std::optional<JobStatus> job = store_.status(callback.job_id);
+  if (!job) return {"its result is gone"};
+  const std::string body = job->type == judge0_type ? judge0::callback_body(*job) : std::move(job->result);
+  return send(callback, body, job->type);
+}
+
+Callbacks::Attempt Callbacks::send(const OwedCallback& callback, std::string_view body,
+                                   const std::string& type) {
   if (stopping_.stop_requested()) return {"judge-gateway was stopped", true};
   Attempt attempt;
   try {
@@ -106,7 +121,11 @@ Callbacks::Attempt Callbacks::post(const OwedCallback& callback, std::string_vie
                        .body = body,
                        .guard = &guard_,
                        .stop = stopping_.get_token()};
-    if (!token_.empty()) request.headers["Authorization"] = "Bearer " + token_;
+    if (type == judge0_type) {
+      request.method = "PUT";
+    } else if (!token_.empty()) {
+      request.headers["Authorization"] = "Bearer " + token_;
+    }
     if (const int status = http::send(request).status; status >= 300)
       attempt = {"it answered " + std::to_string(status), status >= 500 || status == 408 || status == 429};
   } catch (const http::ForbiddenAddress& fault) {

@@ -9,8 +9,14 @@
 
 namespace judged::gateway {
 
+inline constexpr int callback_retries = 33;
+
 // When to try again after this many earlier failures; nothing after about a day of them.
 std::optional<std::chrono::seconds> callback_retry_delay(int earlier_failures);
+
+// Throws BadValue if the guard would refuse this URL whatever its host resolves to. Other names are checked
+// when they are called, as they may resolve differently by then.
+void refuse_evident_private_address(const http::AddressGuard& guard, const std::string& url);
 
 // Sends the finish callbacks that the store owes, and matches' updates. No worker ever waits for one.
 class Callbacks {
@@ -34,7 +40,8 @@ class Callbacks {
   void take_owed(const std::stop_token& stop);
   void deliver(const OwedCallback& callback);
   void put_off(const OwedCallback& callback);
-  Attempt post(const OwedCallback& callback, std::string_view body);
+  Attempt tell_result(const OwedCallback& callback);
+  Attempt send(const OwedCallback& callback, std::string_view body, const std::string& type);
 
   JobStore& store_;
   const http::AddressGuard& guard_;

@@ -1,19 +1,28 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <map>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "base/units.hpp"
+#include "gateway/store/endings.hpp"
 
 namespace judged::gateway {
 
 inline const std::string oj_type = "oj";
 inline const std::string match_type = "botzone";
+inline const std::string judge0_type = "judge0";
+inline const std::array job_types{oj_type, match_type, judge0_type};
+
+// A Judge0 submission's id is this and its token. No path can name an id with a slash, so no other route
+// finds one, not even on a node of version 0.1.0.
+inline const std::string judge0_id_prefix = judge0_type + "/";
 
 // What ties a job's callbacks and spans to the request that brought it. Each may be empty.
 struct Correlation {
@@ -30,6 +39,7 @@ struct StoredJob {
   std::string finish_url;  // empty if nobody is to be told
   Micros accepted_at{};    // since 1970
   int interruptions{};     // how often a process died while judging it
+  bool awaited{};          // its caller hears nothing of it before the result, and watches for that here
 };
 
 struct StoredResult {
@@ -45,7 +55,15 @@ struct JobStatus {
   Micros finished_at{};
   std::string failed_reason;
   std::string result;
+  std::string request;  // only of a Judge0 submission, until it has a result
 };
+
+struct JobPage {
+  std::vector<std::string> ids;
+  std::size_t total{};  // of all pages
+};
+
+enum class JobStage { waiting, finished };
 
 // Its body is the job's result.
 struct OwedCallback {
@@ -89,8 +107,10 @@ class JobStore {
  public:
   virtual ~JobStore() = default;
 
-  // False if one of the StoreLimits is reached. Otherwise the job outlasts a crash or a power cut.
-  virtual bool add(const StoredJob& job, const std::string& caller) = 0;
+  // Adds all of these jobs of one type, or none if one of the StoreLimits would be passed. They then outlast
+  // a crash, and a power cut too unless they are awaited.
+  virtual bool add_all(std::span<const StoredJob> jobs, const std::string& caller) = 0;
+  bool add(const StoredJob& job, const std::string& caller) { return add_all({&job, 1}, caller); }
   // For a free worker: waits for a job of a type. Callers take turns, and each one's jobs go in order.
   // Nothing once told to stop.
   virtual std::optional<StoredJob> take(const std::string& type, const std::stop_token& stop) = 0;
@@ -99,6 +119,8 @@ class JobStore {
   // Stores the result and globaldata and owes the callback, all or none. False if the job has a result
   // already.
   virtual bool finish(const StoredJob& job, const StoredResult& result) = 0;
+  // Forgets a job, with any callback that it is owed. False unless it is at that stage.
+  virtual bool remove(const std::string& id, JobStage stage) = 0;
 
   // Waits for a callback that is due. Nothing once told to stop.
   virtual std::optional<OwedCallback> take_callback(const std::stop_token& stop) = 0;
@@ -109,6 +131,8 @@ class JobStore {
   virtual std::optional<JobStatus> status(const std::string& id) = 0;
   // Never blocks. Nothing if only status() can tell.
   virtual std::optional<JobStatus> status_at_hand(const std::string& /*id*/) { return std::nullopt; }
+  // Judge0's submissions, the newest first. `most` is at least 1.
+  virtual JobPage submissions(std::size_t skipped, std::size_t most) = 0;
   // Empty if there is none, or it has expired.
   virtual std::string globaldata(const std::string& bot_id) = 0;
   virtual QueueDepth depth() = 0;
@@ -116,6 +140,9 @@ class JobStore {
   virtual std::vector<NodeStatus> nodes() { return {}; }
   // Does not throw.
   virtual StorageAlerts alerts() { return {}; }
+
+  // Told of each awaited job that ends. In a cluster that news may be lost, so a watcher also asks at times.
+  Endings endings;
 };
 
 struct StoreLimits {

@@ -2,6 +2,7 @@
 
 #include <sys/file.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <unordered_map>
@@ -99,7 +100,7 @@ class SqliteStore final : public JobStore {
                     unfinished_bytes_ += static_cast<std::size_t>(row.integer(2));
                     lanes_[row.bytes(1)].turns.recall(row.bytes(3), row.integer(4));
                   });
-    for (const std::string& type : {oj_type, match_type}) {
+    for (const std::string& type : job_types) {
       lanes_[type].turns.begin(
           database_.number("SELECT min(turn) FROM jobs WHERE state = 'waiting' AND type = ?", {type}));
     }
@@ -107,26 +108,22 @@ class SqliteStore final : public JobStore {
     database_.remember_files();
   }
 
-  bool add(const StoredJob& job, const std::string& caller) override {
+  bool add_all(std::span<const StoredJob> jobs, const std::string& caller) override {
+    std::size_t bytes = 0;
+    for (const StoredJob& job : jobs) bytes += job.request.size();
     std::unique_lock lock{mutex_};
     if (const std::string loss = database_.loss() + sync_.failure(); !loss.empty()) throw StorageError{loss};
-    if (!has_room_for(job.request.size())) return false;
-    Lane& lane = lanes_.at(job.type);
+    if (!has_room_for(jobs.size(), bytes)) return false;
+    Lane& lane = lanes_.at(jobs.front().type);
     database_.atomically([&] {
-      const Correlation& link = job.correlation;
-      database_.run(
-          "INSERT INTO jobs (id, type, request_id, traceparent, tracestate, finish_url, accepted_at, "
-          "body_bytes, caller, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          {job.id, job.type, link.request_id, link.traceparent, link.tracestate, job.finish_url,
-           job.accepted_at.count(), as_column(job.request.size()), caller, lane.turns.next_for(caller)});
-      database_.run("INSERT INTO bodies VALUES (?, ?)", {job.id, Database::Blob{job.request}});
+      for (const StoredJob& job : jobs) insert(job, caller, lane.turns.next_for(caller));
     });
     const SharedSync::Ticket ticket = sync_.note_commit();
-    note_state(job, false);
-    unfinished_bytes_ += job.request.size();
+    for (const StoredJob& job : jobs) note_state(job, false);
+    unfinished_bytes_ += bytes;
     lock.unlock();
-    lane.job_waits.notify_one();
-    sync_.await(ticket);
+    for (std::size_t left = jobs.size(); left > 0; --left) lane.job_waits.notify_one();
+    if (!std::ranges::all_of(jobs, &StoredJob::awaited)) sync_.await(ticket);
     return true;
   }
 
@@ -178,6 +175,30 @@ class SqliteStore final : public JobStore {
     if (!job.finish_url.empty()) callbacks_changed_.notify_all();
     const std::lock_guard changing{unfinished_mutex_};
     unfinished_.erase(job.id);
+    endings.announce(job.id);
+    return true;
+  }
+
+  bool remove(const std::string& id, JobStage stage) override {
+    std::unique_lock lock{mutex_};
+    const auto unfinished = unfinished_.find(id);
+    const bool waits = unfinished != unfinished_.end() && !unfinished->second.active;
+    if (stage == JobStage::waiting ? !waits : unfinished != unfinished_.end()) return false;
+    std::optional<std::size_t> bytes;
+    database_.atomically([&] {
+      database_.run("DELETE FROM callbacks WHERE id = ?", {id});
+      database_.run("DELETE FROM jobs WHERE id = ? RETURNING body_bytes", {id},
+                    [&](const Row& row) { bytes = static_cast<std::size_t>(row.integer(0)); });
+    });
+    if (!bytes) return false;
+    if (waits) {
+      unfinished_bytes_ -= *bytes;
+      const std::lock_guard changing{unfinished_mutex_};
+      unfinished_.erase(unfinished);
+    }
+    const SharedSync::Ticket ticket = sync_.note_commit();
+    lock.unlock();
+    sync_.await(ticket);
     return true;
   }
 
@@ -218,10 +239,12 @@ class SqliteStore final : public JobStore {
     std::unique_lock lock{mutex_};
     std::optional<JobStatus> found;
     database_.run(
-        "SELECT type, state, finished_at, failed_reason, CASE WHEN finished_at NOT NULL THEN body END "
-        "FROM jobs JOIN bodies USING (id) WHERE id = ?",
-        {id}, [&](const Row& row) {
-          found = {row.bytes(0), row.bytes(1), Micros{row.integer(2)}, row.bytes(3), row.bytes(4)};
+        "SELECT type, state, finished_at, failed_reason, CASE WHEN finished_at NOT NULL THEN body END, "
+        "CASE WHEN finished_at IS NULL AND type = ? THEN body END FROM jobs JOIN bodies USING (id) WHERE id "
+        "= ?",
+        {judge0_type, id}, [&](const Row& row) {
+          found = {row.bytes(0), row.bytes(1), Micros{row.integer(2)},
+                   row.bytes(3), row.bytes(4), row.bytes(5)};
         });
     const SharedSync::Ticket ticket = unsynced_results_.contains(id) ? unsynced_results_[id] : 0;
     lock.unlock();
@@ -234,6 +257,16 @@ class SqliteStore final : public JobStore {
     const auto job = unfinished_.find(id);
     if (job == unfinished_.end()) return std::nullopt;
     return JobStatus{job->second.type, job->second.active ? "active" : "waiting"};
+  }
+
+  JobPage submissions(std::size_t skipped, std::size_t most) override {
+    const std::lock_guard lock{mutex_};
+    JobPage page{.total = static_cast<std::size_t>(
+                     database_.number("SELECT count(*) FROM jobs WHERE type = ?", {judge0_type}))};
+    database_.run("SELECT id FROM jobs WHERE type = ? ORDER BY key DESC LIMIT ? OFFSET ?",
+                  {judge0_type, as_column(most), as_column(skipped)},
+                  [&](const Row& row) { page.ids.push_back(row.bytes(0)); });
+    return page;
   }
 
   std::string globaldata(const std::string& bot_id) override {
@@ -293,8 +326,18 @@ class SqliteStore final : public JobStore {
     unfinished_[job.id] = {job.type, active};
   }
 
-  bool has_room_for(std::size_t bytes) {
-    if (unfinished_.size() >= limits_.queued_jobs || unfinished_bytes_ + bytes > limits_.queued_bytes())
+  void insert(const StoredJob& job, const std::string& caller, std::int64_t turn) {
+    const Correlation& link = job.correlation;
+    database_.run(
+        "INSERT INTO jobs (id, type, request_id, traceparent, tracestate, finish_url, accepted_at, "
+        "body_bytes, caller, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {job.id, job.type, link.request_id, link.traceparent, link.tracestate, job.finish_url,
+         job.accepted_at.count(), as_column(job.request.size()), caller, turn});
+    database_.run("INSERT INTO bodies VALUES (?, ?)", {job.id, Database::Blob{job.request}});
+  }
+
+  bool has_room_for(std::size_t jobs, std::size_t bytes) {
+    if (unfinished_.size() + jobs > limits_.queued_jobs || unfinished_bytes_ + bytes > limits_.queued_bytes())
       return false;
     const auto fits = [&] { return unfinished_bytes_ + finished_bytes_ + bytes <= limits_.stored_bytes(); };
     if (!fits()) forget_the_old();

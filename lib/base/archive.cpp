@@ -13,7 +13,7 @@ std::string archive_fault(archive* handle) {
   return std::string{trim(reason != nullptr ? reason : "it is cut short")};
 }
 
-ArchiveReader::ArchiveReader(int fd, Format format) : handle_{archive_read_new(), archive_read_free} {
+ArchiveReader::ArchiveReader(Format format) : handle_{archive_read_new(), archive_read_free} {
   const auto support = [this](std::initializer_list<int (*)(archive*)> parts) {
     for (const auto part : parts) part(handle_.get());
   };
@@ -28,6 +28,14 @@ ArchiveReader::ArchiveReader(int fd, Format format) : handle_{archive_read_new()
     support({archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
              archive_read_support_filter_xz, archive_read_support_filter_zstd});
   }
+}
+
+ArchiveReader::ArchiveReader(std::string_view bytes, Format format) : ArchiveReader{format} {
+  if (archive_read_open_memory(handle_.get(), bytes.data(), bytes.size()) != ARCHIVE_OK)
+    throw BadArchive{archive_fault(handle_.get())};
+}
+
+ArchiveReader::ArchiveReader(int fd, Format format) : ArchiveReader{format} {
   ::lseek(fd, 0, SEEK_SET);
   if (archive_read_open_fd(handle_.get(), fd, 1 << 16) != ARCHIVE_OK)
     throw BadArchive{archive_fault(handle_.get())};

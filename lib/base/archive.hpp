@@ -6,6 +6,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 struct archive;
 
@@ -37,6 +38,8 @@ class ArchiveReader {
 
   // Borrows `fd`, and reads it from its start unless it is a pipe.
   ArchiveReader(int fd, Format format);
+  // Borrows `bytes`.
+  ArchiveReader(std::string_view bytes, Format format);
 
   // Whether it is compressed as a whole, so that reaching a member means unpacking those before it.
   bool is_compressed() const;
@@ -45,6 +48,8 @@ class ArchiveReader {
   std::size_t read(std::span<char> buffer);
 
  private:
+  explicit ArchiveReader(Format format);
+
   std::unique_ptr<archive, int (*)(archive*)> handle_;
 };
 

@@ -16,6 +16,7 @@ class Received:
     path: str
     headers: Message
     body: bytes
+    method: str
 
     @property
     def json(self):
@@ -61,7 +62,8 @@ class MockServer(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = Received(self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"])))
+        request = Received(self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"])),
+                           self.command)
         self.server.received.append(request)
         status, body, *headers = self.server.answer(request)
         self.send_response(status)
@@ -69,6 +71,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(as_bytes(body))
+
+    do_PUT = do_POST
 
     def log_message(self, *_):
         pass
