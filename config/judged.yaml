@@ -49,3 +49,7 @@ languages:
     # program: /usr/bin/g++
   python3:
     # program: /usr/bin/python3
+    # What every program may import besides the standard library, such as [numpy, sympy].
+    # packages: []
+    # What the compatible APIs and benchmarks get too. Unless you name them, only those that are installed.
+    # job_packages: [numpy, scipy, sympy, sortedcontainers]

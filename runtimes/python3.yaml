@@ -34,6 +34,7 @@ run:
   mounts:
     - "{program}"
     - "{prefix}/lib/python3.*"
+    - "{environment}/pyvenv.cfg"
     # No module is linked with these, but threads, ctypes and OpenSSL load them by name.
     - /lib/*-linux-gnu/lib{anl,dl,gcc_s,gmp,pthread,resolv,rt,stdc++,util}.so.{?,??}
     - /usr/lib/*-linux-gnu/ossl-modules
@@ -42,16 +43,31 @@ run:
     - /dev/zero
     - /dev/random
     - /dev/urandom
-  ask:
-    - command: ["{program}", -I, -S, -c, "import sys; print(*sys.path, sep='\\n')"]
   # What only builds extensions or tests Python itself, and the host's own time zone.
   leave_out: ["{prefix}/lib*/python3.*/config-3.*", "{prefix}/lib*/python3.*/test", /usr/share/zoneinfo/localtime]
+
+packages:
+  finder: python3/find_packages.py
+  command: ["{program}", -I, -S, finder]
+  for_jobs: [numpy, scipy, sympy, sortedcontainers]
+  environment: [OPENBLAS_NUM_THREADS=1, OMP_NUM_THREADS=1, MKL_NUM_THREADS=1, BLIS_NUM_THREADS=1]
+
+preload:
+  standard:
+    - bisect collections copy datetime functools heapq json operator random re string
+    # These are apart because they give collections the attribute abc.
+    - statistics traceback typing
+  # What the packages themselves import only when they are used.
+  parts:
+    numpy: numpy.fft numpy.linalg numpy.random
+    scipy: scipy.integrate scipy.optimize scipy.sparse.csgraph scipy.stats
+    sympy: sympy.assumptions.wrapper sympy.physics.units sympy.sets.setexpr sympy.tensor.tensor
 
 hosting:
   folder: python3/lib
   command: ["{program}", /judged/run_host.py]
 
-# With JUDGED_SHARE_PAGES a fork copies only the pages that it writes. It suits harnesses alone: see test_run.cpp.
+# With JUDGED_SHARE_PAGES a fork copies only the pages that it writes. See fresh_if_near_the_limit.
 hosts:
   asserts: {module: judged_harness.asserts, environment: [JUDGED_SHARE_PAGES=1]}
   call: {module: judged_harness.call, environment: [JUDGED_SHARE_PAGES=1]}

@@ -18,10 +18,10 @@ namespace {
 // What the code in keeper/ asks for once it serves, down to a program's exec.
 constexpr std::string_view keeper_calls =
     "brk capset chdir clock_gettime clock_nanosleep clone clone3 close close_range dup2 dup3 execve "
-    "execveat exit exit_group fstat getdents64 getrandom getrusage ioctl kill madvise "
+    "execveat exit exit_group fchdir fstat getdents64 getrandom getrusage ioctl kill madvise "
     "memfd_create "
     "mkdir mkdirat mmap mount munmap newfstatat openat openat2 poll ppoll prctl pread64 process_vm_writev "
-    "read "
+    "read readlinkat "
     "recvmsg restart_syscall rt_sigprocmask sched_setaffinity seccomp sendfile sendmsg setresgid setresuid "
     "setsid signalfd4 socketpair symlink symlinkat sysinfo umask unlinkat wait4 write";
 

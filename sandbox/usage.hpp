@@ -23,6 +23,7 @@ struct Usage {
   Micros wall{};
   Micros waited{};  // for a core, or through a stall of the host; a few milliseconds may be missed
   Bytes peak_memory{};
+  Bytes shared_memory{};      // what a fork began with and was not charged for
   bool out_of_memory{};       // the run's own limit caused an OOM kill
   bool host_out_of_memory{};  // something else did
 };

@@ -11,6 +11,8 @@ EXPECTED_SKIPS = (
     # Data sets are not in the repository. Where their folder exists, it may lack only this one.
     r"no folder of data sets: .*",
     r"no neuro-oj-problems data: .*",
+    # Debian's scipy cannot be installed beside the Boost that the build needs.
+    r"no Python with scipy: .*",
     r"no folder of clients: set JUDGED_TEST_CLIENTS",
 )
 

@@ -89,8 +89,14 @@ Printout status(const Arguments& arguments) {
     rows.push_back({"Stored sources", fmt::format("{} of {} MB", megabytes("stored_source_bytes"),
                                                   megabytes("max_stored_source_bytes"))});
   }
-  for (const Json& language : reply.at("languages"))
+  for (const Json& language : reply.at("languages")) {
     rows.push_back({"Language " + field(language, "id"), field(language, "version")});
+    for (const auto& [label, key] :
+         {std::pair{"  Packages", "packages"}, {"  Packages for jobs", "job_packages"}}) {
+      if (const auto names = language.value(key, Words{}); !names.empty())
+        rows.push_back({label, join(names)});
+    }
+  }
   for (const auto& [label, key] : {std::pair{"Config", "config"},
                                    {"Socket", "socket"},
                                    {"Problems file", "problems_file"},

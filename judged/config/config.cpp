@@ -200,8 +200,22 @@ class Reader {
       for (const std::string& mount : fields.texts("mounts").value_or(std::vector<std::string>{})) {
         language.mounts.push_back(from_config_file(mount));
       }
+      language.packages = read_packages(fields, "packages").value_or(Words{});
+      language.job_packages = read_packages(fields, "job_packages");
       warn_of_unknown(fields);
     }
+  }
+
+  static std::optional<Words> read_packages(Fields& fields, const std::string& key) {
+    constexpr std::size_t most_packages = 64;
+    const auto is_name = [](const std::string& name) {
+      return !name.empty() &&
+             std::ranges::all_of(name, [](unsigned char each) { return std::isalnum(each) || each == '_'; });
+    };
+    auto names = fields.texts(key);
+    if (names && (names->size() > most_packages || !std::ranges::all_of(*names, is_name)))
+      fields.reject(key, "at most 64 names as programs import them, such as [numpy, sklearn]");
+    return names;
   }
 
   void read_sandbox(Fields& fields) {

@@ -31,6 +31,8 @@ struct LanguageConfig {
   std::optional<std::vector<std::string>> compiler_options;
   std::optional<double> time_factor;
   std::vector<std::string> mounts;
+  std::vector<std::string> packages;                     // for every program
+  std::optional<std::vector<std::string>> job_packages;  // besides, for a source that asks for them
 };
 
 class Fields;

@@ -68,6 +68,28 @@ void examine_host(const Config& config, Findings& findings) {
   examine_wsl(config, system.release, findings);
 }
 
+void examine_packages(const Language& language, const ToolchainPointer& toolchain, const Executor& executor,
+                      Findings& findings) {
+  if (language.run_files.packages.command.empty()) return;
+  const std::string name = "packages " + language.id;
+  const std::string fix =
+      "Repair the package, or leave it out of the lists in languages." + language.id + ".";
+  attempt(findings, name, fix, [&] {
+    for (const auto& [package, fault] : self_test_packages(executor, language, toolchain))
+      findings.push_back({Level::error, name, fmt::format("{} does not work: {}", package, fault), fix});
+    const FoundPackages for_jobs = packages_for_jobs(executor, language);
+    for (const auto& [package, fault] : for_jobs.left_out)
+      findings.push_back(
+          {Level::warning, name, fmt::format("{} is left out, as it fails: {}", package, fault), fix});
+    const auto listed = [](const FoundPackages& found) {
+      return found.offered.empty() ? "the standard library alone" : join(describe_offered(found));
+    };
+    findings.push_back({Level::ok, name,
+                        fmt::format("The bank's problems get {}. Jobs and benchmarks get {}.",
+                                    listed(toolchain->sandboxes->packages()), listed(for_jobs))});
+  });
+}
+
 void examine_runtimes(const Languages& languages, const Executor& executor, Findings& findings) {
   for (const auto& entry : languages) {
     const Language& language = entry.second;
@@ -92,6 +114,7 @@ void examine_runtimes(const Languages& languages, const Executor& executor, Find
       } else {
         findings.push_back({Level::ok, name, version + " works in the sandbox."});
       }
+      examine_packages(language, toolchain, executor, findings);
     });
   }
 }

@@ -55,6 +55,7 @@ std::string Compiler::key_of(const Recipe& recipe) {
   if (const auto& limits = recipe.source.compile_limits)
     add('l', fmt::format("{} {} {}", limits->cpu.count(), limits->wall.count(), limits->memory.count));
   if (recipe.syntax_check == Recipe::SyntaxCheck::never) add('u', "");
+  if (recipe.source.with_packages) add('p', "");
   for (const std::string& option : recipe.options()) add('o', option);
   for (const std::string& path : recipe.further_sources) add('s', path);
   for (const File& file : recipe.source.files) add('f', file.path + sha256(file.bytes));
@@ -64,10 +65,13 @@ std::string Compiler::key_of(const Recipe& recipe) {
 Compilation Compiler::compile(const Recipe& recipe, const std::string& key, int core) {
   const ToolchainPointer toolchain = proven_toolchain(recipe, core);
   if (is_run_unchecked(recipe)) {
-    return {std::make_shared<Program>(Program{.language = recipe.language,
-                                              .file = sandbox::MemoryFile::sealed(recipe.source.code),
-                                              .bundle = bundle_of(recipe.source.files),
-                                              .toolchain = toolchain})};
+    return {std::make_shared<Program>(Program{
+        .language = recipe.language,
+        .file = sandbox::MemoryFile::sealed(recipe.source.code),
+        .bundle = bundle_of(recipe.source.files),
+        .toolchain = toolchain,
+        .preload =
+            preload_for(recipe.source.code, recipe.language->preloading, toolchain->sandboxes->packages())})};
   }
   const bool by_author = recipe.role == Recipe::Role::author;
   Lru<Compilation>& cache = by_author ? authors_programs_ : programs_;
@@ -97,8 +101,8 @@ void Compiler::rest() {
 // Options and hosts that the start did not try get their self-test here, once for each toolchain.
 ToolchainPointer Compiler::proven_toolchain(const Recipe& recipe, int core) {
   const Language& language = *recipe.language;
-  early_looks_.note_use_of(language);
   ToolchainPointer toolchain = working_toolchain(executor_, language);
+  early_looks_.note_use_of(language);
   const auto require = [&](const std::string& key, const std::function<void()>& test) {
     proofs_.require(key, [&] {
       try {

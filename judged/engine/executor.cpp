@@ -76,15 +76,18 @@ TestResult test_result_of(Execution ran) {
 
 std::shared_ptr<const Program> Program::copy_for(Secrecy its_secrecy) const {
   const auto kind = language->executable ? MemoryFile::Kind::executable : MemoryFile::Kind::data;
-  return std::make_shared<Program>(
-      Program{language, MemoryFile::sealed_copy(file.fd(), kind), image_end, bundle, toolchain, its_secrecy});
+  return std::make_shared<Program>(Program{language, MemoryFile::sealed_copy(file.fd(), kind), image_end,
+                                           bundle, toolchain, its_secrecy, preload});
 }
 
 Process Executor::start(const Program& program, Launch launch) const {
   const Language& language = *program.language;
   const Language::Phase& phase = launch.host.empty() ? language.run : language.hosts.at(launch.host);
   const bool forks = !launch.fresh && launch.arguments.empty() && phase.forks_within(launch.limits.memory);
-  sandbox::RunSpec spec{.profile = program.toolchain->sandboxes->profile(phase, program.secrecy, forks),
+  // A host has the standard modules that it needs.
+  const bool preloads = forks && launch.may_preload && (launch.host.empty() || program.preload.has_packages);
+  sandbox::RunSpec spec{.profile = program.toolchain->sandboxes->profile(
+                            phase, program.secrecy, forks, preloads ? program.preload.modules : ""),
                         .argv = phase.command,
                         .lend = launch.lend,
                         .collect = launch.collect,

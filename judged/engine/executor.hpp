@@ -24,6 +24,7 @@ struct Program {
   std::shared_ptr<const sandbox::MemoryFile> bundle;  // files that lie beside it when it runs
   ToolchainPointer toolchain;                         // which it keeps, whatever becomes of the host's
   Secrecy secrecy{};
+  Preload preload;
 
   // The same with a file of its own, which no other job's runs can map or lock.
   std::shared_ptr<const Program> copy_for(Secrecy its_secrecy) const;
@@ -95,7 +96,8 @@ struct Launch {
   // Among `collect`. It counts against output_cap, and up to `file_allowance` of it is not memory.
   std::string output_file;
   Bytes file_allowance{};
-  bool fresh{};  // no fork of a waiting interpreter, which has taken its input for a file
+  bool fresh{};        // no fork of a waiting interpreter, which has taken its input for a file
+  bool may_preload{};  // only for a run that fresh_if_near_the_limit() can repeat
 };
 
 // Throws if the run's wall time ran out while the daemon, which serves its pipes, stood still.
@@ -131,6 +133,20 @@ auto faster_of_doubtful(const Limits& limits, Run run) {
   const bool first_is_faster =
       second.verdict == Verdict::TLE && first.outcome.usage.cpu < second.outcome.usage.cpu;
   return std::move(first_is_faster ? first : second);
+}
+
+// A fork that shares its waiting interpreter's pages is charged only for those that it writes, whether or not
+// it needs them. Where that could decide the verdict, a fresh start does. `run` is told whether to make one.
+template <class Run>
+Execution fresh_if_near_the_limit(const Limits& limits, Run run) {
+  constexpr Bytes margin = mebibytes(12);
+  Execution ran = run(false);
+  const sandbox::Usage& usage = ran.outcome.usage;
+  const bool is_clear =
+      usage.shared_memory == Bytes{} ||
+      usage.peak_memory.count + usage.shared_memory.count + margin.count <= limits.memory.count;
+  if (is_clear) return ran;
+  return run(true);
 }
 
 // Compiles and runs in the sandbox. Whatever it throws is the judge's failure, never the program's.

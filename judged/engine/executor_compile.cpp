@@ -112,9 +112,11 @@ Compilation product_of(const Build& build, const Execution& ran, MemoryFile sour
   if (ran.verdict != Verdict::OK)
     return {nullptr, compiler_failure(ran) + diagnostics, ran.verdict == Verdict::TLE};
   const auto script = [&](MemoryFile file) {
-    return Compilation{std::make_shared<Program>(
-                           Program{&language, std::move(file), Bytes{}, build.bundle, build.toolchain}),
-                       diagnostics};
+    return Compilation{
+        std::make_shared<Program>(
+            Program{&language, std::move(file), Bytes{}, build.bundle, build.toolchain, Secrecy::open,
+                    preload_for(build.source, language.preloading, build.toolchain->sandboxes->packages())}),
+        diagnostics};
   };
   if (!language.product) return script(std::move(source_file));
 
@@ -144,18 +146,22 @@ Compilation Executor::compile(const Build& build) const {
   MemoryFile source_file = MemoryFile::sealed(build.source);
   const MemoryFile other = MemoryFile::sealed(language.driver.value_or(""));
   const Fd input = (language.driver ? source_file : other).reopen();
+  // A compiler needs no package, and so they are spared a copy for open runs.
+  const Language* plain = language.without_job_packages;
+  const ToolchainPointer toolchain = plain != nullptr ? plain->toolchain() : build.toolchain;
+  const Language::Phase& phase = (plain != nullptr ? *plain : language).compile;
   Execution ran = run_tool(
-      pool_, {.profile = build.toolchain->sandboxes->profile(language.compile, Secrecy::open,
-                                                             language.compile.forks_within(limits.memory)),
-              .argv = with_options(only_translates ? language.unchecked_compile : language.compile.command,
-                                   build.options),
-              .place = {{language.source_name, (language.driver ? other : source_file).fd()}},
-              .lend = build.lend,
-              .collect = language.product ? Words{*language.product} : Words{},
-              .bundle = build.bundle ? build.bundle->fd() : -1,
-              .limits = limits,
-              .core = build.core,
-              .input = input.get()});
+      pool_,
+      {.profile = toolchain->sandboxes->profile(phase, Secrecy::open, phase.forks_within(limits.memory)),
+       .argv = with_options(only_translates ? language.unchecked_compile : language.compile.command,
+                            build.options),
+       .place = {{language.source_name, (language.driver ? other : source_file).fd()}},
+       .lend = build.lend,
+       .collect = language.product ? Words{*language.product} : Words{},
+       .bundle = build.bundle ? build.bundle->fd() : -1,
+       .limits = limits,
+       .core = build.core,
+       .input = input.get()});
   Compilation compiled = product_of(build, ran, std::move(source_file), configured.binary);
   compiled.ran = std::make_shared<TestResult>(test_result_of(std::move(ran)));
   return compiled;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/log.hpp"
+#include "judged/languages/toolchain.hpp"
 
 namespace judged {
 namespace {
@@ -21,9 +22,14 @@ std::shared_ptr<const Program> compile_self_test(const Executor& executor, const
   return compiled.program;
 }
 
+// That of most of its runs, so that a self-test costs no further copy of its files.
+Secrecy usual_secrecy(const Language& language) {
+  return language.without_job_packages != nullptr ? Secrecy::job : Secrecy::open;
+}
+
 void run_self_test(const Executor& executor, const Build& build) {
   const Language::SelfTest& test = build.language->self_test;
-  const auto program = compile_self_test(executor, build);
+  const auto program = compile_self_test(executor, build)->copy_for(usual_secrecy(*build.language));
   const Fd input = MemoryFile::sealed(test.input).reopen();
   const Execution ran =
       executor.run(*program, {.limits = executor.compile_limits(), .core = build.core, .input = input.get()});
@@ -72,12 +78,32 @@ void thorough_self_test(const Executor& executor, const Language& language,
 
 void self_test_host(const Executor& executor, const Language& language, const ToolchainPointer& toolchain,
                     const std::string& host) {
-  const Program empty{.language = &language, .file = MemoryFile::sealed(""), .toolchain = toolchain};
+  const Program empty{.language = &language,
+                      .file = MemoryFile::sealed(""),
+                      .toolchain = toolchain,
+                      .secrecy = usual_secrecy(language)};
   const Execution ran =
       executor.run(empty, {.limits = executor.compile_limits(), .arguments = {"--check"}, .host = host});
   if (ran.verdict == Verdict::OK) return;
   throw FailedSelfTest{fmt::format("the host {} of {} does not start: {} {}", host, language.id, ran.detail,
                                    trim(ran.outcome.error.tail))};
+}
+
+PackageFaults self_test_packages(const Executor& executor, const Language& language,
+                                 const ToolchainPointer& toolchain) {
+  const Executor patient = with_ample_limits(executor);
+  const Program finder{.language = &language,
+                       .file = MemoryFile::sealed(language.run_files.packages.finder),
+                       .toolchain = toolchain,
+                       .secrecy = usual_secrecy(language)};
+  PackageFaults faults;
+  for (const auto& [name, version] : toolchain->sandboxes->packages().offered) {
+    const Execution ran =
+        patient.run(finder, {.limits = patient.compile_limits(), .arguments = {"check", name}});
+    if (ran.verdict != Verdict::OK)
+      faults[name] = fmt::format("{} {}", ran.detail, trim(tail(ran.outcome.error.tail, 600)));
+  }
+  return faults;
 }
 
 void prove_language(Language& language, const Executor& executor) {
@@ -94,6 +120,7 @@ void prove_language(Language& language, const Executor& executor) {
 
   if (!language.run.forks_at.empty() && !works(language, options, executor, "a waiting interpreter"))
     language.stop_forking();
+  if (language.for_jobs && language.run.forks_at.empty()) language.for_jobs->stop_forking();
   for (Words& linkers = language.linker_options; !linkers.empty(); linkers.erase(linkers.begin())) {
     Words with_linker = options;
     with_linker.push_back(linkers.front());

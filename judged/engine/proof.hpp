@@ -21,6 +21,9 @@ void thorough_self_test(const Executor& executor, const Language& language,
 // Whether the host can be loaded.
 void self_test_host(const Executor& executor, const Language& language, const ToolchainPointer& toolchain,
                     const std::string& host);
+// Tries each offered package in a run's own sandbox, and gives those that fail.
+PackageFaults self_test_packages(const Executor& executor, const Language& language,
+                                 const ToolchainPointer& toolchain);
 
 // Runs the language's self-test; throws if it fails. Then tries its shortcuts, and takes away, with a
 // warning, those that do not work on this host.

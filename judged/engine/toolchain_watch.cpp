@@ -30,12 +30,67 @@ ToolchainPointer toolchain_in(const std::shared_ptr<Sandboxes>& sandboxes, const
   return toolchain;
 }
 
+// Begins with the `surveyed` sandboxes if there are any. A package that fails takes a new survey without it.
+ToolchainPointer with_working_packages(const Executor& executor, const Language& language,
+                                       std::shared_ptr<Sandboxes> surveyed) {
+  if (!surveyed) surveyed = std::make_shared<Sandboxes>(language, executor.pool());
+  for (;;) {
+    ToolchainPointer toolchain = toolchain_in(surveyed, executor, language);
+    PackageFaults faults = self_test_packages(executor, language, toolchain);
+    const PackageFaults& left_out = surveyed->packages().left_out;
+    if (faults.empty()) {
+      for (const auto& [name, fault] : left_out)
+        log::warn(
+            fmt::format("{} does not offer {}, which is installed but fails: {}", language.id, name, fault));
+      return toolchain;
+    }
+    faults.insert(left_out.begin(), left_out.end());
+    surveyed = std::make_shared<Sandboxes>(language, executor.pool(), faults);
+  }
+}
+
 ToolchainPointer fresh_toolchain(const Executor& executor, const Language& language) {
-  ToolchainPointer fresh =
-      toolchain_in(std::make_shared<Sandboxes>(language, executor.pool()), executor, language);
+  ToolchainPointer fresh = with_working_packages(executor, language, nullptr);
   thorough_self_test(executor, language, fresh);
   fresh->proven = true;
   return fresh;
+}
+
+void start(const Executor& executor, const Language& language) {
+  const ToolchainPointer surveyed = language.toolchain();
+  const ToolchainPointer started =
+      with_working_packages(executor, language, surveyed ? surveyed->sandboxes : nullptr);
+  for (const std::string& warning : started->sandboxes->warnings()) log::warn(warning);
+  if (const Words offered = describe_offered(started->sandboxes->packages()); !offered.empty()) {
+    log::info(fmt::format("{} offers {}{}", language.id, join(offered),
+                          language.without_job_packages != nullptr ? " to jobs" : ""));
+  }
+  language.installed->next_look = std::chrono::steady_clock::now() + between_looks;
+  language.installed->replace(started);
+}
+
+void start_at_first_use(const Executor& executor, const Language& language) {
+  if (!language.version().empty()) return;
+  const std::lock_guard lock{language.installed->looking};
+  if (language.version().empty()) start(executor, language);
+}
+
+bool config_names_job_packages(const Language& language) {
+  return language.for_jobs && language.for_jobs->run_files.packages.optional.empty();
+}
+
+bool only_root_may_reach(const std::filesystem::path& program) {
+  namespace fs = std::filesystem;
+  for (fs::path folder : {fs::canonical(program), fs::canonical(program.parent_path())}) {
+    for (; folder.has_relative_path(); folder = folder.parent_path()) {
+      if ((fs::status(folder).permissions() & fs::perms::others_exec) == fs::perms::none) return true;
+    }
+  }
+  return false;
+}
+
+void survey(const Language& language, sandbox::Pool& pool) {
+  language.installed->replace(ToolchainPointer{new Toolchain{std::make_shared<Sandboxes>(language, pool)}});
 }
 
 // Call it with the lock for looking.
@@ -92,8 +147,10 @@ bool links_with_other_libraries(const Language& language) {
 void survey_languages(Languages& languages, sandbox::Pool& pool) {
   for_each_at_once(languages, [&](Language& language) {
     try {
-      const auto sandboxes = std::make_shared<Sandboxes>(language, pool);
-      language.installed->replace(ToolchainPointer{new Toolchain{sandboxes}});
+      survey(language, pool);
+      if (config_names_job_packages(language) ||
+          (&language.with_job_packages() != &language && only_root_may_reach(language.run_files.program)))
+        survey(*language.for_jobs, pool);
     } catch (const BadValue& error) {
       throw BadValue{"runtime " + language.id + ": " + error.what()};
     }
@@ -102,14 +159,14 @@ void survey_languages(Languages& languages, sandbox::Pool& pool) {
 
 void start_languages(Languages& languages, const Executor& executor) {
   for_each_at_once(languages, [&](Language& language) {
-    language.installed->replace(toolchain_in(language.toolchain()->sandboxes, executor, language));
-    language.installed->next_look = std::chrono::steady_clock::now() + between_looks;
-    for (const std::string& warning : language.toolchain()->sandboxes->warnings()) log::warn(warning);
+    start(executor, language);
     if (!language.on_request) prove_language(language, executor);
+    if (config_names_job_packages(language)) start(executor, *language.for_jobs);
   });
 }
 
 ToolchainPointer working_toolchain(const Executor& executor, const Language& language, bool look_now) {
+  start_at_first_use(executor, language);
   Installed& installed = *language.installed;
   const bool urgent = look_now || links_with_other_libraries(language);
   // Unless it is urgent, the others go on with what there is while one worker looks.
@@ -128,6 +185,14 @@ ToolchainPointer working_toolchain(const Executor& executor, const Language& lan
   toolchain = language.toolchain();
   require_proof(executor, language, toolchain);
   return toolchain;
+}
+
+FoundPackages packages_for_jobs(const Executor& executor, const Language& language) {
+  const Language& for_jobs = language.with_job_packages();
+  if (!for_jobs.version().empty()) return working_toolchain(executor, for_jobs, true)->sandboxes->packages();
+  if (const ToolchainPointer surveyed = for_jobs.toolchain()) return surveyed->sandboxes->packages();
+  return survey_files(for_jobs.run_files, for_jobs.run.environment, *for_jobs.run.calls, executor.pool())
+      .packages;
 }
 
 void EarlyLooks::note_use_of(const Language& language) {

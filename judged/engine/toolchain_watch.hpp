@@ -19,6 +19,9 @@ void start_languages(Languages& languages, const Executor& executor);
 // Throws if neither the new files nor the old ones do.
 ToolchainPointer working_toolchain(const Executor& executor, const Language& language, bool look_now = false);
 
+// Those that a job would get now. If no job has used them, this tries them and keeps nothing in memory.
+FoundPackages packages_for_jobs(const Executor& executor, const Language& language);
+
 // A look walks thousands of files. While jobs keep coming, this takes each before it is due, so none waits.
 class EarlyLooks {
  public:

@@ -56,6 +56,7 @@ std::shared_ptr<Grader> Graders::for_problem(std::shared_ptr<const Problem> prob
   const bool in_bank = !problem->statement_file.empty();
   // A job's own problem has the limits that its caller wants.
   const auto timed = with_time_factor(problem, in_bank ? language.time_factor : 1);
+  source.with_packages |= options.with_packages;
   Recipe solution = solution_recipe(language, std::move(source), *timed);
   if (!options.check_syntax) solution.syntax_check = Recipe::SyntaxCheck::never;
   std::shared_ptr<Grader> grader =

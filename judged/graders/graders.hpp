@@ -12,6 +12,7 @@ struct GradingOptions {
   bool every_test{};
   bool check_syntax{true};
   std::size_t kept_output{};
+  bool with_packages{};
 };
 
 // Chooses the grader for each kind of work, and keeps what graders share. Thread-safe.

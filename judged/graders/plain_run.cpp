@@ -31,19 +31,24 @@ class PlainRunGrader final : public Grader {
 
  private:
   TestResult run(const Worker& worker) {
-    const Fd input = sandbox::MemoryFile::sealed(run_.input).reopen();
+    const auto given = sandbox::MemoryFile::sealed(run_.input);
     const auto files = run_.files.empty() ? nullptr : bundle_of(run_.files, program_->bundle.get());
-    Execution ran = worker.executor.run(*program_, {.limits = run_.limits,
-                                                    .core = worker.core,
-                                                    .input = input.get(),
-                                                    .output_cap = run_.max_output,
-                                                    .error_cap = run_.max_output,
-                                                    .kept_output = run_.max_output.count,
-                                                    .merge_errors = run_.merge_errors,
-                                                    .is_abandoned = worker.job_abandoned,
-                                                    .arguments = run_.arguments,
-                                                    .collect = paths_to_fetch(),
-                                                    .packed = files ? files->fd() : -1});
+    Execution ran = fresh_if_near_the_limit(run_.limits, [&](bool fresh) {
+      const Fd input = given.reopen();
+      return worker.executor.run(*program_, {.limits = run_.limits,
+                                             .core = worker.core,
+                                             .input = input.get(),
+                                             .output_cap = run_.max_output,
+                                             .error_cap = run_.max_output,
+                                             .kept_output = run_.max_output.count,
+                                             .merge_errors = run_.merge_errors,
+                                             .is_abandoned = worker.job_abandoned,
+                                             .arguments = run_.arguments,
+                                             .collect = paths_to_fetch(),
+                                             .packed = files ? files->fd() : -1,
+                                             .fresh = fresh,
+                                             .may_preload = true});
+    });
     fetched_ = fetch_files(ran);
     return test_result_of(std::move(ran));
   }

@@ -10,7 +10,7 @@ namespace judged {
 Recipe recipe_of(const Language& language, Source source, Bytes run_memory) {
   Words further = protocol::linked_files(source, language.linked_extensions());
   const bool has_options = source.options.has_value();
-  return {.language = &language,
+  return {.language = source.with_packages ? &language.with_job_packages() : &language,
           .source = std::move(source),
           .further_sources = std::move(further),
           .options_are_its_own = has_options,

@@ -21,7 +21,8 @@ Execution run_solution_once(const CompiledProblem& compiled, const TestCase& tes
                 .is_abandoned = worker.job_abandoned,
                 .host = problem.harness,
                 .output_file = problem.output_file,
-                .fresh = fresh};
+                .fresh = fresh,
+                .may_preload = true};
   launch.output_cap = std::max(launch.output_cap, Bytes{2 * test.answer_size.count});
   if (!problem.input_file.empty()) launch.lend[problem.input_file] = test.input.fd();
   if (problem.output_file.empty()) {
@@ -50,16 +51,11 @@ Execution run_solution_once(const CompiledProblem& compiled, const TestCase& tes
   return ran;
 }
 
-// A harness's fork shares the waiting interpreter's pages, and is not charged for them. Where they could
-// decide the verdict, a fresh start does.
 Execution run_solution(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
                        const std::function<void(const Reader&)>& read_output) {
-  constexpr Bytes more_than_is_shared = mebibytes(16);
-  Execution ran = run_solution_once(compiled, test, worker, false, read_output);
-  const bool near_the_limit =
-      ran.outcome.usage.peak_memory.count + more_than_is_shared.count > test.rules.limits.memory.count;
-  if (compiled.problem->harness.empty() || ran.verdict == Verdict::MLE || !near_the_limit) return ran;
-  return run_solution_once(compiled, test, worker, true, read_output);
+  return fresh_if_near_the_limit(test.rules.limits, [&](bool fresh) {
+    return run_solution_once(compiled, test, worker, fresh, read_output);
+  });
 }
 
 Pass run_and_check(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,

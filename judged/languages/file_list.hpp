@@ -8,6 +8,7 @@
 #include "base/fd.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "judged/languages/packages.hpp"
 
 namespace judged {
 
@@ -24,6 +25,7 @@ struct FileList {
   Words leave_out;  // patterns of paths within the mounts
   Words required;   // paths, which the config names
   std::vector<Question> questions;
+  WantedPackages packages;
   // Those of judged's own, by their places in the sandbox. They are opened while the daemon is root.
   std::map<std::filesystem::path, std::shared_ptr<const Fd>> supplied;
   std::map<std::filesystem::path, std::string> written;
@@ -37,6 +39,11 @@ struct FileList {
 // The folder above the program's `bin`.
 inline std::filesystem::path prefix_of(const std::filesystem::path& program) {
   return std::filesystem::canonical(program).parent_path().parent_path();
+}
+
+// The same without following links, as a venv's interpreter is one.
+inline std::filesystem::path environment_of(const std::filesystem::path& program) {
+  return program.parent_path().parent_path();
 }
 
 }  // namespace judged

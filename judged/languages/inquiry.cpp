@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Limits inquiry_limits{std::chrono::seconds{30}, std::chrono::seconds{90}, mebibytes(1024)};
+constexpr Limits inquiry_limits{std::chrono::seconds{120}, std::chrono::seconds{240}, mebibytes(1024)};
 // A sandbox's arguments must fit one message.
 constexpr std::size_t longest_preload_list = 2000;
 
@@ -61,6 +61,11 @@ std::vector<fs::path> Inquiry::paths_printed_by(const Words& command) const {
     if (trim(line).starts_with('/')) paths.emplace_back(trim(line));
   }
   return paths;
+}
+
+std::string Inquiry::answer_of(const Words& command, std::string_view script) const {
+  const auto file = sandbox::MemoryFile::sealed(script);
+  return output_of({.profile = plain_, .argv = command, .place = {{"finder", file.fd()}}});
 }
 
 // Its lines are "\tNAME => PATH (0xADDRESS)", or "\tPATH (0xADDRESS)".

@@ -25,6 +25,8 @@ class Inquiry {
 
   // The lines of its output and errors that look like absolute paths.
   std::vector<std::filesystem::path> paths_printed_by(const Words& command) const;
+  // The output and errors of a command that finds this script as `finder`.
+  std::string answer_of(const Words& command, std::string_view script) const;
   // All that the loader finds for these programs and libraries.
   Libraries libraries_for(const std::vector<std::filesystem::path>& files) const;
   Libraries libraries_for(int executable) const;

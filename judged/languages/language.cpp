@@ -48,10 +48,11 @@ class LanguageReader {
         program_{program},
         prefix_{prefix_of(program)} {}
 
-  Language read(const std::string& id, Fields& fields) {
+  Language read(const std::string& id, Fields& fields, bool for_jobs) {
     environment_ = {"PATH=" + program_.parent_path().string() + ":/usr/bin", "HOME=/workspace", "USER=judged",
                     "LANG=C.UTF-8"};
     for (std::string& variable : list(fields, "environment")) environment_.push_back(std::move(variable));
+    WantedPackages packages = read_packages(id, fields, for_jobs);
 
     Language language{.id = id,
                       .display = settings_.display.value_or(fields.required_text("display")),
@@ -67,6 +68,8 @@ class LanguageReader {
     Fields run = fields.section("run");
     language.run = read_phase("run", run);
     language.run_files = read_files(run);
+    language.run_files.packages = std::move(packages);
+    language.preloading = read_preloading(fields.section("preload"));
     Fields compile = fields.section("compile");
     if (compile.has("mounts")) {
       language.compile = read_phase("compile", compile);
@@ -114,6 +117,41 @@ class LanguageReader {
   }
 
  private:
+  WantedPackages read_packages(const std::string& id, Fields& fields, bool for_jobs) {
+    const std::string key = "languages." + id + ".";
+    const Words named_for_jobs = settings_.job_packages.value_or(Words{});
+    if (!fields.has("packages")) {
+      if (settings_.packages.empty() && named_for_jobs.empty()) return {};
+      throw BadValue{key + (settings_.packages.empty() ? "job_packages" : "packages") +
+                     " is set, but this runtime has no section `packages`. Use " + key + "mounts."};
+    }
+    Fields section = fields.section("packages");
+    WantedPackages wanted{read_file(config_.runtimes_dir / section.required_text("finder")),
+                          read_command(section)};
+    for (const std::string& name : settings_.packages) wanted.required[name] = key + "packages";
+    Words further = settings_.job_packages.value_or(list(section, "for_jobs"));
+    std::erase_if(further, [&](const std::string& name) { return wanted.required.contains(name); });
+    if (for_jobs && settings_.job_packages) {
+      for (const std::string& name : further) wanted.required[name] = key + "job_packages";
+    } else {
+      (for_jobs ? wanted.optional : wanted.looked_for) = std::move(further);
+    }
+    for (std::string& variable : list(section, "environment")) {
+      if (for_jobs || !wanted.required.empty()) environment_.push_back(std::move(variable));
+    }
+    section.refuse_unknown();
+    return wanted;
+  }
+
+  static Preloading read_preloading(Fields fields) {
+    Preloading preloading;
+    for (const std::string& group : list(fields, "standard")) preloading.standard.push_back(split(group));
+    Fields parts = fields.section("parts");
+    for (const std::string& name : parts.keys()) preloading.parts[name] = parts.words(name).value_or(Words{});
+    fields.refuse_unknown();
+    return preloading;
+  }
+
   void allow_forking(Language& language) {
     if (!fs::exists(config_.preload_library)) {
       return warnings_.push_back(language.id + " starts afresh for each test, as " +
@@ -248,7 +286,13 @@ void add_language(const fs::path& file, const Config& config, Languages& languag
     if (!fs::exists(mount))
       throw BadValue{fmt::format("languages.{}.mounts names {}, which does not exist", id, mount)};
   }
-  languages[id] = LanguageReader{config, settings, program, warnings}.read(id, fields);
+  Language& language = languages[id] =
+      LanguageReader{config, settings, program, warnings}.read(id, fields, false);
+  if (language.run_files.packages.looked_for.empty()) return;
+  Words repeated;
+  language.for_jobs =
+      std::make_shared<Language>(LanguageReader{config, settings, program, repeated}.read(id, fields, true));
+  language.for_jobs->without_job_packages = &language;
 }
 
 // The last word that is a dotted number, as in "g++ (Debian 12.2.0-14) 12.2.0" and "v20.1.0".
@@ -288,6 +332,27 @@ Languages load_languages(const Config& config, std::vector<std::string>& warning
 std::string Language::version() const {
   const ToolchainPointer current = toolchain();
   return current ? current->version : "";
+}
+
+const Language& Language::with_job_packages() const {
+  if (!for_jobs) return *this;
+  const ToolchainPointer current = toolchain();
+  const auto is_installed = [&](const std::string& name) {
+    return current->sandboxes->packages().installed.contains(name);
+  };
+  return std::ranges::any_of(run_files.packages.looked_for, is_installed) ? *for_jobs : *this;
+}
+
+Words Language::packages() const {
+  const ToolchainPointer current = toolchain();
+  if (!current) {
+    const ToolchainPointer plain = without_job_packages->toolchain();
+    const std::set<std::string>& names = plain->sandboxes->packages().installed;
+    return {names.begin(), names.end()};
+  }
+  Words names;
+  for (const auto& [name, its_version] : current->sandboxes->packages().offered) names.push_back(name);
+  return names;
 }
 
 Runtime runtime_of(const Language& language) {

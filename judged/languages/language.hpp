@@ -11,6 +11,7 @@
 
 #include "judged/config/config.hpp"
 #include "judged/languages/file_list.hpp"
+#include "judged/languages/preloading.hpp"
 #include "model/runtime.hpp"
 
 namespace judged {
@@ -97,10 +98,21 @@ struct Language {
   // Shortcuts; each is empty if the language, the config or the host has none.
   Precompile precompile;
   Words linker_options;  // each chooses a linker; the first is used
+  Preloading preloading;
+
+  // The same language with the jobs' packages, which has files and a toolchain of its own. Unless the config
+  // names those packages, it has no toolchain until a job uses it.
+  std::shared_ptr<Language> for_jobs;
+  const Language* without_job_packages{};  // in that one, the way back
 
   ToolchainPointer toolchain() const { return installed->toolchain(); }
   // Empty until the daemon has asked it.
   std::string version() const;
+
+  // Itself, if none of the jobs' packages is installed.
+  const Language& with_job_packages() const;
+  // Until they have been tried, those that are installed.
+  Words packages() const;
 
   Words linked_extensions() const { return executable ? extensions : Words{}; }
 

@@ -63,26 +63,33 @@ Roots::Roots(const FileList& list, Survey survey, const sandbox::Pool& pool)
 }
 
 std::shared_ptr<const Root> Roots::copy_for(Secrecy secrecy) {
-  // From the open copy, so that all runs see the same files whatever has become of the host's.
-  const auto original = secrecy == Secrecy::open ? view_ : copy_for(Secrecy::open);
   const std::lock_guard lock{mutex_};
-  std::shared_ptr<const Root>& copy = copies_[secrecy];
-  if (!copy) copy = copy_of(*original);
-  return copy;
+  if (const auto made = copies_.find(secrecy); made != copies_.end()) return made->second;
+  // From an earlier copy, so that all runs see the same files whatever has become of the host's.
+  auto copy = copy_of(copies_.empty() ? *view_ : *copies_.begin()->second);
+  return copies_[secrecy] = std::move(copy);
 }
 
 std::shared_ptr<const Root> Roots::copy_of(const Root& original) const {
   return build_root(survey_.plan, list_, pool_, [&](RootBuilder& builder, const fs::path& shown) {
-    if (const auto live = uncopyable_.find(shown); live != uncopyable_.end())
-      return builder.mount(shown, live->second.get());
-    walk_files(original.outside(""), shown, survey_.leave_out,
-               [&](const std::string& place, const struct stat& status) {
-                 if (S_ISDIR(status.st_mode)) builder.make_folder(place);
-                 if (S_ISREG(status.st_mode)) builder.copy_file(place, original.outside(place));
-                 if (S_ISLNK(status.st_mode))
-                   builder.make_link(place, fs::read_symlink(original.outside(place)));
-               });
+    copy_into(builder, original, shown);
+    if (uncopyable_.contains(shown)) return;
+    for (const fs::path& spared : survey_.spared) {
+      if (sandbox::is_within(spared, shown)) copy_into(builder, original, spared);
+    }
   });
+}
+
+void Roots::copy_into(RootBuilder& builder, const Root& original, const fs::path& shown) const {
+  if (const auto live = uncopyable_.find(shown); live != uncopyable_.end())
+    return builder.mount(shown, live->second.get());
+  walk_files(original.outside(""), shown, survey_.leave_out,
+             [&](const std::string& place, const struct stat& status) {
+               if (S_ISDIR(status.st_mode)) builder.make_folder(place);
+               if (S_ISREG(status.st_mode)) builder.copy_file(place, original.outside(place));
+               if (S_ISLNK(status.st_mode))
+                 builder.make_link(place, fs::read_symlink(original.outside(place)));
+             });
 }
 
 bool Roots::changes_by_itself(const fs::path& place) const {
@@ -102,7 +109,9 @@ std::size_t Roots::stamp_of_named() const {
 
 std::size_t Roots::stamp_of_contents() const {
   std::size_t sum = 0;
-  for (const fs::path& shown : survey_.plan.shown) {
+  std::set<fs::path> all = survey_.spared;
+  all.insert(survey_.plan.shown.begin(), survey_.plan.shown.end());
+  for (const fs::path& shown : all) {
     if (changes_by_itself(shown)) continue;
     walk_files(view_->outside(""), shown, survey_.leave_out,
                [&](const std::string& place, const struct stat& status) { sum += hash_of(place, status); });

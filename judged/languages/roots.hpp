@@ -30,6 +30,8 @@ class Roots {
  private:
   bool changes_by_itself(const std::filesystem::path& place) const;
   std::shared_ptr<const sandbox::Root> copy_of(const sandbox::Root& original) const;
+  void copy_into(sandbox::RootBuilder& builder, const sandbox::Root& original,
+                 const std::filesystem::path& shown) const;
 
   const FileList& list_;
   Survey survey_;

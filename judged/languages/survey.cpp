@@ -37,19 +37,31 @@ bool is_elf(const fs::path& path) {
          std::string_view{magic.data(), magic.size()} == ELFMAG;
 }
 
+std::string as_pattern(std::string path) {
+  for (const std::string special : {"\\", "*", "?", "["}) path = replace_all(path, special, "\\" + special);
+  return path;
+}
+
 class Surveyor {
  public:
   explicit Surveyor(const FileList& list) : list_{list}, prefix_{prefix_of(list.program)} {
     for (const std::string& pattern : list.leave_out) survey_.leave_out.push_back(with_prefix(pattern));
   }
 
-  Survey run(const Words& environment, const CallRules& calls, sandbox::Pool& pool) {
-    add("/dev/null");
-    for (const std::string& pattern : list_.mounts) {
-      for (const fs::path& path : sandbox::matches_of(with_prefix(pattern))) add(path);
+  Survey run(const Words& environment, const CallRules& calls, sandbox::Pool& pool,
+             const PackageFaults& known_faults) {
+    std::vector<fs::path> mounts{"/dev/null"};
+    for (const std::string& pattern : list_.mounts)
+      std::ranges::move(sandbox::matches_of(with_prefix(pattern)), std::back_inserter(mounts));
+    mounts.insert(mounts.end(), list_.required.begin(), list_.required.end());
+    const Inquiry inquiry{pool,
+                          profile_in(view_of(all_of_the_programs(mounts), {}, pool), environment, calls)};
+    survey_.packages = find_packages(list_.packages, known_faults, inquiry);
+    close_package_folders();
+    for (const fs::path& path : mounts) add(path);
+    for (const fs::path& path : survey_.packages.files) {
+      if (std::error_code absent; fs::exists(path, absent)) add(path);
     }
-    for (const std::string& path : list_.required) add(path);
-    const Inquiry inquiry{pool, profile_in(view_of(all_of_the_programs(), {}, pool), environment, calls)};
     for (const auto& [command, with_folder] : list_.questions) {
       for (const fs::path& path : inquiry.paths_printed_by(command)) {
         if (std::error_code absent; !fs::exists(path, absent)) continue;
@@ -63,21 +75,63 @@ class Surveyor {
     for (const fs::path& library : inquiry.libraries_for({named_code_.begin(), named_code_.end()}))
       add(library);
     refuse_to_show_secrets(list_, survey_.plan);
-    std::erase_if(survey_.uncopyable,
-                  [&](const auto& entry) { return !survey_.plan.shown.contains(entry.first); });
+    for (const auto& [link, target] : survey_.plan.links) {
+      if (is_closed(link)) survey_.spared.insert(link);
+    }
+    std::erase_if(survey_.spared, [&](const fs::path& path) { return survey_.plan.shown.contains(path); });
+    std::erase_if(survey_.uncopyable, [&](const auto& entry) {
+      return !survey_.plan.shown.contains(entry.first) && !survey_.spared.contains(entry.first);
+    });
     return std::move(survey_);
   }
 
  private:
   std::string with_prefix(const std::string& pattern) const {
-    return replace_all(pattern, "{prefix}", prefix_.string());
+    return replace_all(replace_all(pattern, "{prefix}", prefix_.string()), "{environment}",
+                       environment_of(list_.program).string());
+  }
+
+  // Such a folder often lies within the standard library. The config's mounts can still show all of it.
+  void close_package_folders() {
+    const FoundPackages& found = survey_.packages;
+    survey_.leave_out.insert(survey_.leave_out.end(), found.leave_out.begin(), found.leave_out.end());
+    for (const fs::path& folder : found.folders) {
+      survey_.named.insert(folder);  // so that a newly installed package is a change
+      std::error_code absent;
+      const fs::path real = fs::canonical(folder, absent);
+      const auto shows_it = [&](const std::string& mount) { return is_within(real, fs::canonical(mount)); };
+      if (absent || std::ranges::any_of(list_.required, shows_it)) continue;
+      closed_.insert(real);
+      survey_.leave_out.push_back(as_pattern(real));
+    }
+  }
+
+  static bool is_within_any(const fs::path& path, const std::set<fs::path>& folders) {
+    return std::ranges::any_of(folders, [&](const fs::path& folder) { return is_within(path, folder); });
+  }
+
+  bool is_closed(const fs::path& real) const {
+    return is_within_any(real, closed_) && !is_within_any(real, survey_.spared);
+  }
+
+  // Returns whether that shows anything new.
+  bool show(const fs::path& path, const fs::path& real) {
+    const bool was_covered = survey_.plan.covers(real);
+    survey_.plan.add(path);
+    if (!is_closed(real)) return !was_covered;
+    std::erase_if(survey_.spared, [&](const fs::path& earlier) { return is_within(earlier, real); });
+    survey_.spared.insert(real);
+    return true;
   }
 
   // Wide enough for the toolchain to find whatever it would on the host.
-  sandbox::RootPlan all_of_the_programs() const {
-    sandbox::RootPlan plan = survey_.plan;
+  sandbox::RootPlan all_of_the_programs(const std::vector<fs::path>& mounts) const {
+    sandbox::RootPlan plan;
+    for (const fs::path& path : mounts) plan.add(path);
+    refuse_to_show_secrets(list_, plan);
     for (const std::string& pattern : {std::string{"/{usr/*,lib*,bin,etc/alternatives}"},
-                                       (prefix_ / "{bin,lib*,include,share,*-linux-gnu}").string()}) {
+                                       (prefix_ / "{bin,lib*,include,share,*-linux-gnu}").string(),
+                                       (environment_of(list_.program) / "lib*").string()}) {
       for (const fs::path& path : sandbox::matches_of(pattern)) plan.add(path);
     }
     return plan;
@@ -85,8 +139,7 @@ class Surveyor {
 
   void add(const fs::path& path) {
     const fs::path real = fs::canonical(path);
-    const bool is_new = !survey_.plan.covers(real);
-    survey_.plan.add(path);
+    const bool is_new = show(path, real);
     survey_.named.insert(path);
     if (fs::is_regular_file(real)) named_code_.insert(real);
     if (!is_new) return;
@@ -130,14 +183,15 @@ class Surveyor {
     for (const auto& [secret, name] : list_.secrets) {
       if (is_within(secret, target) || is_within(target, secret)) return;
     }
-    const bool is_new = !survey_.plan.covers(target);
-    survey_.plan.add(link);
-    if (is_new) look_into(target);
+    // Else one package's link to another's headers would make that look like an empty package.
+    if (is_closed(target) && !is_within_any(link, closed_)) return;
+    if (show(link, target)) look_into(target);
   }
 
   const FileList& list_;
   fs::path prefix_;
   Survey survey_;
+  std::set<fs::path> closed_;  // folders of packages, of which only the offered ones are shown
   std::set<fs::path> named_code_;
   std::set<fs::path> code_in_folders_;
 };
@@ -145,8 +199,8 @@ class Surveyor {
 }  // namespace
 
 Survey survey_files(const FileList& list, const Words& environment, const CallRules& calls,
-                    sandbox::Pool& pool) {
-  return Surveyor{list}.run(environment, calls, pool);
+                    sandbox::Pool& pool, const PackageFaults& known_faults) {
+  return Surveyor{list}.run(environment, calls, pool, known_faults);
 }
 
 // Covering such a path with a mount would stop working once its folder was replaced.

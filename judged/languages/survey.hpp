@@ -13,14 +13,16 @@ struct Survey {
 
   sandbox::RootPlan plan;
   Words leave_out;
+  std::set<std::filesystem::path> spared;  // shown, though they lie in a left-out part of a shown folder
+  FoundPackages packages;
   std::set<std::filesystem::path> named;                 // each path, before its links were followed
-  std::map<std::filesystem::path, Obstacle> uncopyable;  // among the plan's shown paths
+  std::map<std::filesystem::path, Obstacle> uncopyable;  // among the shown and the spared paths
 };
 
 // Expands the mounts, asks the toolchain, follows the links that lead out of folders, and adds the shared
 // libraries that all of these need. Throws BadValue if that would show a secret.
 Survey survey_files(const FileList& list, const Words& environment, const CallRules& calls,
-                    sandbox::Pool& pool);
+                    sandbox::Pool& pool, const PackageFaults& known_faults = {});
 
 void refuse_to_show_secrets(const FileList& list, const sandbox::RootPlan& plan);
 

@@ -2,18 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace judged {
 namespace {
 
-Survey survey_for(const FileList& list, const Language::Phase& phase, sandbox::Pool& pool) {
-  return survey_files(list, phase.environment, *phase.calls, pool);
+constexpr std::string_view share_pages = "JUDGED_SHARE_PAGES=1";
+
+Survey survey_for(const FileList& list, const Language::Phase& phase, sandbox::Pool& pool,
+                  const PackageFaults& known_faults = {}) {
+  return survey_files(list, phase.environment, *phase.calls, pool, known_faults);
 }
 
 }  // namespace
 
-Sandboxes::Sandboxes(const Language& language, sandbox::Pool& pool)
+Sandboxes::Sandboxes(const Language& language, sandbox::Pool& pool, const PackageFaults& known_faults)
     : language_{language},
-      run_{language.run_files, survey_for(language.run_files, language.run, pool), pool} {
+      run_{language.run_files, survey_for(language.run_files, language.run, pool, known_faults), pool} {
   const Language::Phase& compiling = language.compile;
   if (language.compile_files)
     compile_.emplace(*language.compile_files, survey_for(*language.compile_files, compiling, pool), pool);
@@ -22,17 +27,23 @@ Sandboxes::Sandboxes(const Language& language, sandbox::Pool& pool)
 }
 
 std::shared_ptr<const sandbox::Profile> Sandboxes::profile(const Language::Phase& phase,
-                                                           std::optional<Secrecy> secrecy, bool forking) {
+                                                           std::optional<Secrecy> secrecy, bool forking,
+                                                           const std::string& preload) {
   // Outside the lock, as making a copy takes a while.
   auto root = compile_ && phase.name == "compile" ? compile_->view()
               : secrecy                           ? run_.copy_for(*secrecy)
                                                   : run_.view();
   const std::lock_guard lock{mutex_};
-  std::shared_ptr<const sandbox::Profile>& known = profiles_[{phase.name, secrecy, forking}];
+  std::shared_ptr<const sandbox::Profile>& known = profiles_[{phase.name, secrecy, forking, preload}];
   if (known) return known;
   sandbox::Profile profile = profile_in(std::move(root), phase.environment, *phase.calls);
   profile.network = !phase.uplink.empty();
   if (forking) profile.interpreter = {phase.command, phase.forks_at};
+  if (!preload.empty()) {
+    profile.environment.push_back("JUDGED_PRELOAD=" + preload);
+    if (std::ranges::count(profile.environment, share_pages) == 0)
+      profile.environment.emplace_back(share_pages);
+  }
   return known = std::make_shared<sandbox::Profile>(std::move(profile));
 }
 

@@ -11,12 +11,15 @@ namespace judged {
 // The sandboxes of one language, from one survey of the host. Thread-safe.
 class Sandboxes {
  public:
-  Sandboxes(const Language& language, sandbox::Pool& pool);
+  Sandboxes(const Language& language, sandbox::Pool& pool, const PackageFaults& known_faults = {});
 
   // A compiler that has files of its own sees the host's, as it sees no test. So does any phase without a
-  // secrecy.
+  // secrecy. A waiting interpreter imports the modules of `preload`.
   std::shared_ptr<const sandbox::Profile> profile(const Language::Phase& phase,
-                                                  std::optional<Secrecy> secrecy, bool forking = false);
+                                                  std::optional<Secrecy> secrecy, bool forking = false,
+                                                  const std::string& preload = "");
+
+  const FoundPackages& packages() const { return run_.survey().packages; }
 
   // The shared libraries that a compiled program needs and that runs lack, by name.
   std::map<std::string, Fd> missing_libraries(int executable);
@@ -35,7 +38,8 @@ class Sandboxes {
   std::optional<Roots> compile_;
   std::optional<Inquiry> inquiry_;  // in the compiler's view
   std::mutex mutex_;
-  std::map<std::tuple<std::string, std::optional<Secrecy>, bool>, std::shared_ptr<const sandbox::Profile>>
+  std::map<std::tuple<std::string, std::optional<Secrecy>, bool, std::string>,
+           std::shared_ptr<const sandbox::Profile>>
       profiles_;
 };
 

@@ -19,6 +19,8 @@ Json status_of(const Catalog& catalog, const Observed& observed, Micros started)
   for (const auto& [id, language] : catalog.languages())
     languages.push_back({{"id", id},
                          {"version", language.version()},
+                         {"packages", language.packages()},
+                         {"job_packages", language.with_job_packages().packages()},
                          {"waiting_interpreter", !language.run.forks_at.empty()},
                          {"linker", language.linker_options.empty() ? "" : language.linker_options.front()}});
   const Scheduler::Load load = observed.engine.load();

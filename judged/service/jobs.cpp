@@ -117,7 +117,8 @@ void Jobs::judge_job(Fields& arguments, Exchange& exchange) {
                    {.every_test = arguments.flag("every_test").value_or(false),
                     .check_syntax = arguments.flag("check_syntax").value_or(true),
                     .kept_output = static_cast<std::size_t>(
-                        arguments.integer("keep_output", 0, Excerpt::end_bytes).value_or(0))},
+                        arguments.integer("keep_output", 0, Excerpt::end_bytes).value_or(0)),
+                    .with_packages = arguments.flag("packages").value_or(false)},
                    arguments, exchange);
 }
 

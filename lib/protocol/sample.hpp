@@ -13,14 +13,16 @@ inline Job sample_job(std::string python, GivenTests tests) {
   tests.stop_at_first_failure = true;
   tests.check_syntax = false;
   tests.kept_output = kept_sample_output;
-  return {{"python3", std::move(python)}, std::move(tests)};
+  return {{.language = "python3", .code = std::move(python), .with_packages = true}, std::move(tests)};
 }
 
 // The same on tests that were uploaded.
 inline Result judge_sample(Client& client, const Json& entry, std::string python) {
-  return decode_result(
-      judge_uploaded(client, entry, std::move(python),
-                     {{"lang", "python3"}, {"check_syntax", false}, {"keep_output", kept_sample_output}}));
+  return decode_result(judge_uploaded(client, entry, std::move(python),
+                                      {{"lang", "python3"},
+                                       {"packages", true},
+                                       {"check_syntax", false},
+                                       {"keep_output", kept_sample_output}}));
 }
 
 // For a person. Empty if it passed.

@@ -115,6 +115,29 @@ bool link_lent_file(const char* name, std::size_t index) {
   return ::symlink(target.data(), name) == 0;
 }
 
+// The entry is in the working directory, which the run's own /tmp has covered.
+bool show_in_new_tmp(const dirent64& entry) {
+  std::array<char, 512> place{};
+  std::snprintf(place.data(), place.size(), "/tmp/%s", entry.d_name);
+  if (entry.d_type == DT_LNK) {
+    std::array<char, 4096> target{};
+    return ::readlinkat(AT_FDCWD, entry.d_name, target.data(), target.size() - 1) > 0 &&
+           ::symlink(target.data(), place.data()) == 0;
+  }
+  const bool made = entry.d_type == DT_DIR
+                        ? ::mkdir(place.data(), 0755) == 0
+                        : static_cast<bool>(Fd{::open(place.data(), O_CREAT | O_CLOEXEC, 0444)});
+  return made && ::mount(entry.d_name, place.data(), nullptr, MS_BIND | MS_REC, nullptr) == 0;
+}
+
+// A toolchain may lie under /tmp. Its mounts stay read-only, as the root's are.
+void uncover(const Channel& daemon, int covered_tmp) {
+  for_each_entry(covered_tmp, [&](const dirent64& entry) {
+    if (const std::string_view name = entry.d_name; name != "." && name != "..")
+      daemon.must(::fchdir(covered_tmp) == 0 && show_in_new_tmp(entry), "show the runtime's files in /tmp");
+  });
+}
+
 }  // namespace
 
 // One tmpfs holds the three writable folders, since a bind mount costs far less than a file system.
@@ -122,11 +145,13 @@ void mount_private_folders(const Channel& daemon, Bytes size) {
   std::array<char, 64> options{};
   std::snprintf(options.data(), options.size(), "size=%llu,nr_inodes=4096",
                 static_cast<unsigned long long>(size.count));
+  const Fd covered_tmp{::open("/tmp", O_DIRECTORY | O_CLOEXEC)};
   daemon.must(::mount("tmpfs", "/tmp", "tmpfs", MS_NOSUID | MS_NODEV, options.data()) == 0, "mount a tmpfs");
   for (const auto& [folder, place] :
        {std::pair{"/tmp/w", "/workspace"}, std::pair{"/tmp/s", "/dev/shm"}, std::pair{"/tmp/t", "/tmp"}}) {
     daemon.must(::mkdir(folder, 0777) == 0 && ::mount(folder, place, nullptr, MS_BIND, nullptr) == 0, place);
   }
+  uncover(daemon, covered_tmp.get());
   daemon.must(::mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, "hidepid=2,subset=pid") == 0,
               "mount /proc");
   daemon.must(::chdir("/workspace") == 0, "enter /workspace");

@@ -135,6 +135,7 @@ class Init {
     usage_.ending = ending == Ending::by_itself && usage_.signal == SIGSYS ? Ending::forbidden_call : ending;
     usage_.cpu = cgroup_.cpu() - cpu_before_;
     cgroup_.measure_memory(usage_);
+    if (keeper_.interpreter != nullptr) usage_.shared_memory = keeper_.interpreter->shared_memory;
 
     wire::Report report{.usage = usage_};
     const auto names = start_.collect.pointers();

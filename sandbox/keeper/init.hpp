@@ -12,6 +12,7 @@ struct Interpreter {
   std::jmp_buf resume{};
   int* thread_id{};  // where libc keeps it
   WarmPages pages;
+  Bytes shared_memory{};  // if its forks do not copy those pages
 };
 
 struct Keeper {

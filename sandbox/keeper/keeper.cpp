@@ -11,6 +11,7 @@
 #include <cstdlib>
 
 #include "sandbox/keeper/init.hpp"
+#include "sandbox/keeper/procfs.hpp"
 #include "sandbox/keeper/run_cgroup.hpp"
 
 namespace judged::sandbox::keeper {
@@ -63,8 +64,12 @@ void serve(Slot& slot) {
   Interpreter interpreter;
   daemon.must(::prctl(PR_GET_TID_ADDRESS, &interpreter.thread_id) == 0,
               "find libc's thread id (CONFIG_CHECKPOINT_RESTORE)");
-  if (std::getenv("JUDGED_SHARE_PAGES") == nullptr)
+  if (std::getenv("JUDGED_SHARE_PAGES") == nullptr) {
     daemon.must(interpreter.pages.survey(), "list the interpreter's pages");
+  } else {
+    interpreter.shared_memory = own_anonymous_memory();
+    daemon.must(interpreter.shared_memory != Bytes{}, "measure the interpreter's memory");
+  }
   if (setjmp(interpreter.resume) == 0) serve_for_ever({slot, &interpreter});
 }
 

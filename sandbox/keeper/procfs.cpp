@@ -74,6 +74,10 @@ void pin_every_thread(int core) {
   for_each_thread([&](int thread) { ::sched_setaffinity(id_of(thread), sizeof cores, &cores); });
 }
 
+Bytes own_anonymous_memory() {
+  return kibibytes(read_number(open_in(AT_FDCWD, "/proc/self/status").get(), "RssAnon:").value_or(0));
+}
+
 bool any_thread_is_busy() {
   bool busy = false;
   for_each_thread([&](int thread) {

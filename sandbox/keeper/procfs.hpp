@@ -19,6 +19,8 @@ std::optional<std::uint64_t> read_number(int file, std::string_view key = {});
 // account for out of the `run_cpu` that all of them used. So a program cannot raise it.
 Micros longest_wait_for_core(Micros run_cpu);
 
+Bytes own_anonymous_memory();
+
 bool any_thread_is_busy();
 void pin_every_thread(int core);
 

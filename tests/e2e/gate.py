@@ -17,7 +17,7 @@ class Gate:
         self.folder = Path(self._scratch.name)
         self.folder.chmod(0o755)
         self.config = {"languages": {"python3": {"mounts": [str(self.folder)]}}}
-        self.python_only = {"languages": {**self.config["languages"], **PYTHON_ONLY["languages"]}}
+        self.python_only = {"languages": {**PYTHON_ONLY["languages"], **self.config["languages"]}}
         self._flag, fifo = self.folder / "open", self.folder / "tickets"
         os.mkfifo(fifo)
         fifo.chmod(0o644)

@@ -35,8 +35,8 @@ if SANITIZED:
     BASE_ENV["TZ"] = "UTC0"
 MAX_REPLY_BYTES = 10_000
 NOBODY = 65534
-# A config whose daemon starts quickly, as it has no compiler to try.
-PYTHON_ONLY = {"languages": {"cpp": {"enabled": False}}}
+# A config whose daemon starts quickly, as it has no compiler to try, and whose jobs wait for no packages.
+PYTHON_ONLY = {"languages": {"cpp": {"enabled": False}, "python3": {"job_packages": []}}}
 
 # The default problem adds two integers. Its last test overflows 32 bits.
 SUM_TESTS = (("1 2\n", "3\n"), ("10 32\n", "42\n"), ("-7 7\n", "0\n"), ("5000000000 1\n", "5000000001\n"))

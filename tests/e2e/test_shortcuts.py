@@ -232,10 +232,11 @@ def test_a_harness_near_its_memory_limit_is_charged_as_a_fresh_start(daemon):
 
 
 @heavy
-def test_nothing_of_a_run_reaches_the_next_fork(judges):
+@pytest.mark.parametrize("imports", ["os", "os, random"])
+def test_nothing_of_a_run_reaches_the_next_fork(judges, imports):
     judge = judges("waiting_interpreter")
     secret = "secret-" + os.urandom(8).hex()
-    slot = "import os\nprint(open('/proc/self/uid_map').read().split())\n"
+    slot = f"import {imports}\nprint(open('/proc/self/uid_map').read().split())\n"
     first = judge.output(slot + f"""
 import builtins, time
 builtins.left = os.environ['LEFT'] = '{secret}' + input()
@@ -243,7 +244,8 @@ for folder in '/tmp', '/dev/shm', '.': open(folder + '/left', 'w').write(left)
 if os.fork() == 0: time.sleep(600)
 """, stdin=secret)
     second = judge.output(slot + f"""
-import builtins, re
+import builtins
+re = __import__('re')  # a statement would choose another waiting interpreter
 assert not hasattr(builtins, 'left') and 'LEFT' not in os.environ
 assert os.listdir('/tmp') + os.listdir('/dev/shm') + os.listdir('.') == ['main.py']
 assert os.getpid() == 2 and [name for name in os.listdir('/proc') if name.isdigit()] == ['2']

@@ -10,18 +10,20 @@ import _weakref
 import atexit
 import builtins
 import gc
+import io
 import sys
 from os import _exit
 
 TYPE_CHECKING = False  # typing itself would stay loaded in every fork
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 # The functions below keep these, whatever the program does to its own.
 globals()["__builtins__"] = dict(vars(builtins))
 
 # Listing more objects would add to the program's peak memory.
 MOST_NEW_BLOCKS = 50_000
+FILES: set[type] = {io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.FileIO, io.StringIO}
 
 
 def _is_known_to_exit_with_0() -> bool:
@@ -35,53 +37,107 @@ def _may_run_foreign_code(module: str) -> bool:
     return module == "_ctypes" or module.partition(".")[0] not in sys.stdlib_module_names
 
 
+def _only_tidies_up(callback: "Any") -> bool:
+    """Whether it is how an abstract class's cache, or a weak set or dictionary, forgets an object."""
+    if type(callback) is type(len):
+        return (callback.__name__, callback.__module__) == ("_destroy", None)
+    return (type(callback) is type(_only_tidies_up) and callback.__name__ in ("remove", "_remove")
+            and callback.__module__ in ("weakref", "_weakrefset"))
+
+
 def _may_act_when_freed(objects: "list[Any]") -> bool:
     # A class counts by itself, as the collector may not list its instances.
     new_classes: list[type] = [each for each in objects if issubclass(type(each), type)]
     if any(issubclass(each, type) for each in new_classes):
         return True  # to look at the classes of a new metaclass would run its code
     classes = {*map(type, objects), *new_classes}
+    if not FILES.isdisjoint(classes):
+        if not all(type(each) is io.StringIO or each.closed for each in objects if type(each) in FILES):
+            return True
+        classes -= FILES
     if any("__del__" in vars(base) for each in classes for base in getattr(each, "__mro__")):
         return True
     if _weakref.ProxyType in classes or _weakref.CallableProxyType in classes:
         return True
-    return any(issubclass(type(each), _weakref.ref) and getattr(each, "__callback__") is not None
-               for each in objects)
+    callbacks = (getattr(each, "__callback__") for each in objects if issubclass(type(each), _weakref.ref))
+    return any(each is not None and not _only_tidies_up(each) for each in callbacks)
 
 
-def install() -> None:
-    if atexit._ncallbacks() > 0:
-        return  # those would run after this one
-    modules = set(sys.modules)
+def _are_inert(new_objects: "list[Any]", first: object) -> bool:
+    return any(each is first for each in new_objects) and not _may_act_when_freed(new_objects)
+
+
+def _watch_for_quiet(most_blocks: int) -> "Callable[[], bool]":
     streams = id(sys.stdout), id(sys.stderr)
-    blocks = sys.getallocatedblocks()
+    return lambda: (_thread._count() == 0 and not gc.callbacks and (id(sys.stdout), id(sys.stderr)) == streams
+                    and sys.getallocatedblocks() <= most_blocks)
+
+
+def _exit_if_known_to_be_with_0() -> None:
+    if _is_known_to_exit_with_0():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        _exit(0)
+
+
+def _without_preloads() -> "Callable[[], None]":
+    modules = set(sys.modules)
+    is_quiet = _watch_for_quiet(sys.getallocatedblocks() + MOST_NEW_BLOCKS)
     gc.collect()
     # Everything inherited is now in the oldest generation, and nothing new gets there before this does.
     first_new_object: list[object] = []
 
-    def only_flushing_is_left() -> bool:
-        if _thread._count() > 0 or gc.callbacks or (id(sys.stdout), id(sys.stderr)) != streams:
-            return False
-        if sys.getallocatedblocks() > blocks + MOST_NEW_BLOCKS:
-            return False
-        if any(map(_may_run_foreign_code, sys.modules.keys() - modules)):
-            return False
-        new_objects = gc.get_objects(0) + gc.get_objects(1)
-        return any(each is first_new_object for each in new_objects) and not _may_act_when_freed(new_objects)
+    def shorten_the_end() -> None:
+        if not is_quiet() or any(map(_may_run_foreign_code, sys.modules.keys() - modules)):
+            return
+        if _are_inert(gc.get_objects(0) + gc.get_objects(1), first_new_object):
+            _exit_if_known_to_be_with_0()
+            gc.freeze()  # the last collections are half of the work
+    return shorten_the_end
+
+
+def _with_preloads(usual_modules: set[str]) -> "Callable[[], None]":
+    """The inherited objects are many, and a fork that so much as counts them has to copy their pages."""
+    inherited = {name: each for name, each in sys.modules.items() if each is not sys.modules["__main__"]}
+    has_foreign_code = any(map(_may_run_foreign_code, inherited.keys() - usual_modules))
+    modules = set(sys.modules)
+    is_quiet = _watch_for_quiet(2 * sys.getallocatedblocks() + MOST_NEW_BLOCKS)
+    keeper: list[object] = []  # being frozen, a cycle is never freed
+    keeper.append(keeper)
+    gc.collect()
+    gc.freeze()
+    first_new_object: list[object] = []
 
     def shorten_the_end() -> None:
         try:
-            if not only_flushing_is_left():
-                return
-            if _is_known_to_exit_with_0():
-                sys.stdout.flush()
-                sys.stderr.flush()
-                _exit(0)
-            gc.freeze()  # the last collections are half of the work
+            if not is_quiet() or not _are_inert(gc.get_objects(), first_new_object):
+                return gc.unfreeze()
+            if not has_foreign_code and not any(map(_may_run_foreign_code, sys.modules.keys() - modules)):
+                _exit_if_known_to_be_with_0()
+        except Exception:
+            return gc.unfreeze()
+        # Python then takes apart only the program's own modules, and C libraries still flush their streams.
+        keeper.append(inherited)
+        for name in inherited:
+            sys.modules.pop(name, None)
+    return shorten_the_end
+
+
+def install(preload: "Callable[[], None] | None") -> None:
+    if atexit._ncallbacks() > 0:
+        return  # those would run after this one
+
+    def last_handler() -> None:
+        try:
+            shorten_the_end()
         except Exception:
             pass  # the program has changed something, or closed a stream
 
-    atexit.register(shorten_the_end)
+    atexit.register(last_handler)
     # These run just before it, so that the program's tracers do not hear of it.
     atexit.register(sys.settrace, None)
     atexit.register(sys.setprofile, None)
+    usual_modules = set(sys.modules)
+    if preload:
+        preload()
+    shorten_the_end = _with_preloads(usual_modules) if preload else _without_preloads()
