@@ -129,6 +129,8 @@ Job job_of(Submission submission) {
     source.files = unzip(*submission.additional_files, submission.language.source_file);
   for (std::string& option : split_command_line(submission.compiler_options.value_or(""))) {
     if (!source.options) source.options.emplace();
+    // Judge0 links dynamically, which a sanitizer needs. The runtime's -static is only for speed.
+    if (option.starts_with("-fsanitize=")) std::erase(*source.options, "-static");
     source.options->push_back(std::move(option));
   }
   PlainRun run{

@@ -142,6 +142,12 @@ def test_a_compiler_gets_the_options_and_only_the_sources_that_they_name(judge0)
     assert "error" in refused["compile_output"] and refused["finished_at"]
 
 
+def test_a_sanitizer_can_be_asked_for(judge0):
+    told = judge0.run("int main() { int* one = new int; delete one; return *one; }", CPP,
+                      compiler_options="-O0 -fsanitize=address")
+    assert told["status_id"] == 11 and "heap-use-after-free" in told["stderr"], told
+
+
 def test_a_script_imports_and_writes_its_files(judge0):
     files = zip_of({"words.py": "WORD = 'zip'", "script.py": "not the source", "out/": "", "log": "a"})
     source = "import words\nopen('out/new', 'w')\nopen('log', 'a').write(words.WORD)\nprint(*open('log'))"
