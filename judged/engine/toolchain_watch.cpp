@@ -44,7 +44,17 @@ ToolchainPointer with_working_packages(const Executor& executor, const Language&
             fmt::format("{} does not offer {}, which is installed but fails: {}", language.id, name, fault));
       return toolchain;
     }
+    refuse_broken(language.run_files.packages, faults);
     faults.insert(left_out.begin(), left_out.end());
+    try {
+      surveyed->require_reachable();
+    } catch (const std::system_error&) {
+      for (const auto& [name, fault] : faults) {
+        log::warn(fmt::format("{} fails in {}; list the others in languages.{}.job_packages: {}", name,
+                              language.id, language.id, fault));
+      }
+      return toolchain;
+    }
     surveyed = std::make_shared<Sandboxes>(language, executor.pool(), faults);
   }
 }

@@ -11,9 +11,7 @@ namespace {
 Words survey_command(const WantedPackages& wanted, const PackageFaults& known_faults) {
   Words command = wanted.command;
   command.emplace_back("survey");
-  for (const auto& [name, key] : wanted.required) {
-    if (!known_faults.contains(name)) command.push_back(name);
-  }
+  for (const auto& [name, key] : wanted.required) command.push_back(name);
   for (const std::string& name : wanted.optional) {
     if (!known_faults.contains(name)) command.push_back(name);
   }
@@ -51,11 +49,8 @@ FoundPackages find_packages(const WantedPackages& wanted, const PackageFaults& k
   // With nothing to try, a self-test will tell better what is wrong.
   if (!read_answer(answer, found) && (!wanted.required.empty() || !wanted.optional.empty()))
     throw BadValue{fmt::format("{} cannot look for its packages: {}", program, trim(tail(answer, 600)))};
+  refuse_broken(wanted, found.left_out);
   for (const auto& [name, key] : wanted.required) {
-    if (const auto fault = found.left_out.find(name); fault != found.left_out.end()) {
-      throw BadValue{fmt::format("{} names {}, which does not work: {}\nRepair it, or take it off the list.",
-                                 key, name, fault->second)};
-    }
     if (found.offered.contains(name)) continue;
     throw BadValue{
         fmt::format("{} names {}, which is not installed for {}. Install it there, readable to all, or set "
@@ -63,6 +58,14 @@ FoundPackages find_packages(const WantedPackages& wanted, const PackageFaults& k
                     key, name, program)};
   }
   return found;
+}
+
+void refuse_broken(const WantedPackages& wanted, const PackageFaults& faults) {
+  for (const auto& [name, fault] : faults) {
+    if (!wanted.required.contains(name)) continue;
+    throw BadValue{fmt::format("{} names {}, which does not work: {}\nRepair it, or take it off the list.",
+                               wanted.required.at(name), name, fault)};
+  }
 }
 
 Words describe_offered(const FoundPackages& found) {

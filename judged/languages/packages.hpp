@@ -34,6 +34,9 @@ struct FoundPackages {
 FoundPackages find_packages(const WantedPackages& wanted, const PackageFaults& known_faults,
                             const Inquiry& inquiry);
 
+// Throws BadValue if a required one is among them.
+void refuse_broken(const WantedPackages& wanted, const PackageFaults& faults);
+
 // Such as "numpy 1.24.2".
 Words describe_offered(const FoundPackages& found);
 

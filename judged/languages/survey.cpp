@@ -37,9 +37,13 @@ bool is_elf(const fs::path& path) {
          std::string_view{magic.data(), magic.size()} == ELFMAG;
 }
 
-std::string as_pattern(std::string path) {
-  for (const std::string special : {"\\", "*", "?", "["}) path = replace_all(path, special, "\\" + special);
-  return path;
+std::string as_pattern(const std::string& path) {
+  std::string pattern;
+  for (const char letter : path) {
+    if (std::string_view{"\\*?["}.find(letter) != std::string_view::npos) pattern += '\\';
+    pattern += letter;
+  }
+  return pattern;
 }
 
 class Surveyor {

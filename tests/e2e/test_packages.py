@@ -262,6 +262,14 @@ def test_the_jobs_list_can_be_replaced_and_a_mount_still_shows_a_package(venv, d
     assert jobs.importable("small sortedcontainers optional", packages=False) == ["optional"]
 
 
+def test_an_environment_that_only_root_can_reach(daemon):
+    (daemon.root / "home").mkdir(0o700)
+    program = make_venv(daemon.root / "home" / "venv")
+    jobs = Jobs(daemon.start({**config_with(program=program), "user": "nobody"}))
+    assert jobs.importable("numpy sortedcontainers") == ["sortedcontainers"]
+    assert "sympy fails in python3" in daemon.stderr
+
+
 def test_scipy_from_a_conda_environment(daemon):
     program = os.environ.get("JUDGED_TEST_SCIPY_PYTHON")
     if not program:
