@@ -9,6 +9,12 @@ from harness import SLOWDOWN, SUM_PYTHON, TIMEOUT, wait_until, without_none
 CPP, PYTHON = 54, 71
 
 
+def without_packages(config=None):
+    """Offering them would cost each daemon seconds."""
+    languages = (config or {}).get("languages", {})
+    return {"languages": {**languages, "python3": {**languages.get("python3", {}), "job_packages": []}}}
+
+
 def b64(content):
     return base64.b64encode(content if isinstance(content, bytes) else content.encode()).decode()
 

@@ -13,7 +13,7 @@ import pytest
 from crowd import ask_all, crowd
 from gateway import Gateway, oj_job
 from harness import SUM_PYTHON, Daemon
-from judge0_caller import CPP, PYTHON, Judge0, b64, submission
+from judge0_caller import CPP, PYTHON, Judge0, b64, submission, without_packages
 
 ECHO = "import sys\nsys.stdout.buffer.write(sys.stdin.buffer.read())"
 DEFAULT_FIELDS = set("token time memory stdout stderr compile_output message status".split())
@@ -23,7 +23,7 @@ DEFAULT_FIELDS = set("token time memory stdout stderr compile_output message sta
 def judge0():
     with Daemon() as daemon:
         daemon.bank.add("sum")
-        with Gateway(daemon.start()) as gateway:
+        with Gateway(daemon.start(without_packages())) as gateway:
             yield Judge0(gateway.start("--max-run-seconds", "60", "--default", "judge0.max_file_size=2048"))
 
 

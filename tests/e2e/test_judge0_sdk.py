@@ -12,7 +12,7 @@ SCRIPT = f"""
 import json, judge0
 from judge0 import File, Filesystem
 
-default = judge0.run(source_code="print(open('a/b').read())",
+default = judge0.run(source_code="import numpy; print(open('a/b').read(), numpy.ones(2).sum())",
                      additional_files=Filesystem(content=File(name="a/b", content="é")))
 cases = [(f"{{number}} 1", str(number + 1 + number % 2)) for number in range(25)]
 batch = judge0.run(source_code={SUM_PYTHON!r}, language=judge0.PYTHON, test_cases=cases)
@@ -43,6 +43,6 @@ def test_the_sdk_needs_only_its_variables(gateway):
                       JUDGE0_CE_ENDPOINT=gateway.url, JUDGE0_CE_AUTH_HEADERS=headers,
                       JUDGE0_EXTRA_CE_ENDPOINT=gateway.url + "/extra", JUDGE0_EXTRA_CE_AUTH_HEADERS=headers)
     assert json.loads(told) == {
-        "default": "é\n", "batch": [3 + number % 2 for number in range(25)], "compiled": ["42\n", 2.0, True],
-        "failed": [11, 3], "source_file": "script.py",
+        "default": "é 2.0\n", "batch": [3 + number % 2 for number in range(25)],
+        "compiled": ["42\n", 2.0, True], "failed": [11, 3], "source_file": "script.py",
         "servers": [[gateway.url, "1.13.1", 14], [gateway.url + "/extra", "1.13.1-extra", 14]]}

@@ -12,7 +12,7 @@ from gate import Gate
 from gateway import Gateway, oj_job
 from harness import SUM_PYTHON, TIMEOUT, Daemon, wait_until
 from http_mock import MockServer
-from judge0_caller import CPP, Judge0, b64, submission
+from judge0_caller import CPP, Judge0, b64, submission, without_packages
 
 ADMIN = {"X_Auth_User": "steward"}
 
@@ -23,7 +23,7 @@ def gated():
         daemon.bank.add("sum")
         daemon.gate = gate
         (daemon.root / "users").write_text("steward\n")
-        yield daemon.start(gate.python_only)
+        yield daemon.start(without_packages(gate.python_only))
 
 
 @pytest.fixture
@@ -171,14 +171,14 @@ def test_submissions_outlast_their_gateway(start, gate):
 
 @pytest.mark.parametrize("start", ["sqlite"], indirect=True)
 def test_a_failure_of_the_machine_is_tried_again_or_is_an_internal_error(start, gate, daemon):
-    judge0 = start(daemon=daemon.start(gate.config))
+    judge0 = start(daemon=daemon.start(without_packages(gate.config)))
     gate.add_tickets("a")
     caller = judge0.begin_waiting(gate.sign_in + gate.wait + SUM_PYTHON)
     wait_until(gate.is_out_of_tickets, "the program to start")
     stranded = judge0.submit("int main() {}", CPP)
     daemon.kill()
     gate.open()
-    daemon.start(gate.python_only)
+    daemon.start(without_packages(gate.python_only))
     assert json.loads(reply_on(caller)[1])["status"]["description"] == "Accepted"
     told = judge0.result(stranded)
     assert (told["status_id"], told["time"]) == (13, None) and "is not on" in told["message"]
