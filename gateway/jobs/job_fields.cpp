@@ -7,8 +7,8 @@
 
 namespace judged::gateway {
 
-Json parse_request(std::string_view text) try {
-  Json request = parse_json(text, max_request_values);
+Json parse_request(std::string_view text, std::size_t max_values) try {
+  Json request = parse_json(text, max_values);
   if (!request.is_object()) throw BadValue{"The body must be a JSON object"};
   return request;
 } catch (const BadJson& fault) {

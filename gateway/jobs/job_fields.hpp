@@ -4,11 +4,11 @@
 #include "base/json.hpp"
 #include "model/job.hpp"
 
-// The kinds of value that Botzone Neo's jobs share. Each function throws BadValue.
+// The kinds of value that the gateway's jobs share. Each function throws BadValue.
 namespace judged::gateway {
 
 // An object, to be read with strict typing.
-Json parse_request(std::string_view text);
+Json parse_request(std::string_view text, std::size_t max_values = max_request_values);
 
 std::string read_name(const Fields& fields, const std::string& key);
 std::string read_source(const Fields& fields, const std::string& key);
@@ -21,6 +21,11 @@ Bytes read_memory_limit(const Fields& fields, const std::string& key);
 // A request that is only checked needs no copy of its tests, which may have 100 MB.
 enum class TestBytes { check, copy };
 GivenTest read_test(const Fields& test, std::size_t max_bytes, TestBytes wanted);
+
+// Those of a job that names none. Nothing stands for the runtime's own.
+inline std::optional<Words> usual_options(const std::string& runtime) {
+  return runtime == "cpp" ? std::optional{split("-O2 -std=c++17 -DONLINE_JUDGE -static")} : std::nullopt;
+}
 
 // The daemon's id for a language as Botzone names it.
 inline std::string runtime_id(const std::string& language) {

@@ -17,7 +17,7 @@ constexpr std::size_t shown_output_bytes = 8000;
 
 Source read_program(const Fields& fields, const std::string& language_key, const std::string& source_key) {
   Source source{runtime_id(read_name(fields, language_key)), read_source(fields, source_key)};
-  if (source.language == "cpp") source.options = split("-O2 -std=c++17 -DONLINE_JUDGE -static");
+  source.options = usual_options(source.language);
   return source;
 }
 

@@ -13,19 +13,10 @@
 namespace judged {
 namespace {
 
-// Removes it from `rest`, with the separators after it if `in_runs`.
-std::string_view take_piece(std::string_view& rest, std::string_view separators, bool in_runs) {
-  const std::string_view piece = rest.substr(0, rest.find_first_of(separators));
-  const std::size_t next = in_runs ? rest.find_first_not_of(separators, piece.size()) : piece.size() + 1;
-  rest.remove_prefix(std::min(rest.size(), next));
-  return piece;
-}
-
-// Each of these three takes a trimmed text, and leaves none that starts with what it skips.
-std::string_view take_line(std::string_view& rest) { return trim(take_piece(rest, "\n", false)); }
-std::string_view take_token(std::string_view& rest) { return take_piece(rest, " \t\r\n", true); }
+// Each of these takes a trimmed text, and leaves none that starts with what it skips.
+std::string_view take_trimmed_line(std::string_view& rest) { return trim(take_line(rest)); }
 std::string_view take_filled_line(std::string_view& rest) {
-  const std::string_view line = take_line(rest);
+  const std::string_view line = take_trimmed_line(rest);
   rest = trim(rest);
   return line;
 }
@@ -94,7 +85,7 @@ bool same_unordered_tokens(std::string_view output, std::string_view answer) {
 }
 
 bool same_decimal_lines(std::string_view output, std::string_view answer) {
-  return all_pieces_agree(trim(output), trim(answer), take_line, [](auto given, auto wanted) {
+  return all_pieces_agree(trim(output), trim(answer), take_trimmed_line, [](auto given, auto wanted) {
     return given == wanted || all_pieces_agree(given, wanted, take_token, are_equal_decimals);
   });
 }

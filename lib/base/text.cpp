@@ -59,6 +59,19 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+std::string_view take_token(std::string_view& text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::string_view token = text.substr(0, text.find_first_of(blanks));
+  text.remove_prefix(std::min(text.find_first_not_of(blanks, token.size()), text.size()));
+  return token;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower{text};
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));

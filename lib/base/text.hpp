@@ -18,6 +18,10 @@ std::string_view tail(std::string_view text, std::size_t max_bytes);
 std::string in_quotes(std::string_view text);
 
 std::string_view trim(std::string_view text);
+// Removes the first line from `text`, and gives it without its line feed.
+std::string_view take_line(std::string_view& text);
+// The same for the first word of a trimmed text, and the blanks after it.
+std::string_view take_token(std::string_view& text);
 std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, std::string_view separators = " \t\r\n");
 // `names` has spaces between them.

@@ -1,0 +1,180 @@
+// open-r1's grader for Codeforces problems. The answer never enters the program's sandbox.
+#include <fmt/core.h>
+
+#include "base/number.hpp"
+#include "gateway/dialects/outcomes.hpp"
+#include "gateway/dialects/piston.hpp"
+#include "protocol/job_check.hpp"
+
+namespace judged::gateway::piston {
+namespace {
+
+struct CodeforcesTest {
+  std::string language;
+  Job solution;
+  std::string input;
+  bool uses_files{};  // input.txt and output.txt
+  std::optional<std::string> answer;
+  std::optional<Source> checker;
+};
+
+std::optional<std::string> take_file(std::vector<File>& files, const std::string& path) {
+  const auto found = std::ranges::find(files, path, &File::path);
+  if (found == files.end()) return std::nullopt;
+  std::string bytes = std::move(found->bytes);
+  files.erase(found);
+  return bytes;
+}
+
+std::string with_line_feeds(const std::string& text) {
+  std::string plain;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    plain += line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
+    if (!rest.empty() || text.ends_with('\n')) plain += '\n';
+  }
+  return plain;
+}
+
+std::string without_empty_lines(std::string_view text) {
+  std::string kept;
+  while (!text.empty()) {
+    if (const std::string_view line = take_line(text); !line.empty()) kept.append(line) += '\n';
+  }
+  return kept;
+}
+
+void apply_config(std::string_view config, const Maxima& most, CodeforcesTest& test) {
+  Limits& limits = std::get<PlainRun>(test.solution.work).limits;
+  while (!config.empty()) {
+    const Words setting = split(take_line(config), "= \t\r\"'");
+    if (setting.size() != 2) continue;
+    const auto positive = [&] {
+      const auto number = parse_decimal(setting[1]);
+      if (number > 0) return *number;
+      throw BadValue{"grader_config's " + setting[0] + " must be a positive number, not " +
+                     in_quotes(setting[1])};
+    };
+    if (setting[0] == "TIME_LIMIT") limits.cpu = limits.wall = time_within(positive(), most.run_time);
+    if (setting[0] == "MEMORY_LIMIT") limits.memory = memory_within(positive() * (1U << 20U), most.memory);
+    if (setting[0] == "INPUT_MODE") test.uses_files = setting[1] == "file";
+  }
+}
+
+bool has_the_same_tokens(std::string_view output, std::string_view answer) {
+  for (output = trim(output), answer = trim(answer);;) {
+    const std::string_view got = take_token(output);
+    const std::string_view want = take_token(answer);
+    if (got != want && (lower_case(got) != lower_case(want) || !is_one_of(lower_case(want), "yes no")))
+      return false;
+    if (want.empty()) return true;
+  }
+}
+
+// What the grader's script would have printed, and its exit code.
+struct Ruling {
+  int code{};
+  std::string output;
+  std::string remark;
+};
+
+Ruling ruling_on_failure(const TestResult& ran) {
+  if (ran.verdict == Verdict::TLE) return {124, "0\n", "Time limit exceeded\n"};
+  if (ran.verdict == Verdict::MLE) return {134, "0\n", "Memory limit exceeded\n"};
+  const int code = return_code_of(ran);
+  const int shells = code < 0 ? 128 - code : code;
+  return {shells, "0\n",
+          fmt::format("{}\nRuntime error with exit code {}\n", tail(errors_with_cause(ran), 2000), shells)};
+}
+
+Ruling ruling_on_output(bool is_right) {
+  return is_right ? Ruling{0, "1\n", "Output is correct\n"} : Ruling{0, "0\n", "Output isn't correct\n"};
+}
+
+Ruling ask_checker(const CodeforcesTest& test, const std::string& output, const RunJob& run_job) {
+  PlainRun run{.files = {{"input.txt", test.input},
+                         {"correct_output.txt", without_empty_lines(test.answer.value())},
+                         {"output.txt", without_empty_lines(output)}},
+               .limits = {std::chrono::seconds{10}, std::chrono::seconds{10}, mebibytes(2048)}};
+  for (const File& file : run.files) run.arguments.push_back(file.path);
+  const TestResult checked = run_or_reject(run_job, {test.checker.value(), std::move(run)}).tests.at(0);
+  if (checked.verdict == Verdict::OK) return ruling_on_output(is_one_of(trim(checked.output.head), "1 100"));
+  // These checkers reject a malformed output by crashing.
+  Ruling ruling = ruling_on_output(false);
+  ruling.code = ruling_on_failure(checked).code;
+  ruling.remark += fmt::format("The checker failed. {}\n{}", checked.message, tail(checked.error.head, 2000));
+  return ruling;
+}
+
+Ruling rule(const CodeforcesTest& test, const Result& result, const RunJob& run_job) {
+  const TestResult& ran = result.tests.at(0);
+  if (ran.verdict != Verdict::OK) return ruling_on_failure(ran);
+  const std::string none;
+  const std::string& in_file = result.fetched.empty() ? none : result.fetched[0].bytes;
+  const std::string& output = test.uses_files ? in_file : ran.output.head;
+  if (!test.answer) return {0, output, ""};
+  return test.checker ? ask_checker(test, output, run_job)
+                      : ruling_on_output(has_the_same_tokens(output, *test.answer));
+}
+
+std::string grade(const CodeforcesTest& test, const RunJob& run_job) {
+  const Result result = run_or_reject(run_job, test.solution);
+  const Json compile = describe_stage(compiler_run(result), test.solution.source.compile_limits.value());
+  Json reply{
+      {"language", test.language}, {"version", codeforces_version}, {"compile", compile}, {"run", compile}};
+  if (result.verdict == Verdict::CE) return to_text(reply);
+  Ruling ruling = rule(test, result, run_job);
+  const TestResult& ran = result.tests.at(0);
+  reply["run"] = describe_stage({.verdict = ruling.code == 0 ? Verdict::OK : Verdict::RE,
+                                 .cpu = ran.cpu,
+                                 .memory = ran.memory,
+                                 .wall = ran.wall,
+                                 .exit = {ruling.code},
+                                 .output = {std::move(ruling.output)},
+                                 .error = {std::move(ruling.remark)}},
+                                {});
+  return to_text(reply);
+}
+
+}  // namespace
+
+const std::vector<GraderLanguage>& codeforces_languages() {
+  static const std::vector<GraderLanguage> languages = [] {
+    std::vector<GraderLanguage> all{{"cf_python3", {}, "python"}};
+    for (const std::string name : {"c++11", "c++14", "c++17", "c++20"})
+      all.push_back({name, {"cf_" + name}, "c++", Words{"-O2", "-DONLINE_JUDGE", "-std=" + name, "-static"}});
+    return all;
+  }();
+  return languages;
+}
+
+LiveWork grade_for_codeforces(Job job, const GraderLanguage& language, const std::vector<Runtime>& runtimes,
+                              const Maxima& maxima) {
+  CodeforcesTest test{.language = language.name, .solution = std::move(job)};
+  Source& source = test.solution.source;
+  const Runtime& runtime = find_runtime(runtimes, "piston", language.runs_as).value().runtime;
+  source.language = runtime.id;
+  source.options = language.options;
+  source.links_files = false;
+  apply_config(take_file(source.files, "grader_config").value_or(""), maxima, test);
+  test.input = with_line_feeds(take_file(source.files, "input.txt").value_or(""));
+  if (const auto answer = take_file(source.files, "correct_output.txt"))
+    test.answer = with_line_feeds(*answer);
+  if (auto checker = take_file(source.files, "checker.py")) {
+    const auto python = find_runtime(runtimes, "piston", "python");
+    if (!python) throw http::Rejection{500, "checker.py cannot be run, as this judge has no Python."};
+    test.checker = {.language = python->runtime.id, .code = std::move(*checker), .with_packages = true};
+  }
+  auto& run = std::get<PlainRun>(test.solution.work);
+  run = {.limits = run.limits};
+  if (test.uses_files) {
+    run.files = {{"input.txt", test.input}};
+    run.fetch = {"output.txt"};
+  } else {
+    run.input = test.input;
+  }
+  protocol::check_job(test.solution, runtime);
+  return std::bind_front(grade, std::move(test));
+}
+
+}  // namespace judged::gateway::piston
