@@ -17,16 +17,10 @@ std::string_view without_trailing_space(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\n\v\f\r") + 1);
 }
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return without_trailing_space(line);
-}
-
 // The rule of the checker `lines`, which a plain run does not apply.
 bool have_same_lines(std::string_view output, std::string_view answer) {
   while (!output.empty() || !answer.empty()) {
-    if (take_line(output) != take_line(answer)) return false;
+    if (without_trailing_space(take_line(output)) != without_trailing_space(take_line(answer))) return false;
   }
   return true;
 }

@@ -7,8 +7,8 @@ namespace {
 
 // The calls for one program's tests all wait for its one compile, and other programs must get past them.
 constexpr std::size_t threads_per_daemon_worker = 32;
-// Each keeps a connection, and the daemon allows a user 1,024.
-constexpr std::size_t max_live_threads = 384;
+// Each keeps a connection, as the workers of stored jobs do, and the daemon allows a user 1,024.
+constexpr std::size_t max_live_threads = 240;
 // No call starts while replies of this size wait for their callers to read them.
 constexpr std::size_t max_unsent_bytes = 512U << 20U;
 
