@@ -16,6 +16,7 @@ PARALLEL = {f"test_{name}.py" for name in """
     import_keys import_neuro_oj import_scores install isolation judgectl launcher lost_files malformed_input
     mcp_http mcp_wire migrate official_clients pack python_recursion rejudge report report_page rules run_job
     shortcuts skips system_calls toolchains tools verify workspace
+    python_client python_client_faults python_client_reading
     judge0 judge0_sdk judge0_store packages""".split()}
 
 
