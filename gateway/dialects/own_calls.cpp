@@ -104,6 +104,8 @@ std::string carry_out(const Job& job, const RunJob& run_job) {
     if (failure->blame == Failure::Blame::author) throw http::Rejection{422, failure->message};
     throw http::Rejection{503, failure->message, {{"Retry-After", "5"}}};
   }
+  const auto unjudged = std::ranges::find(result.tests, Verdict::IE, &TestResult::verdict);
+  if (unjudged != result.tests.end()) throw http::Rejection{422, unjudged->message};  // its checker failed
   Json reply{{"verdict", result.verdict}, {"compileOutput", result.compile_output}};
   const auto* given = std::get_if<GivenTests>(&job.work);
   if (given == nullptr) {

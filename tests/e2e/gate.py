@@ -16,8 +16,9 @@ class Gate:
         self._scratch = tempfile.TemporaryDirectory(prefix="e2e-gate-", dir="/var/tmp")
         self.folder = Path(self._scratch.name)
         self.folder.chmod(0o755)
-        self.config = {"languages": {"python3": {"mounts": [str(self.folder)]}}}
-        self.python_only = {"languages": {**PYTHON_ONLY["languages"], **self.config["languages"]}}
+        python = {"mounts": [str(self.folder)], "job_packages": []}
+        self.config = {"languages": {"python3": python}}
+        self.python_only = {"languages": {**PYTHON_ONLY["languages"], "python3": python}}
         self._flag, fifo = self.folder / "open", self.folder / "tickets"
         os.mkfifo(fifo)
         fifo.chmod(0o644)

@@ -3,9 +3,11 @@
 import contextlib
 import os
 import re
+import time
 from pathlib import Path
 
 import host
+from harness import wait_until
 
 # How far each may rise at rest. Memory has SQLite's page cache and the allocator's free lists.
 ALLOWED_AT_REST = {"memory_kb": 8192, "descriptors": 0, "mounts": 0, "cgroups": 0, "processes": 0}
@@ -20,10 +22,10 @@ def own_cgroups(daemon):
     return found
 
 
-def read_gauges(daemon, cgroups, admin):
-    """Totals over the daemon, its launcher and its slots, less the descriptor of each entry of a cache."""
+def read_gauges(daemon, cgroups, admin, *other_pids):
+    """Totals over the daemon, its helpers and the others, less the descriptor of each entry of a cache."""
     totals = dict.fromkeys(ALLOWED_AT_REST, 0)
-    for pid in daemon.process.pid, *host.descendants(daemon.process.pid):
+    for pid in daemon.process.pid, *host.descendants(daemon.process.pid), *other_pids:
         with contextlib.suppress(OSError):  # it has just ended
             memory = re.findall(r"(?m)^Pss_Anon: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
             totals["memory_kb"] += sum(map(int, memory))
@@ -33,6 +35,17 @@ def read_gauges(daemon, cgroups, admin):
     totals["cgroups"] = sum(1 for folder in cgroups for _ in os.walk(folder))
     totals["descriptors"] -= sum(cache["entries"] for cache in admin.call("status")["caches"].values())
     return totals
+
+
+def shown(title, reading):
+    print(f"{title:>12}", *(f"{name}={value}" for name, value in reading.items()), flush=True)
+    return reading
+
+
+def await_rest(daemon):
+    time.sleep(10)  # idle slots last that long, and looking for them is costly
+    wait_until(lambda: len(host.descendants(daemon.process.pid)) == 1, "the slots to end")
+    time.sleep(1)  # the daemon then shrinks its caches
 
 
 def growth_at_rest(first, last):
