@@ -144,7 +144,8 @@ def test_a_failure_says_whose_it_is(service):
 
 def test_only_regular_files_in_its_own_folders_are_fetched(service):
     code = ("import os\nos.mkdir('d')\nopen('d/a', 'w').write('A')\nopen('/tmp/b', 'w').write('B')\n"
-            "os.symlink('d/a', 'link')\nos.symlink('/etc', '/tmp/etc')\nos.mkfifo('fifo')\nraise SystemExit(1)")
+            "os.symlink('d/a', 'link')\nos.symlink('/etc', '/tmp/etc')\nos.mkfifo('fifo')\n"
+            "raise SystemExit(1)")
     wanted = ["d/a", "/tmp/b", "d/a", "d", "link", "/tmp/etc/passwd", "fifo", "absent"]
     reply = service.call("run_job", source=python(code), run={"fetch": wanted})
     assert reply["fetched"] == [{"path": "/tmp/b", "content": 1}, {"path": "d/a", "content": 1}]
@@ -159,7 +160,8 @@ def test_errors_can_be_merged_in_the_order_written(service):
 
 
 def test_a_plain_run_tells_how_its_compiler_ran(service):
-    reply = service.call("run_job", source={"lang": "cpp", "code": "#warning " + "w" * 9000 + "\na=b"}, run={})
+    reply = service.call("run_job", source={"lang": "cpp", "code": "#warning " + "w" * 9000 + "\na=b"},
+                         run={})
     assert reply["compilation"]["exit_code"] == 1 and b"does not name a type" in service.attachment
     hurried = {"lang": "cpp", "code": "#include <regex>", "compile_limits": {"time_limit_cpu": 0.02}}
     reply = service.call("run_job", source=hurried, run={})

@@ -41,7 +41,8 @@ def b64(text):
 
 
 def test_run_code_passes_bytes_as_they_are(gateway):
-    reply = run_code(gateway, "import os\nos.write(1, os.read(0, 99) + b'\\xff')", stdin="\ufeffa\r\n", other=1)
+    reply = run_code(gateway, "import os\nos.write(1, os.read(0, 99) + b'\\xff')", stdin="\ufeffa\r\n",
+                     other=1)
     assert reply["run_result"].pop("execution_time") > 0
     assert reply == {
         "status": "Success", "message": "", "compile_result": None, "executor_pod_name": None, "files": {},
@@ -57,7 +58,8 @@ def test_run_code_passes_bytes_as_they_are(gateway):
     ("cpp", CRASH, {}, -11, ""),
     ("typescript", "let = = 1", {}, 1, "error TS"),
 ])
-def test_run_code_tells_each_failure_as_verl_sorts_them(gateway, language, code, limits, return_code, last_line):
+def test_run_code_tells_each_failure_as_verl_sorts_them(gateway, language, code, limits, return_code,
+                                                        last_line):
     reply = run_code(gateway, code, language, **limits)
     ran = reply["run_result"]
     assert (reply["status"], ran["return_code"]) == ("Failed", return_code)
@@ -69,12 +71,14 @@ def test_run_code_tells_each_failure_as_verl_sorts_them(gateway, language, code,
 def test_run_code_tells_of_a_compile_that_fails_or_takes_too_long(gateway):
     failed = run_code(gateway, "a=b", "cpp")
     assert failed["run_result"] is None and failed["compile_result"]["return_code"] == 1
-    slow = run_code(gateway, "#include <valarray>\nint main() {}", "cpp", compile_timeout=0.01)["compile_result"]
+    slow = run_code(gateway, "#include <valarray>\nint main() {}", "cpp",
+                    compile_timeout=0.01)["compile_result"]
     assert (slow["status"], slow["return_code"]) == ("TimeLimitExceeded", None)
 
 
 def test_a_type_error_does_not_stop_typescript(gateway):
-    assert run_code(gateway, "const n: number = 'a';\nconsole.log(n)", "typescript")["run_result"]["stdout"] == "a\n"
+    assert run_code(gateway, "const n: number = 'a';\nconsole.log(n)",
+                    "typescript")["run_result"]["stdout"] == "a\n"
 
 
 def test_run_code_includes_files_without_linking_them_and_fetches_others(gateway):
@@ -94,15 +98,20 @@ def test_run_code_names_the_field_at_fault(gateway, body, place):
     assert fault["loc"] == ["body", *place]
 
 
-def test_a_path_that_leaves_the_workspace_is_refused_and_a_missing_language_is_not_the_programs_fault(gateway):
+def test_a_path_that_leaves_the_workspace_is_refused(gateway):
     assert "relative" in run_code(gateway, "", files={"a/../../b": ""}, status=400)["detail"]
+
+
+def test_a_missing_language_is_not_the_programs_fault(gateway):
     assert run_code(gateway, "", "verilog")["status"] == "SandboxError"
 
 
 def submit(gateway, completion, answers, status=200, as_text=False, **config):
     tests = [{"input": {"stdin": "1 2\n"}, "output": {"stdout": answer}} for answer in answers]
-    config = {"language": "python", "provided_data": {"test": json.dumps(tests) if as_text else tests}, **config}
-    return post(gateway, "/submit", {"dataset": "any", "id": "x", "completion": completion, "config": config}, status)
+    config = {"language": "python", "provided_data": {"test": json.dumps(tests) if as_text else tests},
+              **config}
+    return post(gateway, "/submit", {"dataset": "any", "id": "x", "completion": completion, "config": config},
+                status)
 
 
 @pytest.mark.parametrize("completion, code", [
@@ -124,7 +133,8 @@ def test_submit_compares_loosely_and_stops_at_the_first_failure(gateway):
     assert len(reply["tests"][3]["test_info"]["output"]["stdout"]) == 999
 
 
-@pytest.mark.parametrize("config", [{"dataset_type": "MBPPDataset"}, {"provided_data": None}, {"language": None},
+@pytest.mark.parametrize("config",
+                         [{"dataset_type": "MBPPDataset"}, {"provided_data": None}, {"language": None},
                                     {"custom_extract_logic": ""}])
 def test_submit_refuses_what_it_does_not_serve(gateway, config):
     assert next(iter(config)) in submit(gateway, "", [""], 400, **config)["detail"]
@@ -137,7 +147,8 @@ def execute(gateway, source, language="python", status=200, more=(), **fields):
 
 def test_piston_links_further_sources(gateway):
     more = [{"name": "n.cc", "content": "int n = 7;"}, {"content": "ff", "encoding": "hex"}]
-    source = '#include <cstdio>\nextern int n;\nint main() { return n + fgetc(fopen("file2.code", "r")) / 255; }'
+    source = ('#include <cstdio>\nextern int n;\n'
+              'int main() { return n + fgetc(fopen("file2.code", "r")) / 255; }')
     reply = execute(gateway, source, "g++", more=more)
     assert (reply["language"], reply["compile"]["code"], reply["run"]["code"]) == ("c++", 0, 8)
 
@@ -186,7 +197,8 @@ IN_FILES = "TIME_LIMIT=9\nINPUT_MODE=file"
     ("print(3)\nexit(7)", {}, 7, "0"),
     (HOG, {"grader_config": "MEMORY_LIMIT=63.5"}, 134, "0"),
     ("while True: pass", {"grader_config": "TIME_LIMIT=0.1"}, 124, "0"),
-    ("open('output.txt', 'w').write(str(len(open('input.txt').read()) - 1))", {"grader_config": IN_FILES}, 0, "1"),
+    ("open('output.txt', 'w').write(str(len(open('input.txt').read()) - 1))", {"grader_config": IN_FILES}, 0,
+     "1"),
     ("print(3)", {"grader_config": IN_FILES}, 0, "0"),
     ("print(-3)", {"checker.py": NEGATED}, 0, "1"),
     ("print(3)", {"checker.py": NEGATED}, 0, "0"),
@@ -229,7 +241,8 @@ def test_a_batch_gives_a_line_for_each_job(gateway):
     jobs = [job(SUM_CPP, language="cpp", tests=SUMS), job("def", tests=SUMS), job("a=b", language="cpp"),
             job(tests=SUMS, comparison="fuzzy"), *[job(f"print({n})") for n in range(4, 300)]]
     *lines, last = (conforming(json.loads(line), "BatchLine")
-                    for line in gateway.request("POST", "/v1/batch", {"jobs": jobs}).text.splitlines() if line)
+                    for line in gateway.request("POST", "/v1/batch",
+                                                {"jobs": jobs}).text.splitlines() if line)
     lines.sort(key=lambda line: line["index"])
     assert last == {"done": True} and [line["index"] for line in lines] == list(range(300))
     assert [line.get("verdict") or line["statusCode"] for line in lines[:4]] == ["AC", "CE", "CE", 400]
@@ -253,17 +266,20 @@ def test_verls_reward(gateway):
     script = f"""
 from sandbox_fusion import compute_score
 def score(code, **tests):
-    reward, details = compute_score({gateway.url!r} + "/run_code", None, 128, f"```python\\n{{code}}\\n```", tests,
-                                    continuous=True, timeout=1)
+    reward, details = compute_score({gateway.url!r} + "/run_code", None, 128, f"```python\\n{{code}}\\n```",
+                                    tests, continuous=True, timeout=1)
     print(reward, details[-1]["status"])
 sums = dict(inputs=["1 2", "2 2"], outputs=["3", "4"])
 for code in {SUM_PYTHON!r}, "print(3)", "1 / 0", "while True: pass", {HOG!r}:
     score(code, **sums)
-score("class Solution:\\n  def f(self, a): return Counter(a)[1]", fn_name="f", inputs=["[1, 1]"], outputs=["2"])
-score("def f(): return 1", inputs=["", ""], outputs=[None, None], assert_case=["assert f()", "assert not f()"])
+score("class Solution:\\n  def f(self, a): return Counter(a)[1]",
+      fn_name="f", inputs=["[1, 1]"], outputs=["2"])
+score("def f(): return 1", inputs=["", ""], outputs=[None, None],
+      assert_case=["assert f()", "assert not f()"])
 """
     assert run_client(script, "verl-reward-score").splitlines() == [
-        "1.0 success", "0.5 wrong_answer", "0.0 runtime_error", "0.0 timeout", "0.0 runtime_error", "1.0 success",
+        "1.0 success", "0.5 wrong_answer", "0.0 runtime_error", "0.0 timeout", "0.0 runtime_error",
+        "1.0 success",
         "0.5 runtime_error"]
 
 
@@ -278,7 +294,8 @@ slow = asyncio.run(run_code_async(request("import time; time.sleep(1.2); exit(3)
 print(slow.status.value, slow.run_result.return_code)
 tests = [dict(input=dict(stdin="1 2"), output=dict(stdout="3"))]
 config = TestConfig(dataset_type="CommonOJDataset", language="python", provided_data=dict(test=tests))
-print(submit(SubmitRequest(dataset="any", id=1, completion="```\\n" + {SUM_PYTHON!r}, config=config)).accepted)
+completion = "```\\n" + {SUM_PYTHON!r}
+print(submit(SubmitRequest(dataset="any", id=1, completion=completion, config=config)).accepted)
 """
     printed = run_client(script, "sandbox-fusion/src", SANDBOX_FUSION_ENDPOINT=gateway.url)
     assert printed.splitlines() == ["3", "Failed 3", "True"]

@@ -50,7 +50,8 @@ def test_a_full_queue_is_told_with_the_status_that_each_client_retries(daemon, g
     response = waiting.getresponse()
     assert (response.status, response.read(1)) == (200, b" ")
     statuses = {path: gateway.request("POST", path, body).status for path, body in calls_of("").items()}
-    assert statuses == {"/run_code": 504, "/submit": 504, "/api/v2/execute": 503, "/v1/run": 503, "/v1/batch": 503}
+    assert statuses == {"/run_code": 504, "/submit": 504, "/api/v2/execute": 503, "/v1/run": 503,
+                        "/v1/batch": 503}
     gate.open()
     assert json.load(response)["run_result"]["stdout"] == "1\n"
     # A batch that is larger than the queue goes through it bit by bit.
@@ -102,7 +103,8 @@ def test_a_long_outage_is_reported_in_each_apis_own_way(daemon, gateway):
 
         def replies():
             calls = calls_of("")
-            return dict(zip(calls, callers.map(lambda path: gateway.request("POST", path, calls[path]), calls)))
+            return dict(zip(calls,
+                            callers.map(lambda path: gateway.request("POST", path, calls[path]), calls)))
         late, prompt = replies(), replies()
     assert {reply.status for reply in late.values()} == {200} and late["/api/v2/execute"].json is None
     assert {path: reply.status for path, reply in prompt.items()} == {
@@ -118,7 +120,8 @@ def test_tokens_come_in_three_ways_and_take_turns(daemon, gateway, gate):
     gateway.start("--token-file", daemon.root / "tokens")
     for token, status in ("other-0123456789abc", 200), ("wrong", 401):
         basic = "Basic " + base64.b64encode(f"x:{token}".encode()).decode()
-        for headers in {"Authorization": f"Bearer {token}"}, {"X-Auth-Token": token}, {"Authorization": basic}:
+        for headers in ({"Authorization": f"Bearer {token}"}, {"X-Auth-Token": token},
+                        {"Authorization": basic}):
             assert gateway.request("POST", "/run_code", call_of(""), headers).status == status
     gateway.headers = {"X-Auth-Token": "other-0123456789abc"}
     stamp = call_of(gate.wait + "print(time.time())")
@@ -128,11 +131,13 @@ def test_tokens_come_in_three_ways_and_take_turns(daemon, gateway, gate):
     await_calls(gateway, 101)
     time.sleep(0.1)
     gate.open()
-    its_time, *times = (float(json.load(each.getresponse())["run_result"]["stdout"]) for each in (other, *flood))
+    its_time, *times = (float(json.load(each.getresponse())["run_result"]["stdout"]) for each in (other,
+                                                                                                  *flood))
     assert sum(each < its_time for each in times) < 20
 
 
 @pytest.mark.parametrize("setting, cause", [("run_timeout=1", "sandboxfusion.run_timeout"),
-                                            ("piston.run_timeout", "positive"), ("piston.run_timeout=0", "positive")])
+                                            ("piston.run_timeout", "positive"),
+                                            ("piston.run_timeout=0", "positive")])
 def test_a_bad_default_is_refused(gateway, setting, cause):
     assert cause in gateway.failed_start("--default", setting)
