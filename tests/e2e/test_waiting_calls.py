@@ -133,9 +133,9 @@ def test_submit_compares_loosely_and_stops_at_the_first_failure(gateway):
     assert len(reply["tests"][3]["test_info"]["output"]["stdout"]) == 999
 
 
-@pytest.mark.parametrize("config",
-                         [{"dataset_type": "MBPPDataset"}, {"provided_data": None}, {"language": None},
-                                    {"custom_extract_logic": ""}])
+@pytest.mark.parametrize("config", [
+    {"dataset_type": "MBPPDataset"}, {"provided_data": None}, {"language": None},
+    {"custom_extract_logic": ""}])
 def test_submit_refuses_what_it_does_not_serve(gateway, config):
     assert next(iter(config)) in submit(gateway, "", [""], 400, **config)["detail"]
 
