@@ -58,8 +58,8 @@ http::Task<> WaitingReply::send(std::string_view part) {
   filler_due_ = http::Clock::now() + between_fillers;
 }
 
-std::unique_ptr<LiveQueue::Ticket> try_to_queue(ApiCall& call, LiveWork work) {
-  return call.live.add({call.caller, call.dialect->name, std::move(work), call.exchange.waker()});
+std::unique_ptr<LiveQueue::Ticket> try_to_queue(ApiCall& call, LiveWork work, bool has_begun) {
+  return call.live.add({call.caller, call.dialect->name, std::move(work), call.exchange.waker(), has_begun});
 }
 
 http::Rejection queue_is_full() {

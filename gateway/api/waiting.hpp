@@ -22,6 +22,8 @@ std::optional<ListedRuntime> find_runtime(const std::vector<Runtime>& runtimes, 
 template <class Read, class Value = std::invoke_result_t<Read&, std::string_view>>
 http::Task<Value> read_request(ApiCall& call, std::size_t max_bytes, Read& read) {
   constexpr std::size_t quickly_parsed_bytes = 32U << 10U;
+  // The calls in the queue still hold their bodies. Clients give up after about 30 s.
+  co_await call.exchange.await_room_for_body(max_bytes, std::chrono::seconds{25});
   const std::string body = co_await call.exchange.read_body(max_bytes);
   if (body.size() <= quickly_parsed_bytes) co_return read(body);
   co_return co_await call.exchange.off_loop(call.pools.intake, [&] { return read(body); });
@@ -45,7 +47,7 @@ class WaitingReply {
 };
 
 // A place in the live queue, whose end wakes the exchange. Null if there is none.
-std::unique_ptr<LiveQueue::Ticket> try_to_queue(ApiCall& call, LiveWork work);
+std::unique_ptr<LiveQueue::Ticket> try_to_queue(ApiCall& call, LiveWork work, bool has_begun = false);
 http::Rejection queue_is_full();
 
 // Queues the work, and answers 200 with the JSON that it gives.

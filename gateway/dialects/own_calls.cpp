@@ -75,7 +75,9 @@ Job read_job(const Fields& fields, const std::vector<Runtime>& runtimes, const M
                         .limits = limits,
                         .max_output = most.output};
   }
-  fields.ignore("tests");
+  for (const std::string& key : fields.all_keys()) {
+    if (!fields.has(key)) fields.ignore(key);  // null
+  }
   fields.refuse_unknown();
   try {
     protocol::check_job(job, runtime);
@@ -142,7 +144,8 @@ class Batch {
   void queue_more() {
     while (queued_ < jobs_.size() && places_.size() < max_places_of_a_batch) {
       auto ticket = try_to_queue(
-          call_, [job = jobs_[queued_]](const RunJob& run_job) { return carry_out(*job, run_job); });
+          call_, [job = jobs_[queued_]](const RunJob& run_job) { return carry_out(*job, run_job); },
+          has_begun());
       if (!ticket) return;
       jobs_[queued_].reset();
       places_.emplace_back(queued_++, std::move(ticket));
@@ -172,6 +175,7 @@ class Batch {
   }
 
   ApiCall& call_;
+  std::shared_ptr<void> open_queue_ = call_.live.keep_open();
   std::vector<std::shared_ptr<const Job>> jobs_;
   std::size_t queued_{};
   std::list<std::pair<std::size_t, std::unique_ptr<LiveQueue::Ticket>>> places_;

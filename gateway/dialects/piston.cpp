@@ -33,24 +33,30 @@ std::string decoded(const Json& file, std::size_t index) {
   }
 }
 
-Source read_files(const Json& files) {
+struct GivenFiles {
+  Source source;
+  std::string folder_of_program;
+};
+
+GivenFiles read_files(const Json& files) {
   if (!files.is_array()) refuse("files is required as an array");
   Source source{.with_packages = true};
-  bool has_program = false;
+  std::optional<std::string> program;
   for (std::size_t index = 0; index < files.size(); ++index) {
     std::string bytes = decoded(files[index], index);
     const Fields file{files[index]};
     const std::string name = file.text("name").value_or("");
-    if (!has_program && lower_case(file.text("encoding").value_or("utf8")) == "utf8") {
-      has_program = true;
+    if (!program && lower_case(file.text("encoding").value_or("utf8")) == "utf8") {
+      program = tidy_path(name);
       source.code = std::move(bytes);
     } else {
       source.files.push_back(
           {name.empty() ? fmt::format("file{}.code", index) : tidy_path(name), std::move(bytes)});
     }
   }
-  if (!has_program) refuse("files must include at least one utf8 encoded file");
-  return source;
+  if (!program) refuse("files must include at least one utf8 encoded file");
+  const std::size_t slash = program->rfind('/');
+  return {std::move(source), slash == std::string::npos ? "" : program->substr(0, slash)};
 }
 
 // Nothing if it is left out, or 0, or the -1 that stands for no limit on memory.
@@ -85,9 +91,12 @@ std::vector<GraderLanguage> graders_among(const std::vector<Runtime>& runtimes) 
   return graders;
 }
 
-LiveWork execution_of(Job job, const ListedRuntime& language) {
+LiveWork execution_of(Job job, const ListedRuntime& language, const std::string& folder_of_program) {
   job.source.language = language.runtime.id;
   job.source.options = language.listing.options;
+  // The program is compiled at the top, under its runtime's name for it.
+  if (job.source.options && !folder_of_program.empty())
+    job.source.options->push_back("-I./" + folder_of_program);
   if (std::string& input = std::get<PlainRun>(job.work).input; !input.ends_with('\n')) input += '\n';
   protocol::check_job(job, language.runtime);
   Json reply{{"language", language.listing.names[0]}, {"version", language.runtime.version}};
@@ -107,14 +116,18 @@ LiveWork read_execution(const ApiCall& call, const std::vector<Runtime>& runtime
   const Json request = parse_request(body);
   const Fields fields{request};
   if (!fields.value("language").is_string()) refuse("language is required as a string");
-  const std::string name = fields.required_text("language");
-  Job job{read_files(fields.value("files")), PlainRun{.input = fields.text("stdin").value_or(""),
-                                                      .arguments = fields.texts("args").value_or(Words{}),
-                                                      .limits = read_limits(call, fields, "run"),
-                                                      .max_output = call.services.maxima.output}};
+  std::string name = fields.required_text("language");
+  GivenFiles files = read_files(fields.value("files"));
+  Job job{std::move(files.source), PlainRun{.input = fields.text("stdin").value_or(""),
+                                            .arguments = fields.texts("args").value_or(Words{}),
+                                            .limits = read_limits(call, fields, "run"),
+                                            .max_output = call.services.maxima.output}};
   job.source.compile_limits = read_limits(call, fields, "compile");
+  // That package also goes by these two names, and a program must not be handed its answer.
+  const bool is_graded = std::ranges::count(job.source.files, "grader_config", &File::path) > 0;
+  if (is_graded && is_one_of(name, "python3 c++")) name.insert(0, "cf_");
   if (const auto language = find_runtime(runtimes, api_name, name))
-    return execution_of(std::move(job), *language);
+    return execution_of(std::move(job), *language, files.folder_of_program);
   for (const GraderLanguage& grader : graders_among(runtimes)) {
     if (grader.name == name || std::ranges::count(grader.aliases, name) > 0)
       return grade_for_codeforces(std::move(job), grader, runtimes, call.services.maxima);

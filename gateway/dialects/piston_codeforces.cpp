@@ -61,14 +61,28 @@ void apply_config(std::string_view config, const Maxima& most, CodeforcesTest& t
   }
 }
 
+// With the words yes and no in lower case, also where they are only a part of it.
+std::string with_plain_answers(std::string_view token) {
+  const auto is_letter = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
+  std::string plain;
+  while (!token.empty()) {
+    const auto length = static_cast<std::size_t>(std::ranges::find_if_not(token, is_letter) - token.begin());
+    const std::string_view word = token.substr(0, std::max<std::size_t>(length, 1));
+    const std::string lower = lower_case(word);
+    plain += lower == "yes" || lower == "no" ? lower : word;
+    token.remove_prefix(word.size());
+  }
+  return plain;
+}
+
 bool has_the_same_tokens(std::string_view output, std::string_view answer) {
-  for (output = trim(output), answer = trim(answer);;) {
+  for (output = trim(output), answer = trim(answer); !output.empty() || !answer.empty();) {
     const std::string_view got = take_token(output);
     const std::string_view want = take_token(answer);
-    if (got != want && (lower_case(got) != lower_case(want) || !is_one_of(lower_case(want), "yes no")))
+    if (got != want && (got.size() != want.size() || with_plain_answers(got) != with_plain_answers(want)))
       return false;
-    if (want.empty()) return true;
   }
+  return true;
 }
 
 // What the grader's script would have printed, and its exit code.
@@ -140,7 +154,8 @@ std::string grade(const CodeforcesTest& test, const RunJob& run_job) {
 
 const std::vector<GraderLanguage>& codeforces_languages() {
   static const std::vector<GraderLanguage> languages = [] {
-    std::vector<GraderLanguage> all{{"cf_python3", {}, "python"}};
+    std::vector<GraderLanguage> all{{"cf_python3", {}, "python"},
+                                    {"cf_c++", {}, "c++", split("-O2 -DONLINE_JUDGE -static")}};
     for (const std::string name : {"c++11", "c++14", "c++17", "c++20"})
       all.push_back({name, {"cf_" + name}, "c++", Words{"-O2", "-DONLINE_JUDGE", "-std=" + name, "-static"}});
     return all;

@@ -146,11 +146,13 @@ Json describe_run(const Run& run, const Result& result) {
     reply[run.shows_compiler ? "compile_result" : "run_result"] =
         describe_command(compiler_run(result), run.job.source.compile_limits.value().wall);
   }
-  if (result.verdict == Verdict::CE) return reply;
-  reply["run_result"] = describe_command(result.tests.at(0), std::get<PlainRun>(run.job.work).limits.wall);
+  const bool has_run = result.verdict != Verdict::CE;
+  if (has_run)
+    reply["run_result"] = describe_command(result.tests.at(0), std::get<PlainRun>(run.job.work).limits.wall);
+  const std::vector<File>& left = has_run ? result.fetched : run.job.source.files;
   for (const auto& [asked, path] : run.fetched_as) {
-    const auto file = std::ranges::find(result.fetched, path, &File::path);
-    if (file != result.fetched.end()) reply["files"][asked] = encode_base64(file->bytes);
+    const auto file = std::ranges::find(left, path, &File::path);
+    if (file != left.end()) reply["files"][asked] = encode_base64(file->bytes);
   }
   return reply;
 }

@@ -1,5 +1,6 @@
 #include "gateway/live/daemon_line.hpp"
 
+#include "base/time.hpp"
 #include "gateway/jobs/capacity.hpp"
 #include "protocol/run_job.hpp"
 
@@ -14,15 +15,15 @@ Result machine_failure(const std::string& message) {
 
 }  // namespace
 
-bool Outage::goes_on(const std::string& cause) {
+bool Outage::is_worth_waiting(const std::string& cause, Micros call_accepted_at) {
   const std::lock_guard lock{mutex_};
-  const Clock::time_point now = Clock::now();
+  const Micros now = time_now();
   // While nobody looked, the daemon may have come and gone.
   if (!since_ || now - std::exchange(last_seen_, now) > longest_ + std::chrono::seconds{1}) {
     since_ = last_seen_ = now;
     log::warn("calls wait: " + cause);
   }
-  return now - *since_ < longest_;
+  return now - std::max(*since_, call_accepted_at) < longest_;
 }
 
 void Outage::ends() {
@@ -30,10 +31,11 @@ void Outage::ends() {
   since_.reset();
 }
 
-Result DaemonLine::run(const Job& job, const std::string& owner, const std::stop_token& stop) {
+Result DaemonLine::run(const Job& job, const std::string& owner, Micros accepted_at,
+                       const std::stop_token& stop) {
   for (int tries = 0; !stop.stop_requested(); pause(std::chrono::milliseconds{100}, stop)) {
     if (const auto cause = connect()) {
-      if (outage_.goes_on(*cause)) continue;
+      if (outage_.is_worth_waiting(*cause, accepted_at)) continue;
       return machine_failure(
           "judged is down, or refuses the gateway's jobs. The gateway's log has the cause.");
     }

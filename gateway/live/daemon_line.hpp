@@ -9,23 +9,21 @@
 
 namespace judged::gateway {
 
-// How long the daemon has been out of reach. All lines share it, so a long queue waits only once.
+// Since when the daemon has been out of reach. All lines share it, so that calls wait side by side.
 class Outage {
  public:
   explicit Outage(Micros longest) : longest_{longest} {}
 
-  // Returns whether waiting is still worth it.
-  bool goes_on(const std::string& cause);
+  // Notes that it goes on. Returns whether a call that came at that time should still wait.
+  bool is_worth_waiting(const std::string& cause, Micros call_accepted_at);
   void ends();
   Micros longest() const { return longest_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   Micros longest_;
   std::mutex mutex_;
-  std::optional<Clock::time_point> since_;
-  Clock::time_point last_seen_;
+  std::optional<Micros> since_;
+  Micros last_seen_{};
 };
 
 // One thread's lasting connection to the daemon.
@@ -36,7 +34,7 @@ class DaemonLine {
   // Outlasts a full queue and a restart of the daemon, and tries again after a machine's failure. If that is
   // all in vain the result has the failure. Throws a protocol::Refusal if the job itself is at fault, and
   // std::runtime_error once told to stop.
-  Result run(const Job& job, const std::string& owner, const std::stop_token& stop);
+  Result run(const Job& job, const std::string& owner, Micros accepted_at, const std::stop_token& stop);
 
   // 0 until it has been reached.
   std::size_t daemon_workers() const { return daemon_workers_; }

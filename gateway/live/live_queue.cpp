@@ -12,6 +12,11 @@ constexpr std::size_t max_live_threads = 240;
 // No call starts while replies of this size wait for their callers to read them.
 constexpr std::size_t max_unsent_bytes = 512U << 20U;
 
+bool has_large_output(const Result& result) {
+  return !result.tests.empty() &&
+         result.tests[0].output.head.size() + result.tests[0].error.head.size() > 1U << 20U;
+}
+
 }  // namespace
 
 struct LiveQueue::Entry {
@@ -55,7 +60,7 @@ LiveQueue::~LiveQueue() {
 
 std::unique_ptr<LiveQueue::Ticket> LiveQueue::add(LiveCall call) {
   const std::lock_guard lock{mutex_};
-  if (draining_ || tickets_ >= services_.limits.queued_jobs) return nullptr;
+  if ((draining_ && !call.is_rest_of_a_batch) || tickets_ >= services_.limits.queued_jobs) return nullptr;
   const std::size_t most_threads = std::min(threads_per_daemon_worker * daemon_workers_, max_live_threads);
   while (thread_count_ < std::min(busy_threads_ + waiting_.size() + 1, most_threads)) {
     threads_.start([this] { serve(); });
@@ -73,10 +78,19 @@ QueueDepth LiveQueue::depth() const {
   return {waiting_.size(), busy_threads_};
 }
 
+std::shared_ptr<void> LiveQueue::keep_open() {
+  const std::lock_guard lock{mutex_};
+  ++kept_open_;
+  return {nullptr, [this](void*) {
+            const std::lock_guard closing{mutex_};
+            --kept_open_;
+          }};
+}
+
 bool LiveQueue::drain() {
   const std::lock_guard lock{mutex_};
   draining_ = true;
-  return tickets_ == 0;
+  return tickets_ + kept_open_ == 0;
 }
 
 void LiveQueue::serve() {
@@ -106,11 +120,17 @@ std::shared_ptr<LiveQueue::Entry> LiveQueue::take(DaemonLine& line) {
 
 void LiveQueue::carry_out(Entry& entry, DaemonLine& line) {
   const Micros waited = time_now() - entry.accepted_at;
+  std::shared_ptr<void> turn_to_encode;
   const RunJob run = [&](const Job& job) {
+    turn_to_encode.reset();
     const Micros started = time_now();
-    Result result = line.run(job, entry.call.caller, entry.dropped.get_token());
+    Result result = line.run(job, entry.call.caller, entry.accepted_at, entry.dropped.get_token());
     const std::string label = result.verdict == Verdict::IE ? system_error_name : name_of(result.verdict);
     services_.metrics.job_finished(entry.call.type, label, waited, time_now() - started);
+    if (has_large_output(result)) {
+      large_replies_.acquire();
+      turn_to_encode = {nullptr, [this](void*) { large_replies_.release(); }};
+    }
     return result;
   };
   try {

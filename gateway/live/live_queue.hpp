@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <semaphore>
 
 #include "base/thread_group.hpp"
 #include "gateway/jobs/job_kind.hpp"
@@ -20,6 +21,7 @@ struct LiveCall {
   std::string type;  // for metrics
   LiveWork work;
   std::function<void()> on_done;
+  bool is_rest_of_a_batch{};  // which even a queue that drains takes
 };
 
 // The queue of calls whose callers wait for them. Nothing of it is stored. Callers take turns. Thread-safe.
@@ -51,6 +53,8 @@ class LiveQueue {
   // Null if the queue is full, or drains.
   std::unique_ptr<Ticket> add(LiveCall call);
   QueueDepth depth() const;
+  // The queue has not drained for as long as this is held.
+  std::shared_ptr<void> keep_open();
   // Takes no further call. Returns whether all have been answered.
   bool drain();
   Micros longest_outage() const { return outage_.longest(); }
@@ -68,12 +72,15 @@ class LiveQueue {
   std::uint64_t added_{};
   std::map<Place, std::shared_ptr<Entry>> waiting_;
   std::size_t tickets_{};
+  std::size_t kept_open_{};
   std::size_t unsent_bytes_{};
   std::size_t thread_count_{};
   std::size_t busy_threads_{};
   std::size_t daemon_workers_{1};
   bool draining_{};
   bool stopping_{};
+  // Putting a large output into JSON takes many times its size.
+  std::counting_semaphore<> large_replies_{2};
   ThreadGroup threads_;
 };
 

@@ -46,7 +46,7 @@ struct Build {
   // It then has longer to compile, and an executable runs without the files, which may be a whole folder.
   bool by_author{};
   bool unchecked{};              // see Language::unchecked_compile
-  std::optional<Limits> limits;  // they can only lower the config's
+  std::optional<Limits> limits;  // see Source::compile_limits
 };
 
 struct Compilation {

@@ -130,10 +130,8 @@ Compilation product_of(const Build& build, const Execution& ran, MemoryFile sour
 
 Limits limits_for(const Build& build, const CompileLimits& configured) {
   const Micros cpu = (build.by_author ? 6 : 1) * configured.cpu;
-  const Limits most{cpu, 3 * cpu, configured.memory};
-  const Limits asked = build.limits.value_or(most);
-  return {std::min(asked.cpu, most.cpu), std::min(asked.wall, most.wall),
-          std::min(asked.memory, most.memory)};
+  const Limits asked = build.limits.value_or(Limits{cpu, 3 * cpu, configured.memory});
+  return {asked.cpu, asked.wall, std::min(asked.memory, configured.memory)};
 }
 
 }  // namespace

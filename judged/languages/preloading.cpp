@@ -7,6 +7,8 @@ namespace judged {
 namespace {
 
 constexpr std::size_t longest_scan = 256U << 10U;
+// Each combination of packages is a kind of waiting interpreter. With more on offer, one kind has them all.
+constexpr std::size_t most_freely_combined = 4;
 
 std::string_view first_name_in(std::string_view text) {
   text = trim(text);
@@ -41,7 +43,8 @@ Preload preload_for(std::string_view source, const Preloading& preloading, const
   const auto is_imported = [&](const std::string& name) { return imports.contains(name); };
   Words chosen;
   for (const auto& [name, version] : packages.offered) chosen.push_back(name);
-  if (std::ranges::count_if(chosen, is_imported) < 2) std::erase_if(chosen, std::not_fn(is_imported));
+  if (chosen.size() <= most_freely_combined || std::ranges::count_if(chosen, is_imported) < 2)
+    std::erase_if(chosen, std::not_fn(is_imported));
 
   std::size_t groups = preloading.standard.size();
   while (chosen.empty() && groups > 0 && std::ranges::none_of(preloading.standard[groups - 1], is_imported))

@@ -83,11 +83,14 @@ class WireExchange final : public Exchange {
       co_await send("HTTP/1.1 100 Continue\r\n\r\n");
     await_client();
     try {
-      while (!parser_.is_done()) {
+      for (std::size_t earlier_size = 0; !parser_.is_done();) {
         const ErrorCode error = co_await parse_some(stream_, buffer_, parser_);
         if (error == beast::error::body_limit) throw too_large(max_bytes);
         if (error) throw malformed_request(error);
-        hold(parser_.get().body().size());
+        const std::size_t size = parser_.get().body().size();
+        if (size / bytes_per_patience > std::exchange(earlier_size, size) / bytes_per_patience)
+          await_client();
+        if (size > held_) hold(size);
       }
     } catch (const NetworkError&) {
       if (Clock::now() < connection_.deadline) throw;
@@ -96,6 +99,16 @@ class WireExchange final : public Exchange {
     connection_.stop_waiting();
     buffer_.shrink_to_fit();
     co_return std::move(parser_.get().body());
+  }
+
+  Task<> await_room_for_body(std::size_t max_bytes, Clock::duration at_most) override {
+    const std::size_t length = parser_.content_length().value_or(0);
+    if (length > max_bytes) co_return;
+    for (const auto deadline = Clock::now() + at_most; !has_room(length, length);) {
+      if (Clock::now() >= deadline) co_return;
+      co_await sleep(std::chrono::milliseconds{50});
+    }
+    hold(length);
   }
 
   Task<> begin_stream(const Response& head) override {
@@ -180,13 +193,16 @@ class WireExchange final : public Exchange {
     co_return true;
   }
 
-  void hold(std::size_t body_bytes) {
-    if (body_bytes / bytes_per_patience > held_ / bytes_per_patience) await_client();
-    server_.held_body_bytes += body_bytes - std::exchange(held_, body_bytes);
+  bool has_room(std::size_t body_bytes, std::size_t further_bytes) const {
     const std::size_t reserve = body_bytes > small_body_bytes ? 0 : small_body_reserve;
-    if (server_.held_body_bytes > server_.options.max_held_body_bytes + reserve)
+    return server_.held_body_bytes + further_bytes <= server_.options.max_held_body_bytes + reserve;
+  }
+
+  void hold(std::size_t body_bytes) {
+    if (!has_room(body_bytes, body_bytes - held_))
       throw Rejection{
           503, "Too many large requests are arriving at once. Try again.", {{"Retry-After", "5"}}};
+    server_.held_body_bytes += body_bytes - std::exchange(held_, body_bytes);
   }
 
   // Only a GET is refused: it can be sent again, and the work of another method would be lost. The last reply

@@ -30,6 +30,8 @@ class Exchange {
 
   // Throws a Rejection if it is too large or too slow, or if too many bodies are held.
   virtual Task<std::string> read_body(std::size_t max_bytes) = 0;
+  // Waits until the body, if its length is known, can be held beside the others, and keeps that room for it.
+  virtual Task<> await_room_for_body(std::size_t max_bytes, Clock::duration at_most) = 0;
   // Sends the head now, and the body in parts. The body that the handler returns is the last part.
   virtual Task<> begin_stream(const Response& head) = 0;
   virtual Task<> stream(std::string_view part) = 0;

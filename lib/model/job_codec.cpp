@@ -106,7 +106,7 @@ class JobReader {
     Source source{fields.required_text("lang"), bytes(fields, "code"), files(fields),
                   fields.words("compiler_options")};
     if (Fields limits = fields.section("compile_limits"); fields.has("compile_limits")) {
-      source.compile_limits = read_limits(limits, limits_of(std::chrono::hours{1}, Bytes{UINT64_MAX}));
+      source.compile_limits = read_limits(limits, limits_of(std::chrono::seconds{10}, Bytes{UINT64_MAX}));
       limits.refuse_unknown();
     }
     source.links_files = fields.flag("link_files").value_or(true);

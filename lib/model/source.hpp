@@ -21,7 +21,7 @@ struct Source {
   // Beside the entry point. Where a language links an executable, those with its extensions are compiled too.
   std::vector<File> files;
   std::optional<Words> options;          // the compiler's, in place of the runtime's
-  std::optional<Limits> compile_limits;  // they can only lower the daemon's own
+  std::optional<Limits> compile_limits;  // in place of the daemon's own, but with no more memory
   bool links_files{true};                // if not, its files are only there to be included
   bool with_packages{};                  // it may import what the daemon offers to jobs, such as numpy
 };

@@ -106,6 +106,9 @@ PYTHON = {
         "import gc\ngc.disable()\n"
         "A = type('A', (str,), {'__del__': eval('lambda a: print(a, end=a)', {})})\n"
         "b = None\na = A('a')\nb = A('b')", shows="bbaa"),
+    "open input and a generator": Case("f = open(0)\nprint(next(g := (c for c in f.read())))", shows="2"),
+    "generator that holds a file": Case(
+        "g = (f.write('held') for f in [open(1, 'w')] * 2)\nnext(g)", shows="held"),
     "unfinished generator": Case(
         "def g():\n    try: yield\n    finally: print('closed')\nnext(held := g())", shows="closed"),
     "weak reference": Case(

@@ -132,6 +132,11 @@ def test_numpy_is_loaded_beforehand_and_seeded_afresh(debian):
     assert len({number for _ in range(3) for number in debian.output(code).split()}) == 9
 
 
+def test_a_package_that_is_not_imported_is_not_loaded(debian):
+    code = "import sys; loaded = set(sys.modules)\nimport numpy, sortedcontainers\n"
+    assert debian.output(code + "print('numpy' in loaded, 'sympy' in loaded)") == "True False"
+
+
 def test_sympy_is_loaded_beforehand_and_seeded_afresh(debian):
     code = ("import sys; assert 'sympy' in sys.modules\nfrom sympy import *\n"
             "from sympy.core.random import random\n"

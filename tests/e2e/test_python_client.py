@@ -132,6 +132,8 @@ SHAPES = {
                          for output in (3, 4)], ADD),
     "asserts": ({"fn_name": "add", "assert_case": ["assert add(1, 2) == 3", "assert add(1, 2) == 4"],
                  "inputs": ["", ""], "outputs": [None, None]}, ADD),
+    "guarded asserts": ({"assert_case": [f"def f():\n assert add(1, 2) == {n}\nif __name__ == '__main__': f()"
+                                         for n in (3, 4)]}, ADD),
 }
 
 

@@ -69,7 +69,8 @@ def test_run_code_tells_each_failure_as_verl_sorts_them(gateway, language, code,
 
 
 def test_run_code_tells_of_a_compile_that_fails_or_takes_too_long(gateway):
-    failed = run_code(gateway, "a=b", "cpp")
+    failed = run_code(gateway, "a=b", "cpp", files={"a": b64("a")}, fetch_files=["a"])
+    assert failed["files"] == {"a": b64("a")}
     assert failed["run_result"] is None and failed["compile_result"]["return_code"] == 1
     slow = run_code(gateway, "#include <valarray>\nint main() {}", "cpp",
                     compile_timeout=0.01)["compile_result"]
@@ -190,6 +191,8 @@ IN_FILES = "TIME_LIMIT=9\nINPUT_MODE=file"
 
 @pytest.mark.parametrize("source, files, code, score", [
     ("print(repr(open(0, 'rb').read()), 'nO')", {"correct_output.txt": "b'1 2\\n'\r\n\r\nNo"}, 0, "1"),
+    ("print('1:yes,nO')", {"correct_output.txt": "1:YES,No"}, 0, "1"),
+    ("print('noon')", {"correct_output.txt": "NOon"}, 0, "0"),
     ("print('A')", {"correct_output.txt": "a"}, 0, "0"),
     ("print(3, 3)", {}, 0, "0"),
     ("import os\nprint(os.listdir())", {"correct_output.txt": "['main.py']"}, 0, "1"),
@@ -210,6 +213,18 @@ def test_the_codeforces_grader(gateway, source, files, code, score):
     assert (reply["compile"]["code"], reply["run"]["code"], reply["run"]["stdout"]) == (0, code, score + "\n")
 
 
+def test_the_graders_plain_name_keeps_the_answer_away_too(gateway):
+    more = [{"name": name, "content": "3"} for name in ("correct_output.txt", "grader_config")]
+    reply = execute(gateway, "print(open('correct_output.txt').read())", "python3", more=more)
+    assert reply["run"]["stdout"] == "0\n"
+
+
+def test_a_piston_program_finds_the_header_beside_it(gateway):
+    files = [{"name": "src/a.cpp", "content": '#include "a.h"'},
+             {"name": "src/a.h", "content": "int main(){}"}]
+    assert execute(gateway, "", "c++", files=files)["run"]["code"] == 0
+
+
 def job(source=SUM_PYTHON, **fields):
     return {"language": "python", "source": source, **fields}
 
@@ -217,7 +232,7 @@ def job(source=SUM_PYTHON, **fields):
 def test_our_own_call_runs_or_judges(gateway):
     asked = conforming(job("import sys, m\nprint(input(), sys.argv[1], m.N)", stdin="a", args=["b"],
                            files={"m.py": "N = 1"}), "Call")
-    ran = conforming(post(gateway, "/v1/run", asked), "CallResult")
+    ran = conforming(post(gateway, "/v1/run", {**asked, "checker": None}), "CallResult")
     assert (ran["verdict"], ran["run"]["stdout"], ran["run"]["exitCode"]) == ("OK", "a b 1\n", 0)
     judged = conforming(post(gateway, "/v1/run", job("print(3)", tests=SUMS)), "CallResult")
     assert (judged["verdict"], judged["passed"], judged["total"]) == ("WA", 1, 2)

@@ -63,10 +63,12 @@ def test_a_batch_streams_and_the_programs_of_callers_that_left_are_killed(daemon
     daemon.start(gate.python_only)
     jobs = [{"language": "python", "source": source, "timeLimitMs": 200_000} for source in (gate.wait, "")]
     tested = {**jobs[0], "tests": [{"input": "", "expectedOutput": ""}]}
-    batch = begin(gateway.start(), "/v1/batch", {"jobs": [*jobs, tested]})
+    batch = begin(gateway.start(), "/v1/batch", {"jobs": jobs})
     response = batch.getresponse()
     assert json.loads(next(line for line in response if line.strip()))["index"] == 1
-    others = [begin(gateway, "/run_code", call_of(gate.wait)) for _ in range(70)]
+    others = [begin(gateway, "/v1/run", tested)]
+    await_calls(gateway, 2)
+    others += [begin(gateway, "/run_code", call_of(gate.wait)) for _ in range(70)]
     await_calls(gateway, 72)
     for leaving in response, batch, *others:
         leaving.close()
@@ -81,37 +83,51 @@ def test_calls_outlast_a_restart_of_the_daemon_and_a_stop_of_the_gateway(daemon,
     wait_until(gate.is_out_of_tickets, "the program to start")
     daemon.kill()
     later = begin(gateway, "/run_code", call_of(gate.wait + "print(1)"))
-    await_calls(gateway, 2)
+    jobs = [{"language": "python", "source": gate.wait, "timeLimitMs": 200_000}] * 300
+    batch = begin(gateway, "/v1/batch", {"jobs": jobs})
+    await_calls(gateway, 2 + 256)
     daemon.start(gate.python_only)
     gateway.process.terminate()
     wait_until(lambda: "drains" in gateway.stderr, "the gateway to drain")
     assert gateway.request("POST", "/run_code", call_of("")).status == 504
     gate.open()
     assert [json.load(each.getresponse())["run_result"]["stdout"] for each in (waiting, later)] == ["1\n"] * 2
+    assert batch.getresponse().read().count(b'"exitCode":0') == 300
     assert gateway.process.wait(TIMEOUT) == 0
     gateway.process = None
 
 
 def test_a_long_outage_is_reported_in_each_apis_own_way(daemon, gateway):
-    gateway.start("--outage-seconds", "2")
-    with ThreadPoolExecutor() as callers:
-        early = callers.submit(gateway.request, "POST", "/run_code", call_of(""))
-        assert early.result().status == 504
-        daemon.start(PYTHON_ONLY)
-        assert gateway.request("POST", "/run_code", call_of("")).json["status"] == "Success"
-        daemon.kill()
-
-        def replies():
-            calls = calls_of("")
+    def replies(server):
+        calls = calls_of("")
+        with ThreadPoolExecutor(len(calls)) as callers:
             return dict(zip(calls,
-                            callers.map(lambda path: gateway.request("POST", path, calls[path]), calls)))
-        late, prompt = replies(), replies()
+                            callers.map(lambda path: server.request("POST", path, calls[path]), calls)))
+
+    with Gateway(daemon) as hasty:
+        hasty.start("--outage-seconds", "0", "--state", daemon.root / "hasty")
+        assert hasty.request("POST", "/run_code", call_of("")).status == 504
+        daemon.start(PYTHON_ONLY)
+        for each in hasty, gateway.start("--outage-seconds", "2"):
+            assert each.request("POST", "/run_code", call_of("")).json["status"] == "Success"
+        daemon.kill()
+        late, prompt = replies(gateway), replies(hasty)
     assert {reply.status for reply in late.values()} == {200} and late["/api/v2/execute"].json is None
     assert {path: reply.status for path, reply in prompt.items()} == {
         "/run_code": 200, "/submit": 500, "/api/v2/execute": 500, "/v1/run": 503, "/v1/batch": 200}
     for told in late, prompt:
         assert told["/run_code"].json["status"] == "SandboxError" and list(told["/submit"].json) == ["detail"]
         assert told["/v1/run"].json["statusCode"] == 503 and '"statusCode":503' in told["/v1/batch"].text
+
+
+def test_large_calls_wait_for_room_instead_of_being_refused(daemon, gateway, gate):
+    daemon.start(gate.python_only)
+    body = json.dumps(call_of(gate.wait)).encode() + b" " * (105 << 20)
+    with ThreadPoolExecutor(5) as callers:
+        replies = callers.map(lambda _: gateway.request("POST", "/run_code", body), [gateway.start()] * 5)
+        await_calls(gateway, 4)
+        gate.open()
+        assert [reply.json.get("status") for reply in replies] == ["Success"] * 5
 
 
 def test_tokens_come_in_three_ways_and_take_turns(daemon, gateway, gate):

@@ -10,6 +10,7 @@ Reply = Union[str, Mapping[str, Any], Sequence[Mapping[str, Any]], None]
 _OTHER_NAMES = {"py": "python", "py3": "python", "python3": "python", "c++": "cpp", "cc": "cpp", "cxx": "cpp",
                 "js": "javascript", "node": "javascript", "nodejs": "javascript", "ts": "typescript"}
 _TAG = re.compile(r"[\w+#]*")
+_MARGIN = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +)?")  # with the marker of a list's item
 
 
 def usual_name(language: str) -> str:
@@ -49,7 +50,8 @@ def _blocks(text: str) -> Iterator[tuple[str, str]]:
         if fence:
             starts_line = len(before) == margin
             # One that is indented further is part of a docstring or the like.
-            if len(ticks) < len(fence) or (margin >= indent + 4 if starts_line else info.strip()):
+            is_code = margin >= indent + 4 if starts_line else info.strip()[:2] not in ("", "</")
+            if len(ticks) < len(fence) or is_code:
                 lines.append(line[min(margin, indent):])
                 continue
             if not starts_line:
@@ -59,6 +61,7 @@ def _blocks(text: str) -> Iterator[tuple[str, str]]:
             if not named or named != info.rstrip():
                 continue
         if ticks and "`" not in info and (len(before) == margin or named == info.strip() != ""):
-            fence, tag, indent, lines = ticks, named, margin if len(before) == margin else 0, []
+            indent = len(before) if _MARGIN.fullmatch(before) else 0
+            fence, tag, lines = ticks, named, []
     if fence:
         yield tag, "\n".join(lines).rstrip("\n") + "\n"

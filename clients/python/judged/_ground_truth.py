@@ -13,7 +13,8 @@ from ._extraction import usual_name
 
 _STREAM_TYPES = ("stdin_stdout", "stdin")
 _CALL_TYPES = ("function_call", "functional")
-_DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_MOST_TESTS = 30_000  # in one job of the gateway
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ def read_problem(ground_truth: object) -> Problem:
         problem = _calls(pairs, function) if function else Problem(
             [(_stream(given, f"Input {at}"), _stream(wanted, f"Output {at}"))
              for at, (given, wanted) in enumerate(pairs)], language)
+    if len(problem.tests) > _MOST_TESTS:
+        raise BadTests(f"The ground truth has {len(problem.tests):,} tests. Keep at most {_MOST_TESTS:,}.")
     if language not in (None, problem.language):
         raise BadTests(f"fn_name and assert_case are for Python, but the language is {language}.")
     return problem
@@ -156,14 +159,29 @@ def _calls(pairs: list[tuple[Any, Any]], function: object) -> Problem:
     return Problem(tests, "python", "call", "wrapped_json" if wrapped else "json")
 
 
+def _checks_something(statements: list[ast.stmt]) -> bool:
+    """Whether the code outside its definitions asserts, or uses one of them, or has only calls to go by."""
+    defined = {each.name for each in statements if isinstance(each, _DEFINITIONS)}
+    running = [node for each in statements if not isinstance(each, _DEFINITIONS) for node in ast.walk(each)]
+    if any(isinstance(node, (ast.Assert, ast.Raise)) for node in running):
+        return True
+    if defined:
+        return any(isinstance(node, ast.Name) and node.id in defined for node in running)
+    return any(isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) for node in running)
+
+
 def _assert_test(value: object, at: int) -> tuple[str, str]:
     checks = _text(value, f"assert_case {at}")
     try:
         statements = ast.parse(checks).body
     except (SyntaxError, ValueError) as error:
         raise BadTests(f"assert_case {at} is not Python: {error}") from error
-    if all(isinstance(each, _DEFINITIONS) for each in statements):
+    if "TestCase" in checks and "unittest" in checks and any(isinstance(s, ast.ClassDef) for s in statements):
+        raise BadTests(f"assert_case {at} is for unittest, whose failures raise nothing. Use plain asserts.")
+    if not _checks_something(statements):
         raise BadTests(f"assert_case {at} checks nothing, so any program would pass. Call what it defines.")
+    if "__name__" in checks:  # the solution has by then run as a module, without its own main part
+        checks = f"__name__ = '__main__'\n{checks}"
     # Only who has read the test can print this, so a program gains nothing by ending early.
     proof = hashlib.sha256(checks.encode()).hexdigest()[:24]
     return f"{checks}\n# Proof: {proof}\n", f"passed {proof}\n"

@@ -24,6 +24,7 @@ globals()["__builtins__"] = dict(vars(builtins))
 # Listing more objects would add to the program's peak memory.
 MOST_NEW_BLOCKS = 50_000
 FILES: set[type] = {io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.FileIO, io.StringIO}
+GENERATOR = type(each for each in "")
 
 
 def _is_known_to_exit_with_0() -> bool:
@@ -45,6 +46,18 @@ def _only_tidies_up(callback: "Any") -> bool:
             and callback.__module__ in ("weakref", "_weakrefset"))
 
 
+def _has_nothing_to_flush(file: "Any") -> bool:
+    if type(file) is io.TextIOWrapper:
+        file = file.buffer
+    if type(file) in (io.BufferedReader, io.BufferedWriter) and type(file.raw) is not io.FileIO:
+        return False  # to ask it would run the program's code
+    return type(file) in FILES and (type(file) is io.StringIO or file.closed or not file.writable())
+
+
+def _has_no_handler_to_run(generator: "Any") -> bool:
+    return bool(generator.gi_code.co_name == "<genexpr>" or generator.gi_frame is None)
+
+
 def _may_act_when_freed(objects: "list[Any]") -> bool:
     # A class counts by itself, as the collector may not list its instances.
     new_classes: list[type] = [each for each in objects if issubclass(type(each), type)]
@@ -52,9 +65,13 @@ def _may_act_when_freed(objects: "list[Any]") -> bool:
         return True  # to look at the classes of a new metaclass would run its code
     classes = {*map(type, objects), *new_classes}
     if not FILES.isdisjoint(classes):
-        if not all(type(each) is io.StringIO or each.closed for each in objects if type(each) in FILES):
+        if not all(_has_nothing_to_flush(each) for each in objects if type(each) in FILES):
             return True
         classes -= FILES
+    if GENERATOR in classes:
+        if not all(_has_no_handler_to_run(each) for each in objects if type(each) is GENERATOR):
+            return True
+        classes.remove(GENERATOR)
     if any("__del__" in vars(base) for each in classes for base in getattr(each, "__mro__")):
         return True
     if _weakref.ProxyType in classes or _weakref.CallableProxyType in classes:
