@@ -48,9 +48,10 @@ def await_rest(daemon):
     time.sleep(1)  # the daemon then shrinks its caches
 
 
-def growth_at_rest(first, last):
+def growth_at_rest(first, last, programs=1):
+    """Each of the programs has an allocator and a database of its own."""
     return [f"{name} at rest rose from {first[name]} to {last[name]}"
-            for name, allowed in ALLOWED_AT_REST.items() if last[name] > first[name] + allowed]
+            for name, allowed in ALLOWED_AT_REST.items() if last[name] > first[name] + programs * allowed]
 
 
 def growth_at_work(readings):
