@@ -7,6 +7,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "judged/languages/toolchain.hpp"
+#include "protocol/job_check.hpp"
 
 namespace judged {
 namespace {
@@ -30,6 +31,11 @@ bool names_the_header(const Compilation& compiled) {
 
 bool is_run_unchecked(const Recipe& recipe) {
   return recipe.syntax_check != Recipe::SyntaxCheck::first && !recipe.language->product;
+}
+
+std::string other_name_for(const Recipe& recipe) {
+  const std::string name = protocol::entry_name(recipe.source, recipe.language->source_name);
+  return name == recipe.language->source_name ? "" : name;
 }
 
 std::string key_of_options(const Language& language, const Toolchain& toolchain, const Words& options) {
@@ -71,7 +77,8 @@ Compilation Compiler::compile(const Recipe& recipe, const std::string& key, int 
         .bundle = bundle_of(recipe.source.files),
         .toolchain = toolchain,
         .preload =
-            preload_for(recipe.source.code, recipe.language->preloading, toolchain->sandboxes->packages())})};
+            preload_for(recipe.source.code, recipe.language->preloading, toolchain->sandboxes->packages()),
+        .other_name = other_name_for(recipe)})};
   }
   const bool by_author = recipe.role == Recipe::Role::author;
   Lru<Compilation>& cache = by_author ? authors_programs_ : programs_;
@@ -142,6 +149,7 @@ Compilation Compiler::compile_anew(const Recipe& recipe, const ToolchainPointer&
               .run_memory = recipe.run_memory,
               .by_author = recipe.role == Recipe::Role::author,
               .unchecked = recipe.syntax_check == Recipe::SyntaxCheck::never,
+              .other_name = other_name_for(recipe),
               .limits = recipe.source.compile_limits};
   for (const std::string& path : recipe.further_sources) {
     // The C++ compiler would take it for C++.

@@ -77,13 +77,14 @@ TestResult test_result_of(Execution ran) {
 std::shared_ptr<const Program> Program::copy_for(Secrecy its_secrecy) const {
   const auto kind = language->executable ? MemoryFile::Kind::executable : MemoryFile::Kind::data;
   return std::make_shared<Program>(Program{language, MemoryFile::sealed_copy(file.fd(), kind), image_end,
-                                           bundle, toolchain, its_secrecy, preload});
+                                           bundle, toolchain, its_secrecy, preload, other_name});
 }
 
 Process Executor::start(const Program& program, Launch launch) const {
   const Language& language = *program.language;
   const Language::Phase& phase = launch.host.empty() ? language.run : language.hosts.at(launch.host);
-  const bool forks = !launch.fresh && launch.arguments.empty() && phase.forks_within(launch.limits.memory);
+  const bool forks = !launch.fresh && launch.arguments.empty() && program.other_name.empty() &&
+                     phase.forks_within(launch.limits.memory);
   // A host has the standard modules that it needs.
   const bool preloads = forks && launch.may_preload && (launch.host.empty() || program.preload.has_packages);
   sandbox::RunSpec spec{.profile = program.toolchain->sandboxes->profile(
@@ -102,9 +103,11 @@ Process Executor::start(const Program& program, Launch launch) const {
                         .output = launch.output};
   for (std::string& word : spec.argv)
     word = replace_all(std::move(word), "{memory_mb}", std::to_string(launch.limits.memory.count >> 20U));
+  const std::string& name = program.other_name.empty() ? language.source_name : program.other_name;
+  std::ranges::replace(spec.argv, language.source_name, name);
   spec.argv.insert(spec.argv.end(), launch.arguments.begin(), launch.arguments.end());
   const Fd file = program.file.reopen();
-  (language.executable ? spec.executable : spec.place[language.source_name]) = file.get();
+  (language.executable ? spec.executable : spec.place[name]) = file.get();
   sandbox::PipedRun pipes{
       pool_,
       std::move(spec),

@@ -25,6 +25,7 @@ struct Program {
   ToolchainPointer toolchain;                         // which it keeps, whatever becomes of the host's
   Secrecy secrecy{};
   Preload preload;
+  std::string other_name;  // in place of its language's source_name, if one of its files has that
 
   // The same with a file of its own, which no other job's runs can map or lock.
   std::shared_ptr<const Program> copy_for(Secrecy its_secrecy) const;
@@ -46,6 +47,7 @@ struct Build {
   // It then has longer to compile, and an executable runs without the files, which may be a whole folder.
   bool by_author{};
   bool unchecked{};              // see Language::unchecked_compile
+  std::string other_name;        // see Program
   std::optional<Limits> limits;  // see Source::compile_limits
 };
 

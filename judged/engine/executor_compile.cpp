@@ -115,7 +115,8 @@ Compilation product_of(const Build& build, const Execution& ran, MemoryFile sour
     return Compilation{
         std::make_shared<Program>(
             Program{&language, std::move(file), Bytes{}, build.bundle, build.toolchain, Secrecy::open,
-                    preload_for(build.source, language.preloading, build.toolchain->sandboxes->packages())}),
+                    preload_for(build.source, language.preloading, build.toolchain->sandboxes->packages()),
+                    build.other_name}),
         diagnostics};
   };
   if (!language.product) return script(std::move(source_file));
@@ -148,18 +149,19 @@ Compilation Executor::compile(const Build& build) const {
   const Language* plain = language.without_job_packages;
   const ToolchainPointer toolchain = plain != nullptr ? plain->toolchain() : build.toolchain;
   const Language::Phase& phase = (plain != nullptr ? *plain : language).compile;
-  Execution ran = run_tool(
-      pool_,
-      {.profile = toolchain->sandboxes->profile(phase, Secrecy::open, phase.forks_within(limits.memory)),
-       .argv = with_options(only_translates ? language.unchecked_compile : language.compile.command,
-                            build.options),
-       .place = {{language.source_name, (language.driver ? other : source_file).fd()}},
-       .lend = build.lend,
-       .collect = language.product ? Words{*language.product} : Words{},
-       .bundle = build.bundle ? build.bundle->fd() : -1,
-       .limits = limits,
-       .core = build.core,
-       .input = input.get()});
+  const std::string& name = build.other_name.empty() ? language.source_name : build.other_name;
+  Words command = only_translates ? language.unchecked_compile : language.compile.command;
+  std::ranges::replace(command, language.source_name, name);
+  Execution ran = run_tool(pool_, {.profile = toolchain->sandboxes->profile(
+                                       phase, Secrecy::open, phase.forks_within(limits.memory)),
+                                   .argv = with_options(command, build.options),
+                                   .place = {{name, (language.driver ? other : source_file).fd()}},
+                                   .lend = build.lend,
+                                   .collect = language.product ? Words{*language.product} : Words{},
+                                   .bundle = build.bundle ? build.bundle->fd() : -1,
+                                   .limits = limits,
+                                   .core = build.core,
+                                   .input = input.get()});
   Compilation compiled = product_of(build, ran, std::move(source_file), configured.binary);
   compiled.ran = std::make_shared<TestResult>(test_result_of(std::move(ran)));
   return compiled;

@@ -81,6 +81,10 @@ void check_relative_path(const std::string& path) {
                   "The path " + in_quotes(path) + " must be relative, without . or .., and short."};
 }
 
+std::string entry_name(const Source& source, const std::string& usual_name) {
+  return std::ranges::count(source.files, usual_name, &File::path) > 0 ? "_" + usual_name : usual_name;
+}
+
 Words linked_files(const Source& source, const Words& linked_extensions) {
   Words linked;
   if (!source.links_files) return linked;
@@ -106,7 +110,10 @@ void check_source(const Source& source, const Runtime& runtime, Bytes memory,
 
 void check_job(const Job& job, const Runtime& runtime) {
   if (const auto* run = std::get_if<PlainRun>(&job.work)) {
-    check_source(job.source, runtime, run->limits.memory, run->files);
+    Runtime renamed = runtime;
+    std::ranges::replace(renamed.reserved_paths, runtime.source_name,
+                         entry_name(job.source, runtime.source_name));
+    check_source(job.source, renamed, run->limits.memory, run->files);
     check_command_words(run->arguments, "A run's args");
     return check_fetched_paths(run->fetch);
   }

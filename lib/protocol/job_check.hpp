@@ -15,6 +15,9 @@ void check_source(const Source& source, const Runtime& runtime, Bytes memory,
 // It must stay inside the folder that it is relative to.
 void check_relative_path(const std::string& path);
 
+// The name under which its code lies in the working folder. Only a plain run's files can displace the usual
+// one.
+std::string entry_name(const Source& source, const std::string& usual_name);
 // The paths of those of its files that are compiled with it.
 Words linked_files(const Source& source, const Words& linked_extensions);
 

@@ -56,7 +56,7 @@ def test_a_man_page_names_every_option_and_command(prefix, program):
     [page] = prefix.glob(f"share/man/man*/{program}.*")
     words = set(re.findall(r"[\w-]+", page.read_text().replace(r"\-", "-")))
     text = output_of(prefix / "bin" / program, "--help").split("Examples:")[0]
-    named = {*re.findall(r"--[a-z-]+", text), *re.findall(r"^  ([a-z]+)   ", text, re.MULTILINE)}
+    named = {*re.findall(r"--[a-z0-9-]+", text), *re.findall(r"^  ([a-z]+)   ", text, re.MULTILINE)}
     assert len(named) > 3 and named <= words
 
 

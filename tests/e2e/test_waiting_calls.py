@@ -91,6 +91,14 @@ def test_run_code_includes_files_without_linking_them_and_fetches_others(gateway
         "/tmp/a": b64("a"), "/workspace/lib/b": b64("b"), "lib//b": b64("b")}
 
 
+@pytest.mark.parametrize("language, code, name, content", [
+    ("python", "import main\nprint(main.N)", "main.py", "N = 7"),
+    ("cpp", '#include "main.cpp"\nint main() { __builtin_printf("%d\\n", n); }', "main.cpp", "int n = 7;"),
+    ("typescript", 'console.log("" + require("./main.js"))', "main.js", "module.exports = 7")])
+def test_a_file_may_have_the_name_that_the_program_would_get(gateway, language, code, name, content):
+    assert run_code(gateway, code, language, files={name: b64(content)})["run_result"]["stdout"] == "7\n"
+
+
 @pytest.mark.parametrize("body, place", [
     ({"language": "python"}, ["code"]), ({"code": "", "language": "cobol"}, ["language"]), (b"{", []),
     ({"code": "", "language": "python", "files": {"a": "no base64"}}, ["files"])])
