@@ -24,10 +24,14 @@ class MemoryFile {
 
   // Read-only, at the start, and with an offset of its own.
   Fd reopen() const;
+  // Another owner of the same sealed file.
+  MemoryFile share() const { return {kind_, reopen()}; }
   int fd() const { return fd_.get(); }
   Bytes size() const;
 
  private:
+  MemoryFile(Kind kind, Fd fd) : kind_{kind}, fd_{std::move(fd)} {}
+
   Kind kind_;
   Fd fd_;
 };

@@ -58,6 +58,7 @@ Router::Match Router::find(const http::RequestHead& request) const {
   const bool has_stray_slashes = request.path() != "/" + join(path, "/");
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   Match match{.dialect = &dialects_.back()};
+  if (request.target.empty()) return match;  // its head could not be read
   for (const Dialect& dialect : dialects_) {
     if (has_stray_slashes && !dialect.forgives_stray_slashes) continue;
     for (const Route& route : dialect.routes) {

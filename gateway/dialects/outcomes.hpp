@@ -10,7 +10,7 @@ namespace judged::gateway {
 
 // How the compiler ran. After CE it has always failed, and its errors say why.
 inline TestResult compiler_run(const Result& result) {
-  TestResult ran = result.compilation.value_or(TestResult{.verdict = Verdict::OK, .exit = {0}});
+  TestResult ran = result.compilation ? *result.compilation : TestResult{.verdict = Verdict::OK, .exit = {0}};
   if (result.verdict != Verdict::CE || ran.exit.code.value_or(0) != 0) return ran;
   ran.error.head = result.compile_output;
   if (ran.verdict == Verdict::OK) {

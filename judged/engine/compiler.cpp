@@ -61,6 +61,7 @@ std::string Compiler::key_of(const Recipe& recipe) {
   if (const auto& limits = recipe.source.compile_limits)
     add('l', fmt::format("{} {} {}", limits->cpu.count(), limits->wall.count(), limits->memory.count));
   if (recipe.syntax_check == Recipe::SyntaxCheck::never) add('u', "");
+  if (recipe.shares_its_file) add('m', "");
   if (recipe.source.with_packages) add('p', "");
   for (const std::string& option : recipe.options()) add('o', option);
   for (const std::string& path : recipe.further_sources) add('s', path);

@@ -93,7 +93,7 @@ class Engine::RunningJob : public std::enable_shared_from_this<RunningJob> {
   void note_solution() {
     result_.runtime_version = recipes_[0].language->version();
     result_.compile_output = programs_[0].diagnostics;
-    if (programs_[0].ran) result_.compilation = *programs_[0].ran;
+    result_.compilation = programs_[0].ran;
     if (!result_.failure && !programs_[0].program) result_.verdict = Verdict::CE;
   }
 
@@ -122,7 +122,7 @@ class Engine::RunningJob : public std::enable_shared_from_this<RunningJob> {
       attempt("copying a program", [&] {
         Compilation& own = programs_[index] = std::get<Compilation>(compiled);
         if (own.program && recipes_[index].role == Recipe::Role::solution && lane_.secrecy != Secrecy::open)
-          own.program = own.program->copy_for(lane_.secrecy);
+          own.program = own.program->copy_for(lane_.secrecy, recipes_[index].shares_its_file);
       });
     }
     end_task();

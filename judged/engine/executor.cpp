@@ -74,10 +74,11 @@ TestResult test_result_of(Execution ran) {
           .error = std::move(ran.outcome.error)};
 }
 
-std::shared_ptr<const Program> Program::copy_for(Secrecy its_secrecy) const {
+std::shared_ptr<const Program> Program::copy_for(Secrecy its_secrecy, bool shares_file) const {
   const auto kind = language->executable ? MemoryFile::Kind::executable : MemoryFile::Kind::data;
-  return std::make_shared<Program>(Program{language, MemoryFile::sealed_copy(file.fd(), kind), image_end,
-                                           bundle, toolchain, its_secrecy, preload, other_name});
+  MemoryFile its_file = shares_file ? file.share() : MemoryFile::sealed_copy(file.fd(), kind);
+  return std::make_shared<Program>(
+      Program{language, std::move(its_file), image_end, bundle, toolchain, its_secrecy, preload, other_name});
 }
 
 Process Executor::start(const Program& program, Launch launch) const {

@@ -27,8 +27,8 @@ struct Program {
   Preload preload;
   std::string other_name;  // in place of its language's source_name, if one of its files has that
 
-  // The same with a file of its own, which no other job's runs can map or lock.
-  std::shared_ptr<const Program> copy_for(Secrecy its_secrecy) const;
+  // The same with a file of its own, which no other job's runs can map or lock, unless it is to share that.
+  std::shared_ptr<const Program> copy_for(Secrecy its_secrecy, bool shares_file = false) const;
 };
 
 // The files of `first`, if there is one, and then these. Null if there are none.

@@ -28,7 +28,8 @@ struct Recipe {
   Bytes run_memory{};  // its limit, all of which its initialised data may fill
   std::string host;    // one of the language's, which must work
   SyntaxCheck syntax_check{};
-  std::string name;  // for messages, such as "the problem's check.cpp"
+  bool shares_its_file{};  // with like jobs; only where the caller sees all that the program can read
+  std::string name;        // for messages, such as "the problem's check.cpp"
 
   Words options() const { return language->options_for(source.options); }
 };

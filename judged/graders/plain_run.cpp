@@ -11,6 +11,7 @@ class PlainRunGrader final : public Grader {
   PlainRunGrader(const Language& language, Source source, PlainRun run)
       : recipe_{recipe_of(language, std::move(source), run.limits.memory)}, run_{std::move(run)} {
     recipe_.syntax_check = Recipe::SyntaxCheck::never;
+    recipe_.shares_its_file = true;
   }
 
   std::vector<Recipe> prepare() override { return {recipe_}; }

@@ -81,9 +81,10 @@ struct Result {
   std::optional<EvaluatorReport> evaluator;
   std::shared_ptr<nlohmann::json> match;  // its record, which its players' own JSON fills
   std::string compile_output;
-  std::optional<TestResult> compilation;  // how the solution's compiler ran; told only with a plain run
-  std::vector<File> fetched;              // those of PlainRun::fetch that are regular files
-  std::optional<Failure> failure;         // the verdict is then IE
+  std::shared_ptr<const TestResult>
+      compilation;                 // how the solution's compiler ran; told only with a plain run
+  std::vector<File> fetched;       // those of PlainRun::fetch that are regular files
+  std::optional<Failure> failure;  // the verdict is then IE
   std::string runtime_version;
   std::string problem_hash;
   Micros judged_at{};  // since 1970; set by the ledger

@@ -160,7 +160,8 @@ Result decode_result(const Json& fields, std::string_view attachment) {
     return result;
   }
   for (const Json& point : fields.at("points")) result.tests.push_back(decode_test(point, attachment));
-  if (fields.contains("compilation")) result.compilation = decode_test(fields["compilation"], attachment);
+  if (fields.contains("compilation"))
+    result.compilation = std::make_shared<TestResult>(decode_test(fields["compilation"], attachment));
   for (const Json& file : fields.value("fetched", Json::array()))
     result.fetched.push_back({file.at("path"), decode_stream(file, "content", attachment).head});
   decode_breakdown(fields, result);

@@ -121,7 +121,7 @@ def test_a_loopback_callback_is_refused(gateway, host):
 
 @pytest.mark.parametrize("method, path, headers, status", [
     ("GET", "/health/", {}, 404), ("GET", "//health", {}, 404), ("GET", "/v1/judge/", {}, 405),
-    ("GET", "/", {}, 404), ("GET", "/v1/judge/..%2f..%2fx/status", {}, 404), ("GET", "/v1/judge", {}, 405),
+    ("GET", "/x", {}, 404), ("GET", "/v1/judge/..%2f..%2fx/status", {}, 404), ("GET", "/v1/judge", {}, 405),
     ("POST", "/v1/judge", {"Origin": "http://page.test"}, 403),
     ("GET", "/metrics", {"Host": "page.test"}, 403), ("GET", "/health", {"X": "x" * 20_000}, 431),
     ("POST", "/v1/judge", {"Content-Length": str(1 << 40)}, 413),
