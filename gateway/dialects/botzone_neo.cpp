@@ -12,8 +12,6 @@ namespace {
 
 using http::Rejection;
 
-constexpr std::size_t max_body_bytes = 110U << 20U;
-
 http::Response queue_job(const ApiCall& call, std::string body) {
   StoredJob job{.id = random_token(),
                 .request = std::move(body),
@@ -44,7 +42,7 @@ http::Response queue_job(const ApiCall& call, std::string body) {
 
 http::Task<http::Response> submit(ApiCall& call) {
   std::string body =
-      co_await call.exchange.read_body(std::min(max_body_bytes, call.services.limits.queued_bytes()));
+      co_await call.exchange.read_body(std::min(max_request_bytes, call.services.limits.queued_bytes()));
   co_return co_await call.exchange.off_loop(call.pools.intake,
                                             [&] { return queue_job(call, std::move(body)); });
 }

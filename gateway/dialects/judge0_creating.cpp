@@ -9,7 +9,6 @@
 namespace judged::gateway::judge0 {
 namespace {
 
-constexpr std::size_t max_submitted_bytes = 110U << 20U;
 // News of an ending on another node is lost if Redis is.
 constexpr std::chrono::seconds between_unprompted_lookups{5};
 
@@ -119,7 +118,7 @@ class AwaitedSubmission {
 
 http::Task<std::string> read_submitted(ApiCall& call) {
   // It is stored in base64.
-  return call.exchange.read_body(std::min(max_submitted_bytes, call.services.limits.queued_bytes() / 4 * 3));
+  return call.exchange.read_body(std::min(max_request_bytes, call.services.limits.queued_bytes() / 4 * 3));
 }
 
 http::Task<http::Response> create_one(ApiCall& call) {

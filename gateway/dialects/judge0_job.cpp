@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "gateway/dialects/judge0_codec.hpp"
+#include "gateway/dialects/outcomes.hpp"
 #include "gateway/jobs/job_kind.hpp"
 #include "model/signal.hpp"
 #include "protocol/run_job.hpp"
@@ -49,8 +50,7 @@ Outcome ending_of(const TestResult& run, const Limits& limits, const Submission:
       return {is_right ? Status::accepted : Status::wrong_answer};
     }
     case Verdict::TLE:
-      return {Status::time_limit_exceeded,
-              run.cpu >= limits.cpu ? "Time limit exceeded" : "Time limit exceeded (wall clock)"};
+      return {Status::time_limit_exceeded, time_limit_message(run, limits)};
     case Verdict::MLE:
       return exited_with(exit_code_after_sigkill, "Memory limit exceeded");
     case Verdict::OLE:

@@ -76,8 +76,7 @@ const OfferedLanguage& read_language(const Json& value, const Offer& offer) {
 }
 
 Words read_command_line(const Submission::Text& text) {
-  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
-  if (text && std::ranges::count_if(*text, starts_character) > max_command_line_characters)
+  if (text && count_characters(*text) > max_command_line_characters)
     throw BadValue{"is too long (maximum is 512 characters)"};
   return split_command_line(text.value_or(""));
 }

@@ -36,6 +36,11 @@ inline std::string errors_with_cause(const TestResult& ran) {
   return errors + ran.message + "\n";
 }
 
+// Judge0 and Piston use the same words.
+inline std::string time_limit_message(const TestResult& ran, const Limits& limits) {
+  return ran.cpu < limits.cpu ? "Time limit exceeded (wall clock)" : "Time limit exceeded";
+}
+
 inline Micros time_within(double seconds, Micros most) {
   return from_seconds(std::clamp(seconds, 0.001, to_seconds(most)));
 }

@@ -8,7 +8,6 @@ namespace judged::gateway {
 namespace own_calls {
 namespace {
 
-constexpr std::size_t max_body_bytes = 110U << 20U;
 constexpr std::size_t max_values = 2'000'000;
 constexpr std::size_t max_jobs = 10'000;
 constexpr std::size_t max_tests = 30'000;
@@ -57,7 +56,7 @@ GivenTests read_tests(const Fields& fields, const std::vector<Runtime>& runtimes
     checker.refuse_unknown();
   }
   for (const Fields& test : fields.required_sections("tests", max_tests)) {
-    given.tests.push_back(read_test(test, max_body_bytes, TestBytes::copy));
+    given.tests.push_back(read_test(test, max_request_bytes, TestBytes::copy));
     test.refuse_unknown();
   }
   return given;
@@ -129,7 +128,7 @@ http::Task<http::Response> run(ApiCall& call) {
     return std::bind_front(
         carry_out, read_job(Fields{request, Fields::Typing::strict}, *runtimes, call.services.maxima));
   };
-  LiveWork work = co_await read_request(call, max_body_bytes, read);
+  LiveWork work = co_await read_request(call, max_request_bytes, read);
   co_return co_await answer_when_done(call, std::move(work));
 }
 
@@ -192,7 +191,7 @@ http::Task<http::Response> batch(ApiCall& call) {
     fields.refuse_unknown();
     return jobs;
   };
-  auto jobs = co_await read_request(call, max_body_bytes, read);
+  auto jobs = co_await read_request(call, max_request_bytes, read);
   Batch work{call, std::move(jobs)};
   work.queue_more();
   if (!work.has_begun()) throw queue_is_full();

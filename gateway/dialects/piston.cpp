@@ -202,8 +202,7 @@ Json explain(const http::Exchange& exchange, const http::Rejection& rejection) {
 
 // The `status` and `message` of a stage that failed.
 std::pair<std::string, std::string> failure_of(const TestResult& ran, const Limits& limits, int return_code) {
-  if (ran.verdict == Verdict::TLE)
-    return {"TO", ran.cpu < limits.cpu ? "Time limit exceeded (wall clock)" : "Time limit exceeded"};
+  if (ran.verdict == Verdict::TLE) return {"TO", time_limit_message(ran, limits)};
   if (ran.verdict == Verdict::OLE && ran.error.total > ran.output.total)
     return {"EL", "stderr length exceeded"};
   if (ran.verdict == Verdict::OLE) return {"OL", "stdout length exceeded"};

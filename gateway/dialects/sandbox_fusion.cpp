@@ -10,7 +10,6 @@ namespace sandbox_fusion {
 namespace {
 
 constexpr const char* api_name = "sandboxfusion";
-constexpr std::size_t max_body_bytes = 110U << 20U;
 constexpr std::size_t max_tests = 10'000;
 // Of the streams in one reply to /submit. Those of later tests are shortened.
 constexpr std::size_t max_whole_stream_bytes = 64U << 20U;
@@ -165,7 +164,7 @@ http::Task<http::Response> run_code(ApiCall& call) {
     };
   };
   try {
-    LiveWork work = co_await read_request(call, max_body_bytes, read);
+    LiveWork work = co_await read_request(call, max_request_bytes, read);
     co_return co_await answer_when_done(call, std::move(work));
   } catch (const LanguageOff& fault) {
     co_return json_response(200, to_text(reply_with("SandboxError", fault.what())));
@@ -280,7 +279,7 @@ http::Task<http::Response> submit(ApiCall& call) {
       return judge(submission, run_job);
     };
   };
-  LiveWork work = co_await read_request(call, max_body_bytes, read);
+  LiveWork work = co_await read_request(call, max_request_bytes, read);
   co_return co_await answer_when_done(call, std::move(work));
 }
 

@@ -7,6 +7,10 @@
 
 namespace judged::gateway {
 
+std::ptrdiff_t count_characters(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+}
+
 Json parse_request(std::string_view text, std::size_t max_values) try {
   Json request = parse_json(text, max_values);
   if (!request.is_object()) throw BadValue{"The body must be a JSON object"};
@@ -23,9 +27,8 @@ std::string read_name(const Fields& fields, const std::string& key) {
 
 std::string read_source(const Fields& fields, const std::string& key) {
   constexpr std::ptrdiff_t max_characters = 65536;
-  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
   const auto* found = fields.value(key).get_ptr<const std::string*>();
-  if (found == nullptr || found->empty() || std::ranges::count_if(*found, starts_character) > max_characters)
+  if (found == nullptr || found->empty() || count_characters(*found) > max_characters)
     fields.reject(key, "a string of 1 to 65536 characters");
   return *found;
 }

@@ -7,6 +7,11 @@
 // The kinds of value that the gateway's jobs share. Each function throws BadValue.
 namespace judged::gateway {
 
+inline constexpr std::size_t max_request_bytes = 110U << 20U;
+
+// Of UTF-8. Outside APIs state their limits in characters.
+std::ptrdiff_t count_characters(std::string_view text);
+
 // An object, to be read with strict typing.
 Json parse_request(std::string_view text, std::size_t max_values = max_request_values);
 
