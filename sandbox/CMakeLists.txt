@@ -20,7 +20,7 @@ add_executable(judged-launcher launcher/cgroup_tree.cpp launcher/claim.cpp launc
 target_link_libraries(judged-launcher PRIVATE judged_sandbox_headers -static)
 if(JUDGED_SANITIZE)
   # It cannot link the sanitized library.
-  target_sources(judged-launcher PRIVATE ../lib/base/file.cpp ../lib/base/text.cpp)
+  target_sources(judged-launcher PRIVATE ../lib/base/cgroup.cpp ../lib/base/file.cpp ../lib/base/text.cpp)
 else()
   target_link_libraries(judged-launcher PRIVATE judged_base)
 endif()

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <optional>
 
+#include "base/cgroup.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "sandbox/launcher/claim.hpp"
@@ -22,28 +23,6 @@ constexpr const char* how_to_start_alone =
 
 bool has(const std::vector<std::string>& words, const std::string& word) {
   return std::ranges::find(words, word) != words.end();
-}
-
-// The folder of this process's cgroup in the v1 hierarchy of `controller`, or with "" in the unified one.
-std::optional<fs::path> own_cgroup(const std::string& controller) {
-  std::optional<fs::path> own;
-  for (const std::string& line : split(read_file("/proc/self/cgroup"), "\n")) {
-    const auto first = line.find(':');
-    const auto second = line.find(':', first + 1);
-    const std::string controllers = line.substr(first + 1, second - first - 1);
-    if (controllers == controller || has(split(controllers, ","), controller)) own = line.substr(second + 1);
-  }
-  if (!own) return std::nullopt;
-  for (const std::string& line : split(read_file("/proc/self/mountinfo"), "\n")) {
-    const auto fields = split(line);
-    const auto kind = split(line.substr(line.find(" - ") + 3));
-    const bool wanted = controller.empty() ? kind[0] == "cgroup2"
-                                           : kind[0] == "cgroup" && has(split(kind.back(), ","), controller);
-    const fs::path below = own->lexically_relative(fields[3]);
-    if (wanted && !below.empty() && *below.begin() != "..")
-      return below == "." ? fs::path{fields[4]} : fields[4] / below;
-  }
-  return std::nullopt;
 }
 
 void set(const fs::path& file, const std::string& value) {
