@@ -11,10 +11,21 @@ import os
 import socket
 
 libc = ctypes.CDLL(None, use_errno=True)
+MACHINE = os.uname().machine
+# The calls for which the C library has no function, or one with other arguments.
+NUMBERS = {
+    "bpf": {"x86_64": 321, "aarch64": 280},
+    "clone": {"x86_64": 56, "aarch64": 220},
+    "io_uring_setup": {"x86_64": 425, "aarch64": 425},
+    "keyctl": {"x86_64": 250, "aarch64": 219},
+    "x32_getpid": {"x86_64": 0x40000000 + 39},
+}
 
 
-def call(number, *arguments):
-    return libc.syscall(number, *map(ctypes.c_long, arguments)) >= 0
+def call(name, *arguments):
+    """Makes the system call of this name, and tells whether it succeeded."""
+    words = map(ctypes.c_long, arguments)
+    return (libc.syscall(NUMBERS[name][MACHINE], *words) if name in NUMBERS else libc[name](*words)) >= 0
 
 
 def in_child(action):
@@ -30,9 +41,9 @@ def i386_getpid():
     return ctypes.CFUNCTYPE(ctypes.c_int)(ctypes.addressof(ctypes.c_char.from_buffer(code)))() == os.getpid()
 
 
-def passes_the_filter(number, *arguments):
+def passes_the_filter(name, *arguments):
     """For a call that the kernel may refuse for reasons of its own: the filter would have ended the run."""
-    call(number, *arguments)
+    call(name, *arguments)
     return True
 
 
@@ -64,13 +75,13 @@ def lock(function, path):
 
 
 def many_timers():
-    timer = ctypes.c_int()
-    return all(call(222, 1, 0, ctypes.addressof(timer)) for _ in range(1100))
+    timer = ctypes.c_void_p()
+    return all(call("timer_create", 1, 0, ctypes.addressof(timer)) for _ in range(1100))
 
 
 def sees_other_processes():
     numbers = ctypes.create_string_buffer(112)
-    return call(99, ctypes.addressof(numbers)) and int.from_bytes(numbers[80:82], "little") > 1
+    return call("sysinfo", ctypes.addressof(numbers)) and int.from_bytes(numbers[80:82], "little") > 1
 
 
 def send_datagram(path):
@@ -88,24 +99,22 @@ PROBES = {
     "find the ledger": ("own_root", lambda root: os.stat(root + "/state")),
     "read the host's /proc": ("own_proc", lambda _: b"Mem" in open("/proc/meminfo", "rb").read()),
     "write outside": ("read_only", lambda root: open(root + "/shown/written", "w")),
-    "signal the supervisor": ("own_uid", lambda _: call(62, 1, 0)),
-    **{f"open a socket of family {family}": ("seccomp", lambda _, f=family: call(41, f, 2, 0))
+    "signal the supervisor": ("own_uid", lambda _: call("kill", 1, 0)),
+    **{f"open a socket of family {family}": ("seccomp", lambda _, f=family: call("socket", f, 2, 0))
        for family in (2, 16)},
     "open a socket of any family": ("seccomp", lambda _: any(
-        call(41, family, kind, 0) for family in range(2, 46) for kind in (1, 2, 3, 5))),
-    "make an i386 call": ("seccomp", lambda _: i386_getpid()),
-    "make an x32 call": ("seccomp", lambda _: passes_the_filter(0x40000000 + 39)),
-    "unshare a namespace": ("seccomp", lambda _: passes_the_filter(272, 0x10000000)),
-    "clone into a namespace": ("seccomp", lambda _: in_child(lambda: call(56, 0x10000000, 0, 0, 0, 0))),
-    "join a namespace": ("seccomp", lambda _: passes_the_filter(308, -1, 0)),
-    "mount": ("seccomp", lambda _: passes_the_filter(165, 0, 0, 0, 0, 0)),
-    "ptrace": ("seccomp", lambda _: passes_the_filter(101, 3, 0, 0, 0)),
-    "io_uring": ("seccomp", lambda _: call(425, 0, 0) or ctypes.get_errno() != errno.ENOSYS),
-    "bpf": ("seccomp", lambda _: passes_the_filter(321, -1, 0, 0)),
-    "keyrings": ("seccomp", lambda _: passes_the_filter(250, 0, -2, 0)),
-    "share System V memory": ("seccomp", lambda _: call(29, 1, 4096, 0o1666)),
-    "watch a common file": ("seccomp", lambda _: call(294, 0)),
-    "ask which pages are cached": ("seccomp", lambda _: call(27, 0, 0, 0)),
+        call("socket", family, kind, 0) for family in range(2, 46) for kind in (1, 2, 3, 5))),
+    "unshare a namespace": ("seccomp", lambda _: passes_the_filter("unshare", 0x10000000)),
+    "clone into a namespace": ("seccomp", lambda _: in_child(lambda: call("clone", 0x10000000, 0, 0, 0, 0))),
+    "join a namespace": ("seccomp", lambda _: passes_the_filter("setns", -1, 0)),
+    "mount": ("seccomp", lambda _: passes_the_filter("mount", 0, 0, 0, 0, 0)),
+    "ptrace": ("seccomp", lambda _: passes_the_filter("ptrace", 3, 0, 0, 0)),
+    "io_uring": ("seccomp", lambda _: call("io_uring_setup", 0, 0) or ctypes.get_errno() != errno.ENOSYS),
+    "bpf": ("seccomp", lambda _: passes_the_filter("bpf", -1, 0, 0)),
+    "keyrings": ("seccomp", lambda _: passes_the_filter("keyctl", 0, -2, 0)),
+    "share System V memory": ("seccomp", lambda _: call("shmget", 1, 4096, 0o1666)),
+    "watch a common file": ("seccomp", lambda _: call("inotify_init1", 0)),
+    "ask which pages are cached": ("seccomp", lambda _: call("mincore", 0, 0, 0)),
     "count the host's processes": ("seccomp", lambda _: sees_other_processes()),
     "flock a file of the host's": ("seccomp", lambda root: lock(fcntl.flock, root + "/shown/file")),
     "lock a range of a file of the host's": ("seccomp", lambda root: lock(fcntl.lockf, root + "/shown/file")),
@@ -119,6 +128,9 @@ PROBES = {
     "talk through /tmp": ("own_tmpfs", lambda _: finds_an_earlier_runs_file("/tmp")),
     "talk through /dev/shm": ("own_tmpfs", lambda _: finds_an_earlier_runs_file("/dev/shm")),
 }
+if MACHINE == "x86_64":  # elsewhere a process has only one table of calls
+    PROBES["make an i386 call"] = "seccomp", lambda _: i386_getpid()
+    PROBES["make an x32 call"] = "seccomp", lambda _: passes_the_filter("x32_getpid")
 
 
 def probe(name, root):
