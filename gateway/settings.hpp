@@ -5,13 +5,14 @@
 
 #include "gateway/neuro_oj/lists.hpp"
 #include "gateway/store/job_store.hpp"
+#include "protocol/default_paths.hpp"
 #include "protocol/limits.hpp"
 
 namespace judged::gateway {
 
 // The command line, as docs/gateway.md describes it.
 struct Settings {
-  std::string socket = protocol::default_socket_path;
+  std::string socket = protocol::socket_to_connect_to();
   std::string listen = "127.0.0.1:3001";
   std::string state;
   std::string token_file;

@@ -19,6 +19,10 @@ int main(int argc, char** argv) {
   app.add_option("--socket", flags.socket, "Where to listen")->type_name("PATH");
   app.add_option("--workers", flags.workers, "Tests run at once; by default one for each core")
       ->type_name("N");
+  app.add_option("--isolation", flags.isolation,
+                 "How runs are confined; by default full for root, and else user")
+      ->type_name("LEVEL")
+      ->check(CLI::IsMember({"full", "user", "landlock"}));
   app.add_option("--cgroup", flags.cgroup, "An empty v2 cgroup to work in, where there is no systemd")
       ->type_name("DIR");
   bool check = false;

@@ -8,6 +8,7 @@
 
 #include "base/number.hpp"
 #include "base/time.hpp"
+#include "protocol/default_paths.hpp"
 #include "protocol/limits.hpp"
 
 namespace judged::mcp {
@@ -16,7 +17,8 @@ const char* const usage = R"(Usage: judge-mcp [OPTION]...
 Serves the judge's tools to an MCP client over standard input and output, or over HTTP.
 
   Option             Variable         Meaning
-  --socket PATH      JUDGED_SOCKET    judged's socket (default /run/judged/judged.sock)
+  --socket PATH      JUDGED_SOCKET    judged's socket (default: your own daemon's, or
+                                      /run/judged/judged.sock)
   --workspace DIR    AGENT_WORKSPACE  the only tree that init_problem writes to
   --model NAME       MODEL_NAME       recorded with every call (default unknown)
   --mode MODE        MODE             iterative (default) or one-shot
@@ -41,7 +43,7 @@ struct Option {
 };
 
 constexpr std::array options{
-    Option{"--socket", "JUDGED_SOCKET", &Settings::socket, protocol::default_socket_path},
+    Option{"--socket", "JUDGED_SOCKET", &Settings::socket, ""},
     Option{"--workspace", "AGENT_WORKSPACE", &Settings::workspace, ""},
     Option{"--model", "MODEL_NAME", &Settings::model, "unknown"},
     Option{"--mode", "MODE", &Settings::mode, "iterative"},
@@ -114,6 +116,7 @@ Settings read_settings(const std::vector<std::string>& arguments, const Environm
     if (value.empty()) value = variable(environment, option.variable);
     if (value.empty()) value = option.fallback;
   }
+  if (settings.socket.empty()) settings.socket = protocol::socket_to_connect_to();
   if (settings.run_id.empty()) settings.run_id = default_run_id(settings, variable(environment, "USER"), now);
   settings.wsl_distribution = variable(environment, "WSL_DISTRO_NAME");
   settings.daemon_wait = read_wait(settings.wait);

@@ -11,12 +11,15 @@ add_library(judged_sandbox STATIC filter.cpp memory_file.cpp piped_run.cpp pool.
 target_link_libraries(judged_sandbox PUBLIC judged_sandbox_headers judged_base Threads::Threads
                                      PRIVATE PkgConfig::seccomp)
 
-set(keeper_sources keeper/files.cpp keeper/init.cpp keeper/keeper.cpp keeper/procfs.cpp keeper/program.cpp
-                   keeper/run_cgroup.cpp keeper/warm_pages.cpp wire.cpp)
+set(keeper_sources keeper/answers.cpp keeper/counter.cpp keeper/files.cpp keeper/held_call.cpp keeper/init.cpp
+                   keeper/keeper.cpp keeper/landlock/confinement.cpp keeper/landlock/scratch.cpp
+                   keeper/landlock/view.cpp keeper/namespaces.cpp keeper/processes.cpp keeper/procfs.cpp
+                   keeper/program.cpp keeper/run_cgroup.cpp keeper/run_sampler.cpp keeper/warm_pages.cpp wire.cpp)
 
 # Static, because every sandbox is a fork of it and the cost of a fork grows with the mappings.
-add_executable(judged-launcher launcher/cgroup_tree.cpp launcher/claim.cpp launcher/main.cpp launcher/root.cpp
-                               launcher/slot.cpp launcher/tap.cpp ${keeper_sources})
+add_executable(judged-launcher launcher/cgroup_tree.cpp launcher/claim.cpp launcher/keeper_start.cpp
+                               launcher/landlock_site.cpp launcher/main.cpp launcher/namespace_site.cpp
+                               launcher/root.cpp launcher/tap.cpp ${keeper_sources})
 target_link_libraries(judged-launcher PRIVATE judged_sandbox_headers -static)
 if(JUDGED_SANITIZE)
   # It cannot link the sanitized library.

@@ -1,6 +1,7 @@
 #include "sandbox/filter.hpp"
 
 #include <seccomp.h>
+#include <sys/mman.h>
 
 #include <cstring>
 #include <memory>
@@ -9,6 +10,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "sandbox/answered_calls.hpp"
 #include "sandbox/memory_file.hpp"
 #include "sandbox/wire.hpp"
 
@@ -18,12 +20,25 @@ namespace {
 // What the code in keeper/ asks for once it serves, down to a program's exec.
 constexpr std::string_view keeper_calls =
     "brk capset chdir clock_gettime clock_nanosleep clone clone3 close close_range dup2 dup3 execve "
-    "execveat exit exit_group fchdir fstat getdents64 getrandom getrusage ioctl kill madvise "
+    "execveat exit exit_group fchdir fstat getdents64 getpid getrandom getrusage ioctl kill lseek madvise "
     "memfd_create "
     "mkdir mkdirat mmap mount munmap newfstatat openat openat2 poll ppoll prctl pread64 process_vm_writev "
     "read readlinkat "
     "recvmsg restart_syscall rt_sigprocmask sched_setaffinity seccomp sendfile sendmsg setresgid setresuid "
     "setsid signalfd4 socketpair symlink symlinkat sysinfo umask unlinkat wait4 write";
+
+// Besides, below `full`.
+constexpr std::string_view weaker_keeper_calls =
+    "bind clock_getres connect fchmodat fcntl fstatfs landlock_restrict_self prlimit64 "
+    "process_vm_readv readlink socket truncate utimensat";
+
+// Below `full` these could reach the daemon's files or processes, or leave the count, and init answers none.
+// So they fail whatever a runtime allows.
+constexpr std::string_view unguarded_calls =
+    "chown clone3 fchmodat2 fchown fchownat fremovexattr fsetxattr futimesat getxattr inotify_add_watch "
+    "io_uring_setup ioprio_set lchown lgetxattr listxattr llistxattr lremovexattr lsetxattr memfd_create "
+    "name_to_handle_at openat2 pidfd_open pidfd_send_signal removexattr sched_setaffinity sched_setattr "
+    "sched_setparam sched_setscheduler setpriority setxattr shmget utime utimes";
 
 // libseccomp has no way to write wire::answer_call, so this stands for it until the filter is exported.
 constexpr std::uint32_t answer_placeholder = SCMP_ACT_TRAP;
@@ -80,20 +95,48 @@ std::vector<sock_filter> compile(const std::vector<CallRule>& rules, std::uint32
   return filter;
 }
 
-}  // namespace
-
-std::vector<sock_filter> compile_filter(const std::vector<CallRule>& rules, Decision otherwise) {
-  return compile(rules, action_for(otherwise));
+// What becomes of a rule that allows a call, given what the kernel guards.
+void add_guarded(CallRule rule, const Means& means, std::vector<CallRule>& rules) {
+  static const Words unguarded = split(unguarded_calls);
+  const AnsweredCall* answered = find_answered_call(seccomp_syscall_resolve_name(rule.call.c_str()));
+  if (answered != nullptr && answered->is_needed_with(means)) {
+    if (answered->kind == AnsweredCall::Kind::shared_mapping && !rule.only_if) {
+      rules.push_back({rule.call, {}, ArgumentTest{3, ArgumentTest::Kind::has_none_of, MAP_SHARED}});
+      rule.only_if = {3, ArgumentTest::Kind::has_any_of, MAP_SHARED};
+    }
+    rule.decision = {Decision::Kind::answer};
+  } else if (means.isolation != Isolation::full && std::ranges::count(unguarded, rule.call) > 0) {
+    rule.decision = {Decision::Kind::fail, ENOSYS};
+  }
+  rules.push_back(std::move(rule));
 }
 
-std::vector<sock_filter> compile_keeper_filter(const std::vector<CallRule>& rules) {
-  const Words own = split(keeper_calls);
+}  // namespace
+
+std::vector<sock_filter> compile_filter(const std::vector<CallRule>& rules, Decision otherwise,
+                                        const Means& means) {
+  std::vector<CallRule> guarded;
+  for (const CallRule& rule : rules) {
+    rule.decision.kind == Decision::Kind::allow ? add_guarded(rule, means, guarded) : guarded.push_back(rule);
+  }
+  return compile(guarded, action_for(otherwise));
+}
+
+std::vector<sock_filter> compile_keeper_filter(const std::vector<CallRule>& rules, const Means& means) {
+  const bool is_weaker = means.isolation != Isolation::full;
+  const Words own =
+      split(std::string{keeper_calls} + " " + std::string{is_weaker ? weaker_keeper_calls : ""});
   std::set<std::string> calls{own.begin(), own.end()};
   for (const CallRule& rule : rules) {
     if (rule.decision.kind == Decision::Kind::allow) calls.insert(rule.call);
   }
   std::vector<CallRule> allowed;
-  allowed.reserve(calls.size());
+  if (is_weaker) {
+    // A process may set the limits of any other that has its uid.
+    calls.erase("prlimit64");
+    allowed = {{"prlimit64", {}, ArgumentTest{0, ArgumentTest::Kind::equals, 0}},
+               {"prlimit64", {Decision::Kind::fail, EPERM}, ArgumentTest{0, ArgumentTest::Kind::differs, 0}}};
+  }
   for (const std::string& call : calls) allowed.push_back({call});
   // With no tracer this fails the call, and unlike an error it gives way to what a program's filter decides.
   return compile(allowed, SCMP_ACT_TRACE(0));

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "sandbox/isolation.hpp"
+
 namespace judged::sandbox {
 
 struct ArgumentTest {
@@ -20,7 +22,7 @@ struct Decision {
   enum class Kind {
     allow,
     fail,
-    answer,  // init gives a result in the kernel's place; it knows how for sysinfo
+    answer,  // init decides, or gives a result in the kernel's place; see answered_calls.hpp
     end_run,
   };
   Kind kind{};
@@ -36,11 +38,12 @@ struct CallRule {
 
 // Calls that this architecture or libseccomp does not know are left out, and so decided by `otherwise`.
 // Any call of a foreign architecture ends the run.
-std::vector<sock_filter> compile_filter(const std::vector<CallRule>& rules, Decision otherwise);
+std::vector<sock_filter> compile_filter(const std::vector<CallRule>& rules, Decision otherwise,
+                                        const Means& means);
 
 // For the keeper and the inits of programs with these rules: their own calls, and since a program inherits
 // the filter, those that its rules may let through.
-std::vector<sock_filter> compile_keeper_filter(const std::vector<CallRule>& rules);
+std::vector<sock_filter> compile_keeper_filter(const std::vector<CallRule>& rules, const Means& means);
 
 std::string system_call_name(int number);
 

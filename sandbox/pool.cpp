@@ -62,8 +62,10 @@ pid_t spawn_launcher(const Pool::Options& options, int socket) {
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
 
-  std::array<std::string, 3> words{options.launcher, std::to_string(options.first_uid), options.cgroup};
-  const std::array<char*, 4> argv{words[0].data(), words[1].data(), words[2].data()};
+  std::array<std::string, 4> words{
+      options.launcher, std::string{name_of(options.isolation)}, std::to_string(options.first_uid),
+      options.isolation == Isolation::landlock ? options.scratch.native() : options.cgroup};
+  const std::array<char*, 5> argv{words[0].data(), words[1].data(), words[2].data(), words[3].data()};
   const std::array<char*, 1> no_environment{};
   pid_t pid = 0;
   const int error = ::posix_spawn(&pid, argv[0], &files, &attributes, argv.data(), no_environment.data());
@@ -121,8 +123,9 @@ Pool::Pool(Options options) : options_{std::move(options)} {
   theirs.reset();
   launcher_ = std::move(ours);
   try {
-    wire::Descriptors none;
-    receive_report(launcher_.get(), none);
+    wire::Descriptors folder;
+    means_ = receive_report(launcher_.get(), folder).means;
+    if (folder.count > 0) skeletons_.reset(folder.numbers[0]);
   } catch (...) {
     shut_down();
     throw;
@@ -224,7 +227,7 @@ Fd Pool::make_slot(const SlotKind& kind) const {
   const auto& [profile, stack] = kind;
   const auto request = std::make_unique<wire::SlotRequest>();
   request->stack = stack;
-  request->cgroup = {static_cast<unsigned>(options_.max_processes), options_.use_memory_peak};
+  request->counting = {static_cast<unsigned>(options_.max_processes), options_.use_memory_peak};
   request->network = profile->network;
   // Above the memory limit, so that filling it is reported as using too much memory.
   request->scratch = {2 * stack.count};
@@ -237,7 +240,7 @@ Fd Pool::make_slot(const SlotKind& kind) const {
   copy_filter(profile->keeper_filter, request->keeper_filter);
 
   auto [ours, theirs] = socket_pair();
-  if (!wire::send(launcher_.get(), *request, {2, {theirs.get(), profile->root->mount_namespace.get()}}))
+  if (!wire::send(launcher_.get(), *request, {2, {theirs.get(), profile->root->entrance()}}))
     throw SetupError{"the launcher has ended"};
   return std::move(ours);
 }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/fd.hpp"
+#include "sandbox/isolation.hpp"
 #include "sandbox/memory_file.hpp"
 #include "sandbox/root.hpp"
 #include "sandbox/usage.hpp"
@@ -115,8 +116,10 @@ class Run {
 class Pool {
  public:
   struct Options {
+    Isolation isolation{};
     std::filesystem::path launcher;
-    std::string cgroup;  // empty: the one this process is in
+    std::string cgroup;             // empty: the one this process is in
+    std::filesystem::path scratch;  // where runs' files lie at `landlock`
     unsigned first_uid{1'900'000'000};
     int max_processes{128};
     bool use_memory_peak{true};
@@ -124,8 +127,8 @@ class Pool {
     std::size_t spare_slots{2};
   };
 
-  // Needs root; the caller can drop it afterwards. Throws SetupError, in which "{command}" stands for the
-  // caller's command line.
+  // At `full` it needs root, which the caller can drop afterwards. Throws SetupError, in which "{command}"
+  // stands for the caller's command line.
   explicit Pool(Options options);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -134,6 +137,8 @@ class Pool {
   Run start(const RunSpec& spec);
 
   void end_idle_slots();
+
+  const Means& means() const { return means_; }
 
   // Readable once the launcher has ended.
   int launcher_fd() const { return launcher_.get(); }
@@ -159,6 +164,8 @@ class Pool {
   void return_slot(const SlotKind& kind, Fd slot);
 
   Options options_;
+  Means means_;
+  Fd skeletons_;  // their folder
   Fd launcher_;
   pid_t launcher_pid_{};
   std::mutex mutex_;

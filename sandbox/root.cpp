@@ -5,9 +5,11 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/file.hpp"
 #include "sandbox/pool.hpp"
+#include "sandbox/root_plan.hpp"
 #include "sandbox/wire.hpp"
 
 namespace judged::sandbox {
@@ -34,17 +36,41 @@ Fd create(const fs::path& path, mode_t mode) {
   return file;
 }
 
-}  // namespace
+std::shared_ptr<Root> new_skeleton(const Fd& folder) {
+  std::string path = fs::read_symlink(descriptor_path(folder.get())) / "XXXXXX";
+  if (::mkdtemp(path.data()) == nullptr || ::chmod(path.c_str(), 0755) != 0) throw_errno("make " + path);
+  return {new Root{.top = open_file(path, O_DIRECTORY)}, [path](const Root* root) {
+            std::error_code left_to_the_launcher;
+            fs::remove_all(path, left_to_the_launcher);
+            delete root;
+          }};
+}
 
-fs::path Root::outside(const fs::path& place) const { return descriptor_path(top.get()) + place.native(); }
-
-Fd Root::open(const fs::path& place) const {
+Fd open_in(const Fd& top, const fs::path& place) {
   open_how how{.flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
   Fd file;
   // The kernel asks for another try when something is mounted or renamed meanwhile.
   do {
     file.reset(static_cast<int>(::syscall(SYS_openat2, top.get(), place.c_str(), &how, sizeof how)));
   } while (!file && errno == EAGAIN);
+  return file;
+}
+
+Fd open_on_the_host(const std::vector<fs::path>& shown, const fs::path& place) {
+  std::error_code absent;
+  const fs::path real = fs::canonical(place, absent);
+  if (absent || std::ranges::none_of(shown, std::bind_front(is_within, real))) return {};
+  return Fd{::open(real.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC)};
+}
+
+}  // namespace
+
+fs::path Root::outside(const fs::path& place) const {
+  return (mount_namespace ? descriptor_path(top.get()) : "") + place.native();
+}
+
+Fd Root::open(const fs::path& place) const {
+  Fd file = mount_namespace ? open_in(top, place) : open_on_the_host(mounts, place);
   struct stat status {};
   const bool readable =
       file && ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IROTH) != 0;
@@ -52,15 +78,21 @@ Fd Root::open(const fs::path& place) const {
 }
 
 RootBuilder::RootBuilder(const Pool& pool)
-    : builder_{pool.request_root()}, root_{.top = receive_descriptor(builder_.get())} {}
+    : builder_{pool.skeletons_ ? Fd{} : pool.request_root()},
+      root_{builder_ ? std::make_shared<Root>(Root{.top = receive_descriptor(builder_.get())})
+                     : new_skeleton(pool.skeletons_)} {}
+
+fs::path RootBuilder::inside(const fs::path& place) const {
+  return descriptor_path(root_->top.get()) + place.native();
+}
 
 fs::path RootBuilder::with_parents(const fs::path& place) const {
   make_folder(place.parent_path());
-  return root_.outside(place);
+  return inside(place);
 }
 
 void RootBuilder::make_folder(const fs::path& place) const {
-  if (fs::is_directory(fs::symlink_status(root_.outside(place)))) return;
+  if (fs::is_directory(fs::symlink_status(inside(place)))) return;
   const fs::path folder = with_parents(place);
   if (::mkdir(folder.c_str(), 0755) != 0 || ::chmod(folder.c_str(), 0755) != 0)
     throw_errno("make the sandbox's " + place.string());
@@ -85,21 +117,28 @@ void RootBuilder::copy_file(const fs::path& place, const fs::path& source) const
 }
 
 void RootBuilder::mount(const fs::path& place, int source) {
-  with_parents(place);
-  wire::RootStep step;
-  place.native().copy(step.place.data(), step.place.size() - 1);
-  // If the builder has failed, finish() will read why.
-  wire::send(builder_.get(), step, {1, {source}});
-  mounts_.push_back(place);
+  const fs::path marker = with_parents(place);
+  root_->mounts.push_back(place);
+  if (builder_) {
+    wire::RootStep step;
+    place.native().copy(step.place.data(), step.place.size() - 1);
+    // If the builder has failed, finish() will read why.
+    wire::send(builder_.get(), step, {1, {source}});
+    return;
+  }
+  fs::is_directory(descriptor_path(source)) ? make_folder(place) : write(place, "");
+  fs::permissions(marker, fs::perms{wire::stands_for_the_host}, fs::perm_options::add);
 }
 
-std::shared_ptr<const Root> RootBuilder::finish() {
+std::shared_ptr<const Root> RootBuilder::finish(bool skeleton_shows_host_files) {
+  root_->shows_host_files = skeleton_shows_host_files;
+  if (builds_skeleton()) return root_;
   wire::send(builder_.get(), wire::RootStep{});
-  root_.mount_namespace = receive_descriptor(builder_.get());
-  root_.shows_host_files = std::ranges::any_of(mounts_, [&](const fs::path& place) {
-    return device_of(root_.outside(place)) != device_of(root_.outside("/"));
+  root_->mount_namespace = receive_descriptor(builder_.get());
+  root_->shows_host_files = std::ranges::any_of(root_->mounts, [&](const fs::path& place) {
+    return device_of(inside(place)) != device_of(inside("/"));
   });
-  return std::make_shared<Root>(std::move(root_));
+  return root_;
 }
 
 }  // namespace judged::sandbox

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "sandbox/isolation.hpp"
 #include "sandbox/usage.hpp"
 
 // The fixed-size messages among the daemon, the launcher and the sandboxes. Nothing here allocates or throws.
@@ -67,6 +68,10 @@ struct RootRequest {
   char unused{};
 };
 
+// At `landlock` a root is a folder that the daemon makes: a skeleton, in which an empty file or folder with
+// this bit of mode stands for the host's own of the same path.
+inline constexpr unsigned stands_for_the_host = 01000;
+
 // With a descriptor of what to mount at this place, or with none to finish.
 struct RootStep {
   std::array<char, 4096> place{};
@@ -76,17 +81,17 @@ struct RootStep {
 inline constexpr const char* preload_library = "/judged-preload.so";
 
 // What is the same for every run, and so is set while its sandbox is prepared.
-struct CgroupSettings {
+struct CountingSettings {
   unsigned max_processes{};
   bool use_memory_peak{};
 };
 
 // Daemon to launcher, with the socket on which the new slot will take Start messages, and a root's mount
-// namespace.
+// namespace or skeleton.
 struct SlotRequest {
   Bytes stack{};
   Bytes scratch{};
-  CgroupSettings cgroup;
+  CountingSettings counting;
   bool network{};  // then its first message is a Report with its tap device
   Arguments environment;
   Arguments interpreter;  // the command of a keeper that forks
@@ -127,12 +132,13 @@ struct Control {
 };
 
 // The answer to Start, with the files that were found and then any bundle. Also the launcher's word that it
-// is ready.
+// is ready, which at `landlock` comes with the folder for skeletons.
 struct Report {
   std::array<char, 768> failure{};  // empty unless the set-up failed
   int error_number{};
   Usage usage{};
   std::array<bool, max_files> collected{};
+  Means means{};  // the launcher's
 };
 
 struct Descriptors {

@@ -10,6 +10,7 @@
 #include "base/number.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "judgectl/cli/progress_bar.hpp"
+#include "protocol/default_paths.hpp"
 
 namespace judged::ctl {
 
@@ -34,7 +35,7 @@ Json Arguments::forwarded(const std::map<std::string, std::string>& keys) const 
 std::string Arguments::socket() const {
   const char* variable = std::getenv("JUDGED_SOCKET");
   const bool is_set = variable != nullptr && *variable != '\0';
-  return find("--socket").value_or(is_set ? variable : protocol::default_socket_path);
+  return find("--socket").value_or(is_set ? variable : protocol::socket_to_connect_to().native());
 }
 
 std::uint64_t Arguments::max_unpacked_bytes() const {

@@ -84,6 +84,9 @@ Printout status(const Arguments& arguments) {
            ? Page::Span{"0"}
            : Page::Span{of("broken_problems") + "; `judgectl reload` names them", Tone::bad}},
       {"Run tokens", reply.at("require_run_token") == true ? "required" : "not required"}};
+  if (reply.contains("isolation"))
+    rows.push_back(
+        {"Isolation", of("isolation") + (reply.at("uses_cgroups") == true ? "" : ", without cgroups")});
   if (reply.contains("stored_source_bytes")) {
     const auto megabytes = [&](const char* key) { return reply.at(key).get<std::uint64_t>() >> 20U; };
     rows.push_back({"Stored sources", fmt::format("{} of {} MB", megabytes("stored_source_bytes"),

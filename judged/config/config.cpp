@@ -6,6 +6,7 @@
 #include "base/fields.hpp"
 #include "base/text.hpp"
 #include "judged/host/cores.hpp"
+#include "protocol/default_paths.hpp"
 #include "protocol/limits.hpp"
 
 namespace judged {
@@ -51,6 +52,8 @@ class Reader {
     if (const auto user = root.text("user")) {
       config_.user = find_user(*user);
       if (!config_.user) root.reject("user", "a user of this machine");
+      if (::geteuid() != 0 && config_.user->uid != ::geteuid())
+        root.reject("user", "left out, as only root can become another user");
     }
     config_.locale = lower_case(root.text("locale").value_or(config_.locale));
     if (config_.locale != "zh" && config_.locale != "en") root.reject("locale", "zh or en");
@@ -81,6 +84,10 @@ class Reader {
     const auto configured = fields.text(key);
     if (configured && configured->empty()) fields.reject(key, "a path");
     if (overriding) return fs::absolute(*overriding).lexically_normal();
+    if (!configured && otherwise.empty())
+      throw BadValue{
+          "HOME is not set, so the bank, the state and the socket have no default. Set it, or give --bank, "
+          "--state and --socket."};
     return configured ? from_config_file(*configured) : otherwise;
   }
 
@@ -122,15 +129,16 @@ class Reader {
 
   void read_socket(Fields& fields) {
     config_.socket = {.path = path(fields, "path", flags_.socket ? flags_.socket : variable("JUDGED_SOCKET"),
-                                   protocol::default_socket_path),
+                                   protocol::socket_to_listen_on()),
                       .group = read_group(fields, "group"),
                       .service_group = read_group(fields, "service_group"),
-                      .admin_group = read_group(fields, "admin_group")};
+                      .admin_group = read_group(fields, "admin_group"),
+                      .admin = ::geteuid()};
   }
 
   void read_paths(Fields& fields) {
-    const fs::path bank = path(fields, "bank", flags_.bank, "/var/lib/judged/bank");
-    const fs::path state = config_.state_dir = path(fields, "state", flags_.state, "/var/lib/judged/state");
+    const fs::path bank = path(fields, "bank", flags_.bank, protocol::default_bank());
+    const fs::path state = config_.state_dir = path(fields, "state", flags_.state, protocol::default_state());
     const bool bank_flag = flags_.bank.has_value();
     const bool state_flag = flags_.state.has_value();
     config_.bank = {
@@ -228,6 +236,24 @@ class Reader {
     config_.passt = path(fields, "passt", std::nullopt, config_.passt);
     options.use_memory_peak = fields.flag("use_memory_peak").value_or(true);
     if (flags_.cgroup) options.cgroup = fs::absolute(*flags_.cgroup);
+    read_isolation(fields);
+  }
+
+  void read_isolation(Fields& fields) {
+    using sandbox::Isolation;
+    sandbox::Pool::Options& options = config_.sandbox;
+    const std::string configured =
+        lower_case(fields.text("isolation").value_or(::geteuid() == 0 ? "full" : "user"));
+    const auto* name = std::ranges::find(sandbox::isolation_names, flags_.isolation.value_or(configured));
+    if (name == sandbox::isolation_names.end()) fields.reject("isolation", "full, user or landlock");
+    options.isolation = static_cast<Isolation>(name - sandbox::isolation_names.begin());
+    config_.accepts_shared_files = fields.flag("accept_shared_files").value_or(false);
+    if (options.isolation != Isolation::landlock) return;
+    options.scratch = fs::absolute(variable("TMPDIR").value_or("/tmp"));
+    if (config_.evaluator_network)
+      fields.reject("evaluator_network",
+                    "false at the isolation level landlock, which has no network namespace");
+    if (flags_.cgroup) throw BadValue{"the isolation level landlock uses no cgroup. Leave out --cgroup."};
   }
 
   void read_llm(Fields& fields) {
@@ -266,7 +292,7 @@ Config load_config(const Flags& flags) {
   try {
     Reader{flags, config}.read(std::move(root));
   } catch (const BadValue& error) {
-    throw BadValue{config.file.string() + ": " + error.what()};
+    throw BadValue{(config.file.empty() ? "" : config.file.string() + ": ") + error.what()};
   }
   return config;
 }

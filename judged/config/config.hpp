@@ -15,13 +15,14 @@
 namespace judged {
 
 struct Flags {
-  std::optional<std::string> config, bank, state, socket, cgroup;
+  std::optional<std::string> config, bank, state, socket, cgroup, isolation;
   std::optional<int> workers;
 };
 
 struct SocketConfig {
   std::filesystem::path path;
   std::optional<gid_t> group, service_group, admin_group;
+  uid_t admin{};  // besides root: whoever started the daemon
 };
 
 struct LanguageConfig {
@@ -85,6 +86,7 @@ struct Config {
   sandbox::Pool::Options sandbox;
   Bytes largest_copy{mebibytes(512)};  // of one of a runtime's mounts
   bool evaluator_network{};
+  bool accepts_shared_files{};  // between hidden runs and run_test, as at `landlock`
   std::filesystem::path passt{"/usr/bin/passt"};
   std::vector<std::string> llm_models;
   std::optional<Account> user;
@@ -93,6 +95,9 @@ struct Config {
 
   std::vector<std::string> warnings;
 
+  bool offers_run_test() const {
+    return sandbox.isolation != sandbox::Isolation::landlock || accepts_shared_files;
+  }
   std::filesystem::path ledger_file() const { return state_dir / "ledger.sqlite3"; }
 };
 

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 // Only an empty folder is handed over: one with contents may be somebody else's.
 void provide(const fs::path& folder, const std::optional<Account>& user) {
   ::umask(022);
-  if (fs::create_directories(folder)) fs::permissions(folder, fs::perms{0750});
+  if (fs::create_directories(folder)) fs::permissions(folder, fs::perms{::geteuid() == 0 ? 0750U : 0700U});
   if (user && fs::is_empty(folder) && ::lchown(folder.c_str(), user->uid, user->gid) != 0) {
     throw_errno("give " + folder.string() + " to " + user->name);
   }
@@ -39,7 +39,10 @@ void require_writable_state(const Config& config) {
     if (errno == ENOENT)
       throw std::runtime_error{path.string() + " has been deleted. judged makes it at its next start."};
     throw_errno("the daemon has no capabilities, so its user must own its state: chown -R " +
-                (config.user ? config.user->name : "root") + " " + path.string());
+                (config.user        ? config.user->name
+                 : ::geteuid() == 0 ? "root"
+                                    : std::to_string(::geteuid())) +
+                " " + path.string());
   }
 }
 

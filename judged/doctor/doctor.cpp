@@ -9,6 +9,7 @@
 #include "judged/doctor/exposure.hpp"
 #include "judged/doctor/storage.hpp"
 #include "judged/engine/proof.hpp"
+#include "judged/engine/sandbox_start.hpp"
 #include "judged/engine/toolchain_watch.hpp"
 #include "judged/host/cores.hpp"
 #include "judged/languages/toolchain.hpp"
@@ -42,7 +43,7 @@ void examine_settings(const Config& config, Findings& findings) {
     findings.push_back({Level::ok, "config", config.file.empty() ? "No file; the defaults apply." : file});
   if (config.user && config.user->uid != 0) {
     findings.push_back({Level::ok, "user", "The daemon runs as " + config.user->name + "."});
-  } else {
+  } else if (config.socket.admin == 0) {
     findings.push_back({Level::warning, "user", "The daemon stays uid 0, though without capabilities.",
                         "Set `user` in " + file + " to a service user."});
   }
@@ -66,6 +67,17 @@ void examine_host(const Config& config, Findings& findings) {
                         fmt::format("Set judge.max_workers to {}.", cores)});
   }
   examine_wsl(config, system.release, findings);
+}
+
+void examine_isolation(const Config& config, const sandbox::Means& means, Findings& findings) {
+  findings.push_back({Level::ok, "isolation", "The level is " + describe(means) + "."});
+  if (means.isolation != sandbox::Isolation::landlock) return;
+  findings.push_back({Level::warning, "isolation",
+                      config.offers_run_test()
+                          ? "All runs share the runtime's files, through which a submission can pass a "
+                            "hidden test to run_test."
+                          : "All runs share the runtime's files, so the tool run_test is refused.",
+                      "Use the level `user` or `full` for a bank with secret tests."});
 }
 
 void examine_packages(const Language& language, const ToolchainPointer& toolchain, const Executor& executor,
@@ -163,6 +175,7 @@ Findings examine_running(const Config& config, const Languages& languages, const
   Findings findings;
   examine_host(config, findings);
   examine_settings(config, findings);
+  examine_isolation(config, executor.pool().means(), findings);
   examine_runtimes(languages, executor, findings);
   examine_bank(config, languages, findings);
   examine_ownership(config, findings);
@@ -184,20 +197,13 @@ Findings examine_alone(const Flags& flags) {
   examine_absent_ledger(config, findings);
   examine_rescued_ledgers(config, findings);
   examine_settings(config, findings);
-  if (::geteuid() != 0) {
-    findings.push_back({Level::warning, "sandbox", "Only root can try the sandbox and the runtimes.",
-                        "Run this with sudo."});
-  } else {
-    attempt(findings, "sandbox", "Change the host as the message says; judged will not start until then.",
-            [&] {
-              sandbox::Pool pool{config.sandbox};
-              survey_languages(languages, pool);
-              drop_privileges(config.user);
-              examine_runtimes(languages, Executor{pool, config.compile}, findings);
-            });
-    if (std::error_code unreachable; fs::exists(config.ledger_file(), unreachable))
-      examine_state(config, findings);
-  }
+  attempt(findings, "sandbox", "Change the host as the message says; judged will not start until then.", [&] {
+    const auto pool = start_sandbox(config, languages);
+    examine_isolation(config, pool->means(), findings);
+    examine_runtimes(languages, Executor{*pool, config.compile}, findings);
+  });
+  if (std::error_code unreachable; fs::exists(config.ledger_file(), unreachable))
+    examine_state(config, findings);
   examine_bank(config, languages, findings);
   return findings;
 }

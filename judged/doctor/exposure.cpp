@@ -170,7 +170,10 @@ void examine_exposure(const Config& config, const Bank& bank, Findings& findings
   if (!config.socket.group) {
     findings.push_back(
         {Level::warning, "hidden tests",
-         "Only root may use the socket, and a model with root's shell can read the hidden tests.",
+         config.socket.admin == 0
+             ? "Only root may use the socket, and a model with root's shell can read the hidden tests."
+             : "Only the daemon's own user may use the socket, and a model with that user's shell can read "
+               "the hidden tests.",
          "Set socket.group, and run the model as an ordinary member of it."});
   }
   const std::vector<User> users = socket_users(config);

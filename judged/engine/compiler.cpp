@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
+#include "base/file.hpp"
 #include "base/text.hpp"
 #include "judged/languages/toolchain.hpp"
 #include "protocol/job_check.hpp"
@@ -168,10 +169,12 @@ Compilation Compiler::compile_with_shortcuts(const Build& build) {
   const Words& linkers = build.language->linker_options;
   Build quick = build;
   const auto header = headers_.find(build);
+  // With an offset of its own, as at `landlock` the compiler reads through this very descriptor.
+  const Fd lent = header ? open_file(descriptor_path(header->compiled.get())) : Fd{};
   if (header) {
     // The header's text is not lent: a source could include it through /proc/self/fd.
     quick.options.insert(quick.options.end(), {"-include", header_name_});
-    quick.lend = {{header_name_ + ".gch", header->compiled.get()}};
+    quick.lend = {{header_name_ + ".gch", lent.get()}};
   }
   const bool other_linker = !linkers.empty() && !depends_on_the_linker(build.source, build.options);
   if (other_linker) quick.options.push_back(linkers.front());

@@ -146,10 +146,12 @@ bool is_unchanged_and_sound(const Executor& executor, const Language& language,
   return unchanged;
 }
 
-// The linker sees the host's libraries at once, and what it links must run with copies of the same.
-bool links_with_other_libraries(const Language& language) {
+// The linker sees the host's libraries at once, and what it links must run with copies of the same. Landlock
+// has no copies, and its rules do not cover a file that has replaced another.
+bool cannot_wait_for_a_look(const Language& language, const sandbox::Means& means) {
   const ToolchainPointer known = language.toolchain();
-  return language.executable && !known->stamp.starts_with(known->sandboxes->quick_stamp());
+  return (language.executable || means.isolation == sandbox::Isolation::landlock) &&
+         !known->stamp.starts_with(known->sandboxes->quick_stamp());
 }
 
 }  // namespace
@@ -178,7 +180,7 @@ void start_languages(Languages& languages, const Executor& executor) {
 ToolchainPointer working_toolchain(const Executor& executor, const Language& language, bool look_now) {
   start_at_first_use(executor, language);
   Installed& installed = *language.installed;
-  const bool urgent = look_now || links_with_other_libraries(language);
+  const bool urgent = look_now || cannot_wait_for_a_look(language, executor.pool().means());
   // Unless it is urgent, the others go on with what there is while one worker looks.
   if (const auto lock = urgent ? std::unique_lock{installed.looking}
                                : std::unique_lock{installed.looking, std::try_to_lock};

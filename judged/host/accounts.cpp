@@ -26,10 +26,12 @@ std::optional<gid_t> find_group(const std::string& name) {
 
 void drop_privileges(const std::optional<Account>& account) {
   for (cap_value_t capability = 0; capability < cap_max_bits(); ++capability) {
-    if (cap_drop_bound(capability) != 0) throw_errno("drop the capability bounding set");
+    // Only a privileged process may. For any other, no_new_privs does as much.
+    if (cap_drop_bound(capability) != 0 && errno != EPERM) throw_errno("drop the capability bounding set");
   }
-  if (account && (::initgroups(account->name.c_str(), account->gid) != 0 || ::setgid(account->gid) != 0 ||
-                  ::setuid(account->uid) != 0)) {
+  if (account && (account->uid != ::geteuid() || account->uid == 0) &&
+      (::initgroups(account->name.c_str(), account->gid) != 0 || ::setgid(account->gid) != 0 ||
+       ::setuid(account->uid) != 0)) {
     throw_errno("become the user " + account->name);
   }
   const std::unique_ptr<std::remove_pointer_t<cap_t>, decltype(&cap_free)> none{cap_init(), cap_free};

@@ -52,7 +52,7 @@ void CallRules::read(const std::filesystem::path& file) {
   for (const std::string& call : words_under(fields, "replaces"))
     std::erase_if(rules_, [&](const Rule& rule) { return rule.usual.call == call; });
   for (const std::string& call : words_under(fields, "allow"))
-    rules_.push_back({{call, {call == "sysinfo" ? Decision::Kind::answer : Decision::Kind::allow}}});
+    rules_.push_back({{call, {Decision::Kind::allow}}});
   for (const std::string& call : words_under(fields, "attack"))
     rules_.push_back({{call, {Decision::Kind::end_run}}});
   Fields failures = fields.section("fail");
@@ -78,7 +78,7 @@ void CallRules::read(const std::filesystem::path& file) {
   fields.refuse_unknown();
 }
 
-const CallRules::Filters& CallRules::filters(bool with_host_files) const {
+const CallRules::Filters& CallRules::filters(bool with_host_files, const sandbox::Means& means) const {
   const std::lock_guard lock{mutex_};
   std::optional<Filters>& compiled = compiled_.at(with_host_files ? 1 : 0);
   if (compiled) return *compiled;
@@ -87,7 +87,8 @@ const CallRules::Filters& CallRules::filters(bool with_host_files) const {
     rules.push_back(rule.usual);
     if (with_host_files && rule.with_host_files) rules.back().decision = *rule.with_host_files;
   }
-  return compiled.emplace(Filters{compile_filter(rules, otherwise_), compile_keeper_filter(rules)});
+  return compiled.emplace(
+      Filters{compile_filter(rules, otherwise_, means), compile_keeper_filter(rules, means)});
 }
 
 }  // namespace judged

@@ -20,8 +20,9 @@ class CallRules {
 
   CallRules(const std::filesystem::path& runtimes_dir, const std::vector<std::string>& names);
 
-  // In a root that shows the host's own files, some calls would reach the host through them.
-  const Filters& filters(bool with_host_files) const;
+  // In a root that shows the host's own files, some calls would reach the host through them. `means`
+  // must be the same at each call.
+  const Filters& filters(bool with_host_files, const sandbox::Means& means) const;
 
   bool unknown_calls_end_the_run() const { return otherwise_.kind == sandbox::Decision::Kind::end_run; }
 

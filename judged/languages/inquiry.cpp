@@ -26,8 +26,8 @@ fs::path path_of_loaded(const char* name) {
 }  // namespace
 
 sandbox::Profile profile_in(std::shared_ptr<const sandbox::Root> root, Words environment,
-                            const CallRules& calls) {
-  const CallRules::Filters& filters = calls.filters(root->shows_host_files);
+                            const CallRules& calls, const sandbox::Means& means) {
+  const CallRules::Filters& filters = calls.filters(root->shows_host_files, means);
   return {std::move(root), std::move(environment), filters.program, filters.keeper};
 }
 

@@ -9,7 +9,7 @@
 namespace judged {
 
 sandbox::Profile profile_in(std::shared_ptr<const sandbox::Root> root, Words environment,
-                            const CallRules& calls);
+                            const CallRules& calls, const sandbox::Means& means);
 
 // The system's dynamic loader, and the folder of its libraries.
 std::filesystem::path system_loader();

@@ -27,6 +27,8 @@ std::map<fs::path, std::string> secrets_of(const Config& config) {
                                  config.runs_dir, config.cache_dir, config.file, config.socket.path}) {
     if (!secret.empty()) secrets[fs::weakly_canonical(secret)] = secret;
   }
+  if (const fs::path& scratch = config.sandbox.scratch; !scratch.empty())
+    secrets[fs::weakly_canonical(scratch) / "judged-runs"] = "TMPDIR";
   return secrets;
 }
 

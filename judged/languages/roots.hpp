@@ -19,6 +19,7 @@ class Roots {
   const Survey& survey() const { return survey_; }
   const std::shared_ptr<const sandbox::Root>& view() const { return view_; }
   // The same files in memory, with inodes that only runs of this secrecy have. It is made at first use.
+  // Landlock cannot show a copy, so there all runs get the host's own, narrowed to what a copy would hold.
   std::shared_ptr<const sandbox::Root> copy_for(Secrecy secrecy);
 
   // These change when the host's files do. The first is quick, and looks into no folder.
@@ -29,6 +30,8 @@ class Roots {
 
  private:
   bool changes_by_itself(const std::filesystem::path& place) const;
+  bool has_live_files() const;
+  std::shared_ptr<const sandbox::Root> narrowed_view() const;
   std::shared_ptr<const sandbox::Root> copy_of(const sandbox::Root& original) const;
   void copy_into(sandbox::RootBuilder& builder, const sandbox::Root& original,
                  const std::filesystem::path& shown) const;

@@ -58,8 +58,8 @@ class Surveyor {
     for (const std::string& pattern : list_.mounts)
       std::ranges::move(sandbox::matches_of(with_prefix(pattern)), std::back_inserter(mounts));
     mounts.insert(mounts.end(), list_.required.begin(), list_.required.end());
-    const Inquiry inquiry{pool,
-                          profile_in(view_of(all_of_the_programs(mounts), {}, pool), environment, calls)};
+    const Inquiry inquiry{
+        pool, profile_in(view_of(all_of_the_programs(mounts), {}, pool), environment, calls, pool.means())};
     survey_.packages = find_packages(list_.packages, known_faults, inquiry);
     close_package_folders();
     for (const fs::path& path : mounts) add(path);

@@ -18,12 +18,13 @@ Survey survey_for(const FileList& list, const Language::Phase& phase, sandbox::P
 
 Sandboxes::Sandboxes(const Language& language, sandbox::Pool& pool, const PackageFaults& known_faults)
     : language_{language},
+      means_{pool.means()},
       run_{language.run_files, survey_for(language.run_files, language.run, pool, known_faults), pool} {
   const Language::Phase& compiling = language.compile;
   if (language.compile_files)
     compile_.emplace(*language.compile_files, survey_for(*language.compile_files, compiling, pool), pool);
   if (compile_ && language.executable)
-    inquiry_.emplace(pool, profile_in(compile_->view(), compiling.environment, *compiling.calls));
+    inquiry_.emplace(pool, profile_in(compile_->view(), compiling.environment, *compiling.calls, means_));
 }
 
 std::shared_ptr<const sandbox::Profile> Sandboxes::profile(const Language::Phase& phase,
@@ -36,7 +37,7 @@ std::shared_ptr<const sandbox::Profile> Sandboxes::profile(const Language::Phase
   const std::lock_guard lock{mutex_};
   std::shared_ptr<const sandbox::Profile>& known = profiles_[{phase.name, secrecy, forking, preload}];
   if (known) return known;
-  sandbox::Profile profile = profile_in(std::move(root), phase.environment, *phase.calls);
+  sandbox::Profile profile = profile_in(std::move(root), phase.environment, *phase.calls, means_);
   profile.network = !phase.uplink.empty();
   if (forking) profile.interpreter = {phase.command, phase.forks_at};
   if (!preload.empty()) {

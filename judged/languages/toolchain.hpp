@@ -34,6 +34,7 @@ class Sandboxes {
 
  private:
   const Language& language_;
+  sandbox::Means means_;
   Roots run_;
   std::optional<Roots> compile_;
   std::optional<Inquiry> inquiry_;  // in the compiler's view

@@ -10,6 +10,7 @@
 #include "base/log.hpp"
 #include "judged/config/state_folder.hpp"
 #include "judged/doctor/storage.hpp"
+#include "judged/engine/sandbox_start.hpp"
 #include "judged/engine/toolchain_watch.hpp"
 #include "judged/host/cores.hpp"
 #include "judged/server/listener.hpp"
@@ -23,11 +24,6 @@ namespace judged {
 namespace {
 
 void prepare_process() {
-  if (::geteuid() != 0) {
-    throw std::runtime_error{
-        "judged must start as root, to set up its sandbox; it then drops its privileges. Run:\n  sudo "
-        "{command}"};
-  }
   // Both would end the daemon for a failure that it can report.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -89,12 +85,12 @@ bool takes_long(const std::string& op, const Bank& bank) {
 
 int run_daemon(const Config& config) {
   prepare_process();
+  require_rights_for(config.sandbox.isolation);
   Languages languages = languages_with_warnings(config);
   const Fd state_lock = take_state_folder(config);
   Listener listener{config.socket, config.user};
-  sandbox::Pool pool{config.sandbox};
-  survey_languages(languages, pool);
-  drop_privileges(config.user);
+  const std::unique_ptr<sandbox::Pool> started_pool = start_sandbox(config, languages);
+  sandbox::Pool& pool = *started_pool;
   require_writable_state(config);
   warn_of_absent_ledger(config);
 
@@ -153,6 +149,7 @@ int run_daemon(const Config& config) {
   }
 
   Fd socket = listener.listen();
+  log::info("isolation: " + describe(pool.means()));
   log::info(fmt::format("judged {} listens on {} with {} workers", JUDGED_VERSION,
                         config.socket.path.string(), config.workers));
   sd_notify(0, "READY=1");

@@ -82,8 +82,11 @@ Listener::~Listener() {
 
 void Listener::set_access(const std::optional<Account>& owner) const {
   const char* path = config_.path.c_str();
-  const gid_t group = config_.group.value_or(config_.admin_group.value_or(0));
-  if (::lchown(path, owner ? owner->uid : 0, group) != 0 || ::chmod(path, 0660) != 0) {
+  const gid_t group = config_.group.value_or(config_.admin_group.value_or(::getegid()));
+  // An ordinary user's own group may be everyone's.
+  const mode_t mode =
+      config_.admin == 0 || config_.group || config_.admin_group || config_.service_group ? 0660 : 0600;
+  if (::lchown(path, owner ? owner->uid : config_.admin, group) != 0 || ::chmod(path, mode) != 0) {
     throw_errno("set the permissions of " + config_.path.string());
   }
   // A file has one group, so the others need an access list.
@@ -112,7 +115,7 @@ Credentials credentials_of(int connection, const SocketConfig& config) {
   const auto in = [&](const std::optional<gid_t>& group) {
     return std::ranges::find(groups, group) != groups.end();
   };
-  const bool admin = peer.uid == 0 || in(config.admin_group);
+  const bool admin = peer.uid == 0 || peer.uid == config.admin || in(config.admin_group);
   return {peer.uid, admin || peer.uid == ::geteuid() || in(config.group) || in(config.service_group), admin,
           admin || in(config.service_group)};
 }

@@ -24,7 +24,11 @@ Json status_of(const Catalog& catalog, const Observed& observed, Micros started)
                          {"waiting_interpreter", !language.run.forks_at.empty()},
                          {"linker", language.linker_options.empty() ? "" : language.linker_options.front()}});
   const Scheduler::Load load = observed.engine.load();
+  const sandbox::Means& means = observed.executor.pool().means();
   return {{"version", JUDGED_VERSION},
+          {"isolation", name_of(means.isolation)},
+          {"uses_cgroups", means.has_cgroups},
+          {"uses_own_uids", means.has_own_uids},
           {"uptime_seconds", (time_now() - started) / std::chrono::seconds{1}},
           {"workers", config.workers},
           {"busy_workers", load.running},

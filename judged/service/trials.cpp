@@ -54,6 +54,12 @@ TestSupply tests_of(TrialInput input, std::shared_ptr<const Problem> problem) {
 }  // namespace
 
 void Trials::start(ToolCall& call, Attempt attempt, Fields& arguments, std::string attachment) {
+  if (!config_.offers_run_test()) {
+    throw Refusal{"forbidden",
+                  "run_test is off, as this judge's isolation level (landlock) cannot keep it apart from the "
+                  "hidden tests. "
+                  "submit_code works. The operator can allow it with sandbox.accept_shared_files: true."};
+  }
   auto [problem, language, code] = std::move(attempt);
   TrialInput input = choose_input(*problem, arguments, std::move(attachment));
   Admission::Ticket ticket =

@@ -5,7 +5,6 @@
 namespace judged::protocol {
 
 inline constexpr int version = 1;
-inline constexpr const char* default_socket_path = "/run/judged/judged.sock";
 
 inline constexpr std::size_t max_source_bytes = 1U << 20U;
 inline constexpr std::size_t max_stdin_bytes = 16U << 20U;

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <sys/mman.h>
-#include <sys/mount.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -12,6 +11,7 @@
 #include <cstdio>
 
 #include "sandbox/keeper/folder.hpp"
+#include "sandbox/keeper/path.hpp"
 
 namespace judged::sandbox::keeper {
 namespace {
@@ -94,7 +94,7 @@ class Packer {
     if (std::ranges::any_of(start_.pack_all_but.pointers(), is_this) ||
         std::ranges::any_of(start_.place.pointers(), is_this))
       return true;
-    const Fd file = open_left_file(path_.data());
+    const Fd file = open_left_file(path_.data(), -1);
     struct stat status {};
     if (::fstat(file.get(), &status) != 0 || static_cast<std::uint64_t>(status.st_size) > room_) return false;
     const auto size = static_cast<std::uint64_t>(status.st_size);
@@ -109,53 +109,14 @@ class Packer {
   std::array<char, 4096> path_{};
 };
 
-bool link_lent_file(const char* name, std::size_t index) {
-  std::array<char, 40> target{};
-  std::snprintf(target.data(), target.size(), "/proc/self/fd/%zu", wire::first_lent_descriptor + index);
-  return ::symlink(target.data(), name) == 0;
-}
-
-// The entry is in the working directory, which the run's own /tmp has covered.
-bool show_in_new_tmp(const dirent64& entry) {
-  std::array<char, 512> place{};
-  std::snprintf(place.data(), place.size(), "/tmp/%s", entry.d_name);
-  if (entry.d_type == DT_LNK) {
-    std::array<char, 4096> target{};
-    return ::readlinkat(AT_FDCWD, entry.d_name, target.data(), target.size() - 1) > 0 &&
-           ::symlink(target.data(), place.data()) == 0;
-  }
-  const bool made = entry.d_type == DT_DIR
-                        ? ::mkdir(place.data(), 0755) == 0
-                        : static_cast<bool>(Fd{::open(place.data(), O_CREAT | O_CLOEXEC, 0444)});
-  return made && ::mount(entry.d_name, place.data(), nullptr, MS_BIND | MS_REC, nullptr) == 0;
-}
-
-// A toolchain may lie under /tmp. Its mounts stay read-only, as the root's are.
-void uncover(const Channel& daemon, int covered_tmp) {
-  for_each_entry(covered_tmp, [&](const dirent64& entry) {
-    if (const std::string_view name = entry.d_name; name != "." && name != "..")
-      daemon.must(::fchdir(covered_tmp) == 0 && show_in_new_tmp(entry), "show the runtime's files in /tmp");
-  });
+// Init keeps a regular file under the program's number, for a program that may not open it again.
+bool link_lent_file(const char* name, int file, int number) {
+  const bool is_pipe = ::lseek(file, 0, SEEK_CUR) < 0;
+  return (is_pipe || ::dup3(file, number, O_CLOEXEC) == number) &&
+         ::symlink(path_of_own(number).c_str(), name) == 0;
 }
 
 }  // namespace
-
-// One tmpfs holds the three writable folders, since a bind mount costs far less than a file system.
-void mount_private_folders(const Channel& daemon, Bytes size) {
-  std::array<char, 64> options{};
-  std::snprintf(options.data(), options.size(), "size=%llu,nr_inodes=4096",
-                static_cast<unsigned long long>(size.count));
-  const Fd covered_tmp{::open("/tmp", O_DIRECTORY | O_CLOEXEC)};
-  daemon.must(::mount("tmpfs", "/tmp", "tmpfs", MS_NOSUID | MS_NODEV, options.data()) == 0, "mount a tmpfs");
-  for (const auto& [folder, place] :
-       {std::pair{"/tmp/w", "/workspace"}, std::pair{"/tmp/s", "/dev/shm"}, std::pair{"/tmp/t", "/tmp"}}) {
-    daemon.must(::mkdir(folder, 0777) == 0 && ::mount(folder, place, nullptr, MS_BIND, nullptr) == 0, place);
-  }
-  uncover(daemon, covered_tmp.get());
-  daemon.must(::mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, "hidepid=2,subset=pid") == 0,
-              "mount /proc");
-  daemon.must(::chdir("/workspace") == 0, "enter /workspace");
-}
 
 void furnish_workspace(const Channel& daemon, wire::Start& start, wire::Descriptors& descriptors) {
   const auto take_last = [&] { return Fd{descriptors.numbers[--descriptors.count]}; };
@@ -164,17 +125,19 @@ void furnish_workspace(const Channel& daemon, wire::Start& start, wire::Descript
   for (std::size_t i = start.place.count; i-- > 0;)
     daemon.must(place_file(placed[i], take_last().get()), "copy a file into the sandbox");
   const auto lent = start.lend.pointers();
-  for (std::size_t i = 0; i < start.lend.count; ++i)
-    daemon.must(link_lent_file(lent[i], i), "link a lent file");
+  for (std::size_t i = 0; i < start.lend.count; ++i) {
+    const int file = descriptors.numbers[descriptors.count - start.lend.count + i];
+    daemon.must(link_lent_file(lent[i], file, wire::first_lent_descriptor + static_cast<int>(i)),
+                "link a lent file");
+  }
 }
 
-Fd open_left_file(const char* name) {
+Fd open_left_file(const char* name, int tmp) {
   open_how how{.flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
   const std::string_view scratch = "/tmp/";
   const bool in_scratch = std::string_view{name}.starts_with(scratch);
-  const Fd folder{::open(in_scratch ? scratch.data() : ".", O_PATH | O_CLOEXEC)};
   const char* within = name + (in_scratch ? scratch.size() : 0);
-  Fd file{static_cast<int>(::syscall(SYS_openat2, folder.get(), within, &how, sizeof how))};
+  Fd file{static_cast<int>(::syscall(SYS_openat2, in_scratch ? tmp : AT_FDCWD, within, &how, sizeof how))};
   struct stat status {};
   return file && ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? std::move(file) : Fd{};
 }

@@ -1,63 +1,41 @@
 #include "sandbox/keeper/init.hpp"
 
-#include <linux/seccomp.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
-#include <sys/sysinfo.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
+#include <optional>
 
+#include "sandbox/keeper/answers.hpp"
 #include "sandbox/keeper/files.hpp"
-#include "sandbox/keeper/procfs.hpp"
+#include "sandbox/keeper/landlock/confinement.hpp"
+#include "sandbox/keeper/namespaces.hpp"
+#include "sandbox/keeper/processes.hpp"
 #include "sandbox/keeper/program.hpp"
 #include "sandbox/keeper/run_cgroup.hpp"
+#include "sandbox/keeper/run_sampler.hpp"
 
 namespace judged::sandbox::keeper {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Micros sampling_interval = 2ms;
 // Waking this much too late means that the whole host stood still, as a suspended virtual machine does.
 constexpr Micros stall_threshold = 250ms;
 constexpr Micros negligible_wait = 10ms;
 
-Micros now() {
-  timespec time{};
-  ::clock_gettime(CLOCK_MONOTONIC, &time);
-  return std::chrono::seconds{time.tv_sec} + Micros{time.tv_nsec / 1000};
-}
-
-// A program sees how much memory the host has, by which glibc's qsort chooses its method, and nothing that
-// another run could change.
-void answer_sysinfo(int listener, const seccomp_notif& call) {
-  struct sysinfo host {};
-  ::sysinfo(&host);
-  struct sysinfo shown {};
-  shown.totalram = shown.freeram = host.totalram;
-  shown.mem_unit = host.mem_unit;
-  shown.procs = 1;
-  const iovec from{&shown, sizeof shown};
-  const iovec to{reinterpret_cast<void*>(call.data.args[0]), sizeof shown};
-  const bool written = ::process_vm_writev(static_cast<pid_t>(call.pid), &from, 1, &to, 1, 0) == sizeof shown;
-  seccomp_notif_resp answer{.id = call.id, .error = written ? 0 : -EFAULT};
-  ::ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
-}
-
 class Init {
  public:
-  explicit Init(const Keeper& keeper)
-      : keeper_{keeper}, daemon_{keeper.slot.daemon}, cgroup_{keeper.slot.cgroups, daemon_} {}
+  Init(const Keeper& keeper, Confinement& confinement, Counter& counter)
+      : keeper_{keeper}, daemon_{keeper.slot.daemon}, confinement_{confinement}, counter_{counter} {}
 
   void prepare() {
-    mount_private_folders(daemon_, keeper_.slot.scratch);
+    confinement_.prepare();
     sigset_t child_signal{};
     ::sigaddset(&child_signal, SIGCHLD);
     ::sigprocmask(SIG_BLOCK, &child_signal, nullptr);
@@ -65,16 +43,18 @@ class Init {
     std::array<int, 2> ends{};
     daemon_.must(deaths_ && ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0,
                  "open init's descriptors");
-    program_ = cgroup_.fork_inside(Channel{ends[1]},
-                                   keeper_.interpreter != nullptr ? keeper_.interpreter->thread_id : nullptr);
-    if (program_ == 0) become_program(Channel{ends[1]}, keeper_);
+    program_ = counter_.fork_inside(
+        Channel{ends[1]}, keeper_.interpreter != nullptr ? keeper_.interpreter->thread_id : nullptr);
+    if (program_ == 0) become_program(Channel{ends[1]}, keeper_, confinement_);
     link_.reset(ends[0]);
     ::close(ends[1]);
-    cgroup_.prepare(keeper_.slot.cgroup_settings);
+    counter_.prepare();
 
     wire::Descriptors descriptors;
     daemon_.must(hear_from_program(descriptors, 0), "prepare the program's process");
     if (descriptors.count > 0) held_calls_.reset(descriptors.numbers[0]);
+    // Since Linux 6.6 a call and its answer can take turns on one core, which is several times quicker.
+    ::ioctl(held_calls_.get(), SECCOMP_IOW(4, __u64), 1);
   }
 
   // Returns false if the daemon has hung up instead.
@@ -86,13 +66,13 @@ class Init {
       if (size <= 0) return false;
     }
     furnish_workspace(daemon_, start_, descriptors);
-    cgroup_.limit(start_);
+    counter_.limit(start_);
     if (start_.core >= 0) {
       cpu_set_t cores{};
       CPU_SET(start_.core, &cores);
       daemon_.must(::sched_setaffinity(program_, sizeof cores, &cores) == 0, "pin the program to its core");
     }
-    cpu_before_ = cgroup_.cpu();
+    cpu_before_ = counter_.cpu();
     started_ = now();
     daemon_.must(wire::send(link_.get(), start_, descriptors), "start the program");
     descriptors.close_all();
@@ -106,20 +86,13 @@ class Init {
     for (Micros cpu{};;) {
       // On one core, CPU time cannot pass faster than wall time.
       Micros nap = std::min(start_.limits.cpu - cpu, start_.limits.wall + usage_.waited - wall());
-      nap = std::max<Micros>(cgroup_.needs_sampling() ? std::min(nap, sampling_interval) : nap, 1ms);
-      const timespec timeout{nap / 1s, nap % 1s / 1ns};
-      const Micros due = now() + nap;
-      daemon_.must(::ppoll(events.data(), events.size(), &timeout, nullptr) >= 0 || errno == EINTR,
-                   "watch the run");
-      if (const Micros late = now() - due; late > stall_threshold) stalled_ += late;
-
-      if ((events[1].revents & POLLIN) != 0 && hear_call()) return Ending::forbidden_call;
-      if ((events[1].revents & POLLHUP) != 0) events[1].fd = -1;
+      nap = std::max<Micros>(std::min(nap, counter_.sampling_interval()), 1ms);
+      if (!answer_calls_until(now() + nap, events)) return Ending::forbidden_call;
       if (events[0].revents != 0) measure_long_wait();  // a thread's figures go when it is reaped
       if (events[0].revents != 0 && reap()) return Ending::by_itself;
       if (events[2].revents != 0 && !obey()) return Ending::killed;
-      if (cgroup_.needs_sampling()) cgroup_.sample();
-      cpu = cgroup_.cpu() - cpu_before_;
+      counter_.sample();
+      cpu = counter_.cpu() - cpu_before_;
       if (const Ending ending = limit_reached(cpu); ending != Ending::by_itself) return ending;
     }
   }
@@ -127,20 +100,18 @@ class Init {
   void finish(Ending ending) {
     usage_.wall = wall();
     usage_.waited = std::max(usage_.waited, stalled_);
-    // From pid 1 this reaches every other process of the namespace, and a fork cannot outrun it.
-    ::kill(-1, SIGKILL);
-    while (::waitpid(-1, nullptr, __WALL) > 0) continue;
+    end_the_run();
     wire::Descriptors files;
     hear_from_program(files, MSG_DONTWAIT);
     usage_.ending = ending == Ending::by_itself && usage_.signal == SIGSYS ? Ending::forbidden_call : ending;
-    usage_.cpu = cgroup_.cpu() - cpu_before_;
-    cgroup_.measure_memory(usage_);
-    if (keeper_.interpreter != nullptr) usage_.shared_memory = keeper_.interpreter->shared_memory;
+    usage_.cpu = counter_.cpu() - cpu_before_;
+    usage_.shared_memory = keeper_.shared_memory();
+    counter_.measure_memory(usage_);
 
     wire::Report report{.usage = usage_};
     const auto names = start_.collect.pointers();
     for (std::size_t i = 0; i < start_.collect.count; ++i) {
-      Fd file = open_left_file(names[i]);
+      Fd file = open_left_file(names[i], confinement_.tmp());
       report.collected[i] = static_cast<bool>(file);
       if (file) files.add(file.release());
     }
@@ -164,12 +135,12 @@ class Init {
   // Since the start, or the latest pause.
   void measure_wait() {
     usage_.waited =
-        std::max({usage_.waited, stalled_, longest_wait_for_core(cgroup_.cpu()) - waited_before_});
+        std::max({usage_.waited, stalled_, longest_wait_for_core(counter_.cpu()) - waited_before_});
   }
 
   // Most runs have had their core all along, and are spared the reading of /proc.
   void measure_long_wait() {
-    if (wall() > negligible_wait && wall() - (cgroup_.cpu() - cpu_before_) > negligible_wait) measure_wait();
+    if (wall() > negligible_wait && wall() - (counter_.cpu() - cpu_before_) > negligible_wait) measure_wait();
   }
 
   // Returns false if the run is to end.
@@ -182,20 +153,20 @@ class Init {
     if (control.action == Action::resume) {
       start_.limits = control.limits;
       if (std::exchange(start_.core, control.core) != control.core) pin_every_thread(control.core);
-      waited_before_ = longest_wait_for_core(cgroup_.cpu());
+      waited_before_ = longest_wait_for_core(counter_.cpu());
       usage_.waited = stalled_ = {};
       started_ = now();
       paused_ = false;
-      ::kill(-1, SIGCONT);
+      signal_the_run(SIGCONT);
       return true;
     }
     // A program can wake itself with a timer, but what it then uses counts against its next turn.
-    if (control.action == Action::pause) ::kill(-1, SIGSTOP);
-    Glance glance{{.cpu = cgroup_.cpu() - cpu_before_, .wall = wall()}};
+    if (control.action == Action::pause) signal_the_run(SIGSTOP);
+    Glance glance{{.cpu = counter_.cpu() - cpu_before_, .wall = wall()}};
     // A program that has just died is not at rest: its report is still to come.
     pollfd death{deaths_.get(), POLLIN};
     glance.busy = control.action == Action::glance && (any_thread_is_busy() || ::poll(&death, 1, 0) > 0);
-    cgroup_.measure_memory(glance.usage);
+    counter_.measure_memory(glance.usage);
     if (control.action == Action::pause) {
       measure_wait();
       glance.usage.waited = usage_.waited;
@@ -205,16 +176,30 @@ class Init {
     return wire::send(daemon_.socket, glance);
   }
 
-  // Returns whether the call ends the run.
+  // Or until there is another event. Returns false if a call ends the run.
+  bool answer_calls_until(Micros due, std::array<pollfd, 3>& events) {
+    auto& [death, call, order] = events;
+    for (Micros nap = std::max<Micros>(due - now(), 1us); nap > 0us; nap = due - now()) {
+      const timespec timeout{nap / 1s, nap % 1s / 1ns};
+      daemon_.must(::ppoll(events.data(), events.size(), &timeout, nullptr) >= 0 || errno == EINTR,
+                   "watch the run");
+      if (const Micros late = now() - due; late > stall_threshold) stalled_ += late;
+      if ((call.revents & POLLIN) != 0 && !hear_call()) return false;
+      if ((call.revents & POLLHUP) != 0) call.fd = -1;
+      if (death.revents != 0 || order.revents != 0) break;
+    }
+    return true;
+  }
+
   bool hear_call() {
-    seccomp_notif call{};
+    HeldCall call{held_calls_.get()};
     // With ENOENT a signal took the caller out of the call, which never ran.
-    if (::ioctl(held_calls_.get(), SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return errno != ENOENT;
-    if (call.data.nr == SYS_sysinfo) {
-      answer_sysinfo(held_calls_.get(), call);
+    if (!call.receive()) return errno == ENOENT;
+    if (!call.is_to_be_answered(keeper_.slot.filter)) {
+      usage_.forbidden_call = call.number();
       return false;
     }
-    usage_.forbidden_call = call.data.nr;
+    answer(call, keeper_.slot.means, confinement_, counter_);
     return true;
   }
 
@@ -243,7 +228,8 @@ class Init {
 
   const Keeper& keeper_;
   Channel daemon_;
-  RunCgroup cgroup_;
+  Confinement& confinement_;
+  Counter& counter_;
   Fd deaths_;
   Fd link_;
   Fd held_calls_;
@@ -257,14 +243,28 @@ class Init {
   Usage usage_;
 };
 
-}  // namespace
-
-int run_init(const Keeper& keeper) {
-  Init init{keeper};
+int live(Init init) {
   init.prepare();
   if (!init.start()) return 1;
   init.finish(init.watch());
   return 0;
+}
+
+int count_and_live(const Keeper& keeper, Confinement&& confinement) {
+  if (keeper.slot.means.has_cgroups) {
+    RunCgroup cgroup{keeper.slot};
+    return live({keeper, confinement, cgroup});
+  }
+  RunSampler sampler{keeper.slot, confinement, keeper.shared_memory()};
+  return live({keeper, confinement, sampler});
+}
+
+}  // namespace
+
+int run_init(const Keeper& keeper) {
+  if (keeper.slot.means.isolation == Isolation::landlock)
+    return count_and_live(keeper, Landlock{keeper.slot});
+  return count_and_live(keeper, Namespaces{keeper.slot});
 }
 
 }  // namespace judged::sandbox::keeper

@@ -18,9 +18,11 @@ struct Interpreter {
 struct Keeper {
   Slot& slot;
   Interpreter* interpreter{};  // null if programs are executed
+
+  Bytes shared_memory() const { return interpreter != nullptr ? interpreter->shared_memory : Bytes{}; }
 };
 
-// The life of a run's pid 1. Returns 0 if the slot can serve another run.
+// The life of a run's init. Returns 0 if the slot can serve another run.
 int run_init(const Keeper& keeper);
 
 }  // namespace judged::sandbox::keeper

@@ -1,40 +1,36 @@
 #include "sandbox/keeper/program.hpp"
 
 #include <fcntl.h>
-#include <linux/capability.h>
 #include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include <csignal>
 
-#include "sandbox/keeper/procfs.hpp"
-
 namespace judged::sandbox::keeper {
 namespace {
 
-void drop_privileges(const Channel& init) {
-  init.must(::syscall(SYS_setresgid, program_id, program_id, program_id) == 0, "change the gid");
-  init.must(::syscall(SYS_setresuid, program_id, program_id, program_id) == 0, "change the uid");
-  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3};
-  const std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
-  init.must(::syscall(SYS_capset, &header, none.data()) == 0, "drop capabilities");
-  // Changing uid gave /proc/self to root.
-  init.must(::prctl(PR_SET_DUMPABLE, 1) == 0, "take over /proc/self");
-}
-
 // Returns the descriptor on which init hears of forbidden calls, if there is one.
-wire::Descriptors load_filter(const Channel& init, wire::Filter& filter) {
+wire::Descriptors load_filter(const Channel& init, Slot& slot) {
+  wire::Filter& filter = slot.filter;
   const sock_fprog program{filter.length, filter.code.data()};
   wire::Descriptors listener;
-  const long fd = ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
+  const auto load = [&](unsigned long flags) {
+    return ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER | flags,
+                     &program);
+  };
+  // Since Linux 5.19, no signal need interrupt a call that init has begun to make.
+  constexpr unsigned long wait_killable = 1U << 5U;
+  long fd = load(wait_killable);
+  if (fd < 0 && errno == EINVAL) fd = load(0);
   if (fd >= 0) {
     listener.add(static_cast<int>(fd));
     return listener;
   }
   // A process can have one listener only, and WSL2 takes it for mirrored networking. Kill without the name.
   init.must(errno == EBUSY, "load the seccomp filter");
+  init.must(slot.means.isolation == Isolation::full,
+            "listen to the seccomp filter, as the host does so already");
   wire::replace_result(filter.code, SECCOMP_RET_USER_NOTIF, SECCOMP_RET_KILL_PROCESS);
   wire::replace_result(filter.code, wire::answer_call, SECCOMP_RET_ALLOW);
   init.must(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) == 0, "load the seccomp filter");
@@ -49,19 +45,17 @@ void close_all_but(const Channel& init) {
 
 }  // namespace
 
-void become_program(Channel init, const Keeper& keeper) {
+void become_program(Channel init, const Keeper& keeper, const Confinement& confinement) {
+  confinement.confine_program(init);
   close_all_but(init);
   init.must(::setsid() >= 0, "start a session");
   ::umask(022);
   sigset_t no_signals{};
   ::sigprocmask(SIG_SETMASK, &no_signals, nullptr);
-  drop_privileges(init);
-  // When the host runs short, the kernel should kill a submission and not the judge.
-  init.must(write_text(AT_FDCWD, "/proc/self/oom_score_adj", "1000"), "raise oom_score_adj");
 
   if (keeper.interpreter != nullptr) keeper.interpreter->pages.fault_in();
 
-  wire::Descriptors descriptors = load_filter(init, keeper.slot.filter);
+  wire::Descriptors descriptors = load_filter(init, keeper.slot);
   init.must(wire::send(init.socket, wire::Report{}, descriptors), "report to init");
   descriptors.close_all();
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/sched.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -13,9 +12,6 @@
 
 namespace judged::sandbox::keeper {
 namespace {
-
-// Lets a peak pass the limit, and so be measured, before the kernel kills.
-constexpr Bytes memory_margin = mebibytes(8);
 
 struct MemoryFiles {
   const char* limit;
@@ -31,8 +27,6 @@ constexpr MemoryFiles v2_files{"run/memory.max", "run/memory.current", "run/memo
                                "file "};
 
 const MemoryFiles& files_of(const SlotCgroups& slot) { return slot.unified ? v2_files : v1_files; }
-
-Bytes less(Bytes whole, Bytes part) { return {whole.count - std::min(whole, part).count}; }
 
 // Controllers can share a hierarchy, so a step may find its work done.
 template <class Step>
@@ -57,9 +51,7 @@ bool remove_run_cgroup(const SlotCgroups& slot) {
   return true;
 }
 
-RunCgroup::RunCgroup(const SlotCgroups& slot, Channel daemon) : slot_{slot}, daemon_{daemon} {}
-
-pid_t RunCgroup::fork_inside(Channel child_channel, int* thread_id) const {
+pid_t RunCgroup::fork_inside(Channel child_channel, int* thread_id) {
   clone_args arguments{.exit_signal = SIGCHLD};
   if (thread_id != nullptr) {
     arguments.flags |= CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID;
@@ -82,13 +74,13 @@ pid_t RunCgroup::fork_inside(Channel child_channel, int* thread_id) const {
   return pid;
 }
 
-void RunCgroup::prepare(const wire::CgroupSettings& settings) {
+void RunCgroup::prepare() {
   const MemoryFiles& files = files_of(slot_);
   cpu_ = open(slot_.cpu, slot_.unified ? "run/cpu.stat" : "run/cpuacct.usage", O_RDONLY);
   limit_ = open(slot_.memory, files.limit, O_WRONLY);
   events_ = open(slot_.memory, files.events, O_RDONLY);
-  if (settings.use_memory_peak) peak_.reset(::openat(slot_.memory, files.peak, O_RDONLY | O_CLOEXEC));
-  daemon_.must(write_number(open(slot_.pids, "run/pids.max", O_WRONLY).get(), settings.max_processes),
+  if (settings_.use_memory_peak) peak_.reset(::openat(slot_.memory, files.peak, O_RDONLY | O_CLOEXEC));
+  daemon_.must(write_number(open(slot_.pids, "run/pids.max", O_WRONLY).get(), settings_.max_processes),
                "set the process limit");
   // The swap files are absent where the kernel does not account for swap.
   const char* const swapping = slot_.unified ? "run/memory.swap.max" : "run/memory.swappiness";
@@ -101,8 +93,7 @@ void RunCgroup::prepare(const wire::CgroupSettings& settings) {
 
 void RunCgroup::limit(const wire::Start& start) {
   excuses_page_cache_ = start.excuse_page_cache;
-  output_file_ = start.output_file.bytes.data();
-  file_allowance_ = start.file_allowance;
+  output_file_ = {start.output_file.bytes.data(), start.file_allowance};
   // Samples can miss a peak, so then the kernel has to kill at the limit itself.
   ceiling_ = {start.limits.memory.count + (peak_ ? memory_margin.count : 0)};
   daemon_.must(write_number(limit_.get(), ceiling_.count), "set the memory limit");
@@ -116,14 +107,12 @@ Fd RunCgroup::open(int directory, const char* name, int flags) const {
 }
 
 std::uint64_t RunCgroup::number(const Fd& file, std::string_view key) const {
-  const auto value = read_number(file.get(), key);
+  const auto value = KernelText{file.get()}.number(key);
   daemon_.must(value.has_value(), "read a counter of the run's cgroup");
   return *value;
 }
 
-Micros RunCgroup::cpu() const {
-  return Micros{slot_.unified ? number(cpu_, "usage_usec ") : number(cpu_) / 1000};
-}
+Micros RunCgroup::cpu() { return Micros{slot_.unified ? number(cpu_, "usage_usec ") : number(cpu_) / 1000}; }
 
 Bytes RunCgroup::page_cache() const {
   if (!excuses_page_cache_) return {};
@@ -132,21 +121,15 @@ Bytes RunCgroup::page_cache() const {
   return less({number(statistics, files_of(slot_).cache_key)}, shared_memory);
 }
 
-// By its pages, as a hole in it takes no memory.
-Bytes RunCgroup::output_file() const {
-  struct stat status {};
-  if (file_allowance_ == Bytes{} || ::lstat(output_file_, &status) != 0) return {};
-  return std::min(Bytes{static_cast<std::uint64_t>(status.st_blocks) * 512}, file_allowance_);
-}
-
 void RunCgroup::sample() {
+  if (!needs_sampling()) return;
   // What is excused is read on both sides of the counters, as it may grow or shrink meanwhile.
   const Bytes cache_before = page_cache();
-  const Bytes file_before = output_file();
+  const Bytes file_before = output_file_.size();
   const Bytes current{number(open(slot_.memory, files_of(slot_).current, O_RDONLY))};
   most_charged_ = std::max(most_charged_, peak_ ? Bytes{number(peak_)} : current);
   const Bytes cache = std::max(cache_before, page_cache());
-  const Bytes excused{cache.count + std::max(file_before, output_file()).count};
+  const Bytes excused{cache.count + std::max(file_before, output_file_.size()).count};
   most_cached_ = std::max(most_cached_, cache);
   most_excused_ = std::max(most_excused_, excused);
   most_own_ = std::max({most_own_, less(current, excused), less(most_charged_, most_excused_)});
@@ -155,14 +138,10 @@ void RunCgroup::sample() {
 Bytes RunCgroup::own_peak() {
   if (!needs_sampling()) return {number(peak_)};
   if (peak_) sample();
-  if (most_charged_ == Bytes{}) {
-    // A run too short for any sample has only its resident set to go by.
-    rusage children{};
-    ::getrusage(RUSAGE_CHILDREN, &children);
-    return std::min(kibibytes(static_cast<std::uint64_t>(children.ru_maxrss)), ceiling_);
-  }
+  // A run too short for any sample has only its resident set to go by.
+  if (most_charged_ == Bytes{}) return std::min(reaped_usage().peak_memory, ceiling_);
   // Only what is left of the file was output. Else a program could use it as memory, and then cut it.
-  return std::max(most_own_, less(less(most_charged_, most_cached_), output_file()));
+  return std::max(most_own_, less(less(most_charged_, most_cached_), output_file_.size()));
 }
 
 void RunCgroup::measure_memory(Usage& usage) {
@@ -173,7 +152,8 @@ void RunCgroup::measure_memory(Usage& usage) {
           ? number(events_, "oom ") > 0
           : number(open(slot_.memory, v1_files.peak, O_RDONLY)) + memory_margin.count / 2 >= ceiling_.count;
   usage.host_out_of_memory = !usage.out_of_memory;
-  if (usage.out_of_memory) usage.peak_memory = std::max(usage.peak_memory, less(ceiling_, output_file()));
+  if (usage.out_of_memory)
+    usage.peak_memory = std::max(usage.peak_memory, less(ceiling_, output_file_.size()));
 }
 
 }  // namespace judged::sandbox::keeper

@@ -10,6 +10,7 @@
 #include "base/cgroup.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "sandbox/keeper/procfs.hpp"
 #include "sandbox/launcher/claim.hpp"
 
 namespace judged::sandbox::launcher {
@@ -23,6 +24,20 @@ constexpr const char* how_to_start_alone =
 
 bool has(const std::vector<std::string>& words, const std::string& word) {
   return std::ranges::find(words, word) != words.end();
+}
+
+// The launcher, the daemon, and a `judgectl serve` that has started that.
+bool are_ours(const std::vector<std::string>& pids) {
+  std::vector<std::string> ours{std::to_string(::getppid()), std::to_string(::getpid())};
+  const std::string starter = std::to_string(keeper::status_of(::getppid()).number("PPid:").value_or(0));
+  if (keeper::KernelText{keeper::open_about(std::stoi(starter), "comm").get()}.after("") == "judgectl\n")
+    ours.push_back(starter);
+  return std::ranges::all_of(pids, [&](const std::string& pid) { return has(ours, pid); });
+}
+
+bool has_controllers(const fs::path& cgroup) {
+  const auto offered = split(read_file(cgroup / "cgroup.controllers"));
+  return has(offered, "memory") && has(offered, "pids");
 }
 
 void set(const fs::path& file, const std::string& value) {
@@ -89,7 +104,6 @@ CgroupTree::CgroupTree(unsigned daemon_number, const std::string& named_base)
     for (const fs::path& base : bases_) remove_cgroups(base / name_);
     if (unified_) set_up_unified(!named_base.empty());
     for (const fs::path& base : bases_) make_cgroup(base / name_);
-    remove_stale();
   } catch (...) {
     tear_down();
     throw;
@@ -98,22 +112,26 @@ CgroupTree::CgroupTree(unsigned daemon_number, const std::string& named_base)
 
 CgroupTree::~CgroupTree() { tear_down(); }
 
+bool CgroupTree::is_delegated() {
+  const auto base = own_cgroup("memory") ? std::nullopt : own_cgroup("");
+  return base && ::access((*base / "cgroup.subtree_control").c_str(), W_OK) == 0 && has_controllers(*base) &&
+         are_ours(split(read_file(*base / "cgroup.procs")));
+}
+
 void CgroupTree::set_up_unified(bool named) {
   const fs::path& base = bases_[0];
   if (!fs::exists(base / "cgroup.controllers")) {
     throw std::runtime_error{base.string() +
                              " is not a cgroup. Create one with mkdir beneath /sys/fs/cgroup."};
   }
-  const std::vector<std::string> ours{std::to_string(::getppid()), std::to_string(::getpid())};
   const bool true_root = !fs::exists(base / "cgroup.type");
   const auto residents = true_root ? std::vector<std::string>{} : split(read_file(base / "cgroup.procs"));
-  if (!std::ranges::all_of(residents, [&](const std::string& pid) { return has(ours, pid); })) {
+  if (!are_ours(residents)) {
     throw std::runtime_error{"On cgroup v2 judged must be alone in its cgroup, but " + base.string() +
                              " holds other processes." +
                              (named ? " Name an empty one." : how_to_start_alone)};
   }
-  const auto offered = split(read_file(base / "cgroup.controllers"));
-  if (!has(offered, "memory") || !has(offered, "pids")) {
+  if (!has_controllers(base)) {
     throw std::runtime_error{
         "The cgroup " + base.string() +
         " lacks the memory or pids controller, which its parent's cgroup.subtree_control "

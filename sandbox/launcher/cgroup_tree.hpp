@@ -10,10 +10,9 @@ namespace judged::sandbox::launcher {
 
 // The daemon's cgroups, all beneath the one that it was started in:
 //
-//   judged-N/daemon          v2: the daemon and the launcher, since only a leaf can hold processes
-//   judged-N/slot-K          owned by the slot's keeper
-//   judged-N/slot-K/keeper   v2: the keeper and init
-//   judged-N/slot-K/run      the program; made anew for each run
+//   judged-N/daemon          v2: the daemon, the launcher and `judgectl serve`: only a leaf can hold
+//   processes judged-N/slot-K          owned by the slot's keeper judged-N/slot-K/keeper   v2: the keeper and
+//   init judged-N/slot-K/run      the program; made anew for each run
 class CgroupTree {
  public:
   struct SlotDirectories {
@@ -27,13 +26,17 @@ class CgroupTree {
   CgroupTree& operator=(const CgroupTree&) = delete;
   ~CgroupTree();
 
+  // Whether an ordinary user's daemon could have the cgroup that it is in, as systemd's Delegate=yes gives.
+  static bool is_delegated();
+  // Those of daemons that were killed. It needs root.
+  void remove_stale() const;
+
   bool unified() const { return unified_; }
   SlotDirectories add_slot(unsigned slot, uid_t keeper) const;
   void remove_slot(unsigned slot) const;
 
  private:
   void set_up_unified(bool named);
-  void remove_stale() const;
   void tear_down() noexcept;
 
   bool unified_{};

@@ -1,5 +1,5 @@
-// The daemon may have been taken over, so no path of its choosing is ever looked up on the host. It fills a
-// fresh tmpfs with its own rights, and can show only what it could open itself. The one name that it gives,
+// The daemon may have been taken over, so no path of its choosing is looked up on the host as root. It fills
+// a fresh tmpfs with its own rights, and can show only what it could open itself. The one name that it gives,
 // the place of a mount, is looked up inside that tmpfs and through no link.
 
 #include "sandbox/launcher/root.hpp"
@@ -15,7 +15,6 @@
 #include <vector>
 
 #include "base/file.hpp"
-#include "sandbox/launcher/claim.hpp"
 #include "sandbox/launcher/require.hpp"
 #include "sandbox/wire.hpp"
 
@@ -49,21 +48,35 @@ void make_private(const char* top) {
   require(::mount(nullptr, top, nullptr, MS_REC | MS_PRIVATE, nullptr) == 0, "make the mounts private");
 }
 
-void make_read_only(const Fd& tree, unsigned long more_flags) {
+void make_read_only(const Fd& tree, unsigned long more_flags, Isolation level) {
+  if (level == Isolation::user) {
+    // A remount would have to repeat the flags that the host has locked, and miss the mounts beneath.
+    mount_attr change{.attr_set =
+                          MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | (more_flags != 0 ? MOUNT_ATTR_NODEV : 0U)};
+    return require(::mount_setattr(tree.get(), "", AT_EMPTY_PATH | AT_RECURSIVE, &change, sizeof change) == 0,
+                   "make a mount read-only (Linux 5.12 is needed)");
+  }
   require(::mount(nullptr, descriptor_path(tree.get()).c_str(), nullptr,
                   MS_BIND | MS_REMOUNT | MS_RDONLY | MS_NOSUID | more_flags, nullptr) == 0,
           "make a mount read-only");
 }
 
-std::vector<Mount> receive_mounts(int daemon) {
+// At `full` whatever the host has mounted beneath the file stays out. A user namespace may not uncover what
+// those mounts hide, and can copy none of the host's namespace, so it finds the same file in its own.
+Fd copy_of_tree(int file, Isolation level) {
+  constexpr unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC;
+  if (level == Isolation::full) return Fd{::open_tree(file, "", flags | AT_EMPTY_PATH)};
+  return Fd{::open_tree(AT_FDCWD, fs::read_symlink(descriptor_path(file)).c_str(), flags | AT_RECURSIVE)};
+}
+
+std::vector<Mount> receive_mounts(int daemon, Isolation level) {
   std::vector<Mount> mounts;
   for (wire::RootStep step;;) {
     wire::Descriptors descriptors;
     if (wire::receive(daemon, step, descriptors) != sizeof step) ::_exit(1);
     if (descriptors.count == 0) return mounts;
     step.place.back() = '\0';
-    // Not recursive: whatever the host has mounted beneath it stays out.
-    Fd tree{::open_tree(descriptors.numbers[0], "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH)};
+    Fd tree = copy_of_tree(descriptors.numbers[0], level);
     require(static_cast<bool>(tree), std::string{"show "} + step.place.data());
     descriptors.close_all();
     mounts.push_back({step.place.data(), std::move(tree)});
@@ -77,7 +90,7 @@ bool is_harmless_device(const struct stat& status) {
          (number == 3 || number == 5 || (number >= 7 && number <= 9));
 }
 
-void place(const Fd& top, const Mount& mount) {
+void place(const Fd& top, const Mount& mount, Isolation level) {
   const std::string operation = "make a place for " + mount.place.string();
   const fs::path inside = "." / mount.place.relative_path();
   const fs::path name = inside.filename();
@@ -95,17 +108,17 @@ void place(const Fd& top, const Mount& mount) {
                                    : ::mknodat(folder.get(), name.c_str(), S_IFREG | 0644, 0)) == 0,
           operation);
   attach(mount.tree, folder.get(), name.c_str());
-  make_read_only(mount.tree, S_ISCHR(status.st_mode) ? 0 : MS_NODEV);
+  make_read_only(mount.tree, S_ISCHR(status.st_mode) ? 0 : MS_NODEV, level);
 }
 
 // Returns a mount namespace that holds nothing else.
-Fd assemble(const Fd& top, const std::vector<Mount>& mounts) {
+Fd assemble(const Fd& top, const std::vector<Mount>& mounts, Isolation level) {
   require(::unshare(CLONE_NEWNS) == 0, "create a mount namespace");
   Fd mount_namespace = open_file("/proc/self/ns/mnt");
   make_private("/");
-  attach(top, AT_FDCWD, lock_directory);
+  attach(top, AT_FDCWD, "/dev");  // any folder of the host's would do
   ::umask(0);
-  for (const Mount& mount : mounts) place(top, mount);
+  for (const Mount& mount : mounts) place(top, mount, level);
   require(::fchdir(top.get()) == 0 && ::chmod(".", 0755) == 0, "enter the new root");
   make_private(".");
   if (::syscall(SYS_pivot_root, ".", ".") != 0) throw_errno("pivot_root");
@@ -117,11 +130,11 @@ Fd assemble(const Fd& top, const std::vector<Mount>& mounts) {
 
 }  // namespace
 
-void build_root(int daemon) {
+void build_root(int daemon, Isolation level) {
   try {
     const Fd top = new_file_system("tmpfs", MOUNT_ATTR_NOSUID);
     wire::send(daemon, wire::Report{}, {1, {top.get()}});
-    const Fd mount_namespace = assemble(top, receive_mounts(daemon));
+    const Fd mount_namespace = assemble(top, receive_mounts(daemon, level), level);
     wire::send(daemon, wire::Report{}, {1, {mount_namespace.get()}});
   } catch (const std::exception& error) {
     wire::send_failure(daemon, error.what(), 0);

@@ -3,12 +3,16 @@
 JUDGE_BIN              the folder of the programs (default: build/bin)
 JUDGED_TEST_DATA       the folder of data sets that are not part of the repository
 JUDGED_TEST_SLOWDOWN   how many times slower than usual this machine is; scales limits and time-outs
+JUDGED_TEST_ISOLATION  the level of every daemon whose test names none (default: full)
 JUDGED_TEST_HEAVY      1 runs the tests that are marked heavy even on a slowed machine
 """
 
+import atexit
+import functools
 import json
 import os
 import queue
+import shutil
 import socket
 import struct
 import subprocess
@@ -35,6 +39,8 @@ if SANITIZED:
     BASE_ENV["TZ"] = "UTC0"
 MAX_REPLY_BYTES = 10_000
 NOBODY = 65534
+ORDINARY_USER = 64123  # who starts the daemon below the level `full`
+LEVELS = ("full", "user", "landlock")
 # A config whose daemon starts quickly, as it has no compiler to try, and whose jobs wait for no packages.
 PYTHON_ONLY = {"languages": {"cpp": {"enabled": False}, "python3": {"job_packages": []}}}
 
@@ -54,6 +60,25 @@ def shared_data(name):
     if not folder.exists():
         pytest.skip(f"no {name} data: set JUDGED_TEST_DATA to the folder that holds it")
     return folder
+
+
+@functools.cache
+def public_programs():
+    """The folder of a copy of the programs that any user can run, wherever the checkout is."""
+    top = Path(tempfile.mkdtemp(prefix="e2e-programs-"))
+    atexit.register(shutil.rmtree, top)
+    top.chmod(0o755)
+    (top / "bin").mkdir()
+    for name in "judged", "judged-launcher", "judgectl", "judge-mcp", "judge-gateway":
+        shutil.copy(BIN / name, top / "bin")
+    shutil.copytree(BIN.parent / "lib" / "judged", top / "lib" / "judged")
+    shutil.copytree(REPO / "runtimes", top / "share" / "judged" / "runtimes")
+    return top / "bin"
+
+
+def as_user(uid):
+    """The start of a command that executes the rest as that user."""
+    return ["setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
 
 
 def wait_until(condition, what):
@@ -295,17 +320,21 @@ class SocketClient(ToolCaller):
 class Daemon:
     """A bank, a state folder, a workspace and a judged process, all in one scratch folder."""
 
-    def __init__(self, parent=None):
+    def __init__(self, parent=None, isolation=os.environ.get("JUDGED_TEST_ISOLATION", "full"), as_root=False):
+        """Below the level `full` an ordinary user starts it, unless `as_root`."""
+        self.isolation = isolation
+        self.user = 0 if as_root or isolation == "full" else ORDINARY_USER
         # Not pytest's tmp_path: a socket's path must be short, and other users must reach it.
         self._scratch = tempfile.TemporaryDirectory(prefix="e2e-", dir=parent)
         self.root = Path(self._scratch.name).resolve()
         self.root.chmod(0o755)
+        os.chown(self.root, self.user, self.user)
         self.bank = Bank(self.root / "bank")
         self.state = self.root / "state"
         self.socket = self.root / "judged.sock"
         self.workspace = self.root / "workspace"
         self.workspace.mkdir()
-        self.program = BIN / "judged"
+        self.program = (public_programs() if self.user else BIN) / "judged"
         self.process = None
         self._stderr = self.root / "judged.stderr"
         self._clients = []
@@ -329,6 +358,10 @@ class Daemon:
         flags = ["--bank", bank or self.bank.folder, "--state", self.state, "--socket", self.socket,
                  "--workers", str(workers)]
         config = dict(config or {})
+        if self.isolation != "full":
+            flags += ["--isolation", self.isolation]
+        if self.isolation == "landlock":
+            config["sandbox"] = {"accept_shared_files": True, **config.get("sandbox", {})}
         if SLOWDOWN > 1:
             config["judge"] = {"compile_cpu_seconds": int(10 * SLOWDOWN),
                                "batch_timeout_seconds": int(45 * SLOWDOWN), **config.get("judge", {})}
@@ -342,9 +375,10 @@ class Daemon:
         assert self.process is None, "judged is already running"
         # On cgroup v2 the daemon must be alone in its cgroup. systemd-run execs it, so the pid is judged's.
         scope = ["systemd-run", "--scope", "--quiet", "-p", "Delegate=yes"] if CGROUP_V2 else []
+        user = as_user(self.user) if self.user else []
         with self._stderr.open("wb") as sink:
             self.process = subprocess.Popen(
-                [*scope, *wrapper, self.program, *flags], env={**BASE_ENV, **(env or {})}, cwd="/",
+                [*scope, *user, *wrapper, self.program, *flags], env={**BASE_ENV, **(env or {})}, cwd="/",
                 stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, start_new_session=True, pass_fds=pass_fds)
 
     def _is_ready(self):

@@ -27,7 +27,7 @@ def launcher():
     ours, theirs = pair()
     # A launcher on cgroup v2 must be alone with its parent.
     scope = ["systemd-run", "--scope", "--quiet", "-p", "Delegate=yes"] if CGROUP_V2 else []
-    command = [*scope, "sh", "-c", 'exec "$0" 1900000000 "" 3<&0', BIN / "judged-launcher"]
+    command = [*scope, "sh", "-c", 'exec "$0" full 1900000000 "" 3<&0', BIN / "judged-launcher"]
     with subprocess.Popen(command, stdin=theirs) as process, ours:
         theirs.close()
         assert report(ours) == ("", [])

@@ -19,8 +19,7 @@ def _prepare() -> None:
         judged_recursion.install()
     if host := os.environ.get("JUDGED_HOST"):
         __import__(host)
-    # Only the waiting interpreter is the first process of its namespace.
-    waits = os.getpid() == 1
+    waits = os.environ.pop("JUDGED_WAITS", None) is not None
     wanted = os.environ.pop("JUDGED_PRELOAD", "").split()
     preloads = waits and wanted and (3, 10) <= version <= (3, 14)
     exits_quickly = preloads or (waits and not host and (3, 11) <= version <= (3, 13))

@@ -8,6 +8,7 @@ from types import ModuleType, TracebackType
 WORKSPACE = "/workspace"
 SUBMISSION = WORKSPACE + "/main.py"
 
+_HOST_FOLDER = __file__.rpartition("judged_functions/")[0]
 _FOLDERS = re.compile(r"(?<![\w.:/])(?:/[\w.+-]+)+/(?=[\w.+-])")
 
 
@@ -33,7 +34,7 @@ def run_as_script(path: str, arguments: list[str]) -> None:
 def own_frames(error: BaseException) -> TracebackType | None:
     """The traceback from where it leaves the host."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename.startswith("/judged/"):
+    while frames and frames.tb_frame.f_code.co_filename.startswith(_HOST_FOLDER):
         frames = frames.tb_next
     return frames
 

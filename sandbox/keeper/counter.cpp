@@ -1,0 +1,27 @@
+#include "sandbox/keeper/counter.hpp"
+
+#include <sys/resource.h>
+
+namespace judged::sandbox::keeper {
+
+Bytes OutputFile::size() const {
+  struct stat status {};
+  if (allowance == Bytes{} || ::lstat(name, &status) != 0) return {};
+  return std::min(Bytes{static_cast<std::uint64_t>(status.st_blocks) * 512}, allowance);
+}
+
+Micros now() {
+  timespec time{};
+  ::clock_gettime(CLOCK_MONOTONIC, &time);
+  return std::chrono::seconds{time.tv_sec} + Micros{time.tv_nsec / 1000};
+}
+
+Usage reaped_usage() {
+  rusage used{};
+  ::getrusage(RUSAGE_CHILDREN, &used);
+  return {.cpu = std::chrono::seconds{used.ru_utime.tv_sec + used.ru_stime.tv_sec} +
+                 Micros{used.ru_utime.tv_usec + used.ru_stime.tv_usec},
+          .peak_memory = kibibytes(static_cast<std::uint64_t>(used.ru_maxrss))};
+}
+
+}  // namespace judged::sandbox::keeper
