@@ -1,10 +1,34 @@
-# Compiles each folder of each target as one file. json.hpp and the standard library are then parsed and
-# instantiated once a folder, which makes a full build, and clang-tidy, several times faster.
+# Most of a small file's compile goes to json.hpp and the standard library, whose templates every file instantiates
+# anew. So sources are compiled in units, which makes a full build, and clang-tidy, several times faster.
+
+# Compiles a library as one unit, with the sources of the libraries named after it. Those stay as empty libraries,
+# so whoever links one of them must link the first too.
+function(compile_as_one library)
+  foreach(other IN LISTS ARGN)
+    get_target_property(sources ${other} SOURCES)
+    get_target_property(directory ${other} SOURCE_DIR)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
+      target_sources(${library} PRIVATE ${source})
+    endforeach()
+    target_include_directories(${library} PRIVATE $<TARGET_PROPERTY:${other},INCLUDE_DIRECTORIES>)
+    set_target_properties(${other} PROPERTIES SOURCES ${directory}/CMakeLists.txt LINKER_LANGUAGE CXX)
+  endforeach()
+  set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 JOB_POOL_COMPILE large_units)
+endfunction()
+
+# Compiles each folder of each other target as one unit.
 function(compile_by_folder directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(sources ${target} SOURCES)
     if(NOT sources)
+      continue()
+    endif()
+    # It takes an included source for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    get_target_property(is_one_unit ${target} UNITY_BUILD)
+    if(is_one_unit)
       continue()
     endif()
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
@@ -16,11 +40,30 @@ function(compile_by_folder directory)
       set_source_files_properties(${source} DIRECTORY ${directory} PROPERTIES UNITY_GROUP ${group})
     endforeach()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    # It takes an included source for a header.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endforeach()
   get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
   foreach(child IN LISTS children)
     compile_by_folder(${child})
   endforeach()
 endfunction()
+
+if(JUDGED_UNITY STREQUAL large)
+  # Each takes up to 1.6 GB, and Ninja by itself would start them all at once.
+  cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+  math(EXPR units_at_once "(${megabytes} + 500) / 2000")
+  if(units_at_once EQUAL 0)
+    set(units_at_once 1)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY JOB_POOLS large_units=${units_at_once})
+
+  compile_as_one(judged_json judged_model judged_protocol)
+  # As one unit, the daemon would take over 2 GB.
+  compile_as_one(judged_graders judged_host judged_config judged_languages judged_engine)
+  compile_as_one(judged_server judged_bank judged_ledger judged_doctor judged_service)
+  compile_as_one(judged_gateway)
+  compile_as_one(judged_ctl)
+  compile_as_one(judged_packages)
+endif()
+if(JUDGED_UNITY)
+  compile_by_folder(${PROJECT_SOURCE_DIR})
+endif()

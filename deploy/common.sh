@@ -4,8 +4,10 @@
 repo=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/..")
 
 # Whom the work is for: under `sudo SCRIPT` too, the build and the workspace belong to the ordinary user.
-if ((EUID == 0)); then invoking_user=${SUDO_USER:-root}; else invoking_user=$(id -un); fi
-invoking_home=$(getent passwd "$invoking_user" | cut -d: -f6)
+# In a container, a uid may have no name.
+if ((EUID == 0)); then invoking_user=${SUDO_USER:-root}; else invoking_user=$EUID; fi
+invoking_home=$(getent passwd "$invoking_user" | cut -d: -f6) || true
+((EUID == 0)) || invoking_home=${HOME:-$invoking_home}
 
 fail() {
   echo "$0: $*" >&2
@@ -36,7 +38,7 @@ as_user() {
   fi
 }
 
-# parallel_jobs GIGABYTES: one job for each core, if the memory holds that many. A compiler takes about 1 GB.
+# parallel_jobs GIGABYTES: one job for each core, if the memory holds that many. A compiler takes up to 1.5 GB.
 parallel_jobs() {
   local cores fit
   cores=$(nproc)
@@ -52,7 +54,7 @@ configure_in() {
 }
 
 build() {
-  configure "$@" && as_user cmake --build "$repo/build" --parallel "$(parallel_jobs 1)"
+  configure "$@" && as_user cmake --build "$repo/build" --parallel "$(parallel_jobs 1.5)"
 }
 
 # build_sanitized address|thread|quick [TARGET...], in a folder such as build-address.
@@ -67,5 +69,5 @@ build_sanitized() {
   as_user env CMAKE_GENERATOR=Ninja CXX=clang++ cmake -S "$repo" -B "$folder" --log-level=WARNING \
     -DJUDGED_SANITIZE="$sanitizers" -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS_SANITIZE="$optimisation" \
     -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld &&
-    as_user cmake --build "$folder" --parallel "$(parallel_jobs 1)" --target "${@:-all}"
+    as_user cmake --build "$folder" --parallel "$(parallel_jobs 1.5)" --target "${@:-all}"
 }

@@ -28,26 +28,26 @@ fs::path bundled_runtimes(const fs::path& bin) {
   return !fs::exists(installed) && fs::exists(in_checkout) ? in_checkout : installed;
 }
 
-class Reader {
+class ConfigReader {
  public:
-  Reader(const Flags& flags, Config& config) : flags_{flags}, config_{config} {}
+  ConfigReader(const Flags& flags, Config& config) : flags_{flags}, config_{config} {}
 
   void read(Fields root) {
-    within(root, "server", &Reader::read_server);
-    within(root, "socket", &Reader::read_socket);
-    within(root, "paths", &Reader::read_paths);
+    within(root, "server", &ConfigReader::read_server);
+    within(root, "socket", &ConfigReader::read_socket);
+    within(root, "paths", &ConfigReader::read_paths);
     const Cores cores = usable_cores();
     config_.workers = cores.physical;
     // That name's configs were written for Judge0, whose workers were not pinned to cores.
-    within(root, "judge0", &Reader::read_judge);
+    within(root, "judge0", &ConfigReader::read_judge);
     config_.workers = std::min(config_.workers, cores.physical);
-    within(root, "judge", &Reader::read_judge);
+    within(root, "judge", &ConfigReader::read_judge);
     config_.workers = flags_.workers.value_or(config_.workers);
-    within(root, "constraints", &Reader::read_constraints);
-    within(root, "languages", &Reader::read_languages);
-    within(root, "sandbox", &Reader::read_sandbox);
-    within(root, "shortcuts", &Reader::read_shortcuts);
-    within(root, "llm", &Reader::read_llm);
+    within(root, "constraints", &ConfigReader::read_constraints);
+    within(root, "languages", &ConfigReader::read_languages);
+    within(root, "sandbox", &ConfigReader::read_sandbox);
+    within(root, "shortcuts", &ConfigReader::read_shortcuts);
+    within(root, "llm", &ConfigReader::read_llm);
 
     if (const auto user = root.text("user")) {
       config_.user = find_user(*user);
@@ -62,7 +62,7 @@ class Reader {
   }
 
  private:
-  void within(Fields& parent, const std::string& key, void (Reader::*read_section)(Fields&)) {
+  void within(Fields& parent, const std::string& key, void (ConfigReader::*read_section)(Fields&)) {
     Fields section = parent.section(key);
     (this->*read_section)(section);
     warn_of_unknown(section);
@@ -165,7 +165,7 @@ class Reader {
   }
 
   void read_constraints(Fields& fields) {
-    within(fields, "max_submits", &Reader::read_max_submits);
+    within(fields, "max_submits", &ConfigReader::read_max_submits);
     read_count(fields, "run_test_reminder_threshold", config_.reminder_threshold, 1, INT32_MAX);
     read_count(fields, "ie_retries", config_.ie_retries, 0, 100);
     read_megabytes(fields, "max_stored_mb_per_day", config_.daily_storage, 1);
@@ -290,7 +290,7 @@ Config load_config(const Flags& flags) {
     throw BadValue{config.file.string() + " is over the limit of 1 MiB. Is it the right file?"};
   Fields root = config.file.empty() ? Fields{} : Fields::from_file(config.file);
   try {
-    Reader{flags, config}.read(std::move(root));
+    ConfigReader{flags, config}.read(std::move(root));
   } catch (const BadValue& error) {
     throw BadValue{(config.file.empty() ? "" : config.file.string() + ": ") + error.what()};
   }

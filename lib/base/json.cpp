@@ -8,7 +8,9 @@
 #include "base/raw_json.hpp"
 #include "base/text.hpp"
 
+#ifndef JUDGED_LARGE_UNITS
 template class nlohmann::basic_json<>;
+#endif
 
 namespace judged {
 namespace {

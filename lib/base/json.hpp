@@ -31,5 +31,6 @@ std::string to_text(const Json& value);
 
 }  // namespace judged
 
-// Instantiated once, in json.cpp, which keeps builds short.
+#ifndef JUDGED_LARGE_UNITS  // many small units compile sooner if json.cpp instantiates it for them
 extern template class nlohmann::basic_json<>;
+#endif
