@@ -19,6 +19,8 @@ void describe_options(CLI::App& app, judged::gateway::Settings& settings) {
       ->envname("JUDGED_SOCKET")
       ->capture_default_str();
   text("--listen", "ADDRESS:PORT", settings.listen, "Where to serve, or none")->capture_default_str();
+  app.add_flag("--or-any-port", settings.or_any_port, "Take a free port if that one cannot be had");
+  count("--ready-fd", settings.ready_fd, 3, 1 << 20, "Write the URL to this descriptor once it serves");
   text("--state", "DIR", settings.state, "Holds the jobs (default: ~/.local/state/judge-gateway/PORT)");
   text("--token-file", "FILE", settings.token_file, "Callers' tokens, one a line; needed beyond loopback");
   auto* certificate = text("--tls-cert", "FILE", settings.tls_certificate, "Serve HTTPS with this PEM chain");

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "base/digest.hpp"
+#include "base/file.hpp"
 #include "base/log.hpp"
 #include "gateway/api/router.hpp"
 #include "gateway/cluster/node.hpp"
@@ -152,15 +153,21 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
   LiveQueue live{services, std::chrono::seconds{settings.outage_seconds}};
   Router router{services, rules, watch, live, settings.defaults};
   std::optional<http::Server> server;
-  if (listens) server.emplace(endpoint, router.service(), options);
+  try {
+    if (listens) server.emplace(endpoint, router.service(), options);
+  } catch (const std::runtime_error& fault) {
+    if (!settings.or_any_port) throw;
+    log::info(std::string{"takes a free port, as it cannot "} + fault.what());
+    server.emplace(http::Endpoint{endpoint.address, 0}, router.service(), options);
+  }
   // Alone, it keeps a job ready behind each that runs. A node leaves those to nodes with a free worker.
   // Judge0's submissions are single tests, and those of one program all wait for its one compile.
   const Workers workers{services,
                         {settings.jobs, settings.matches, node ? 1U : 2U, settings.jobs, node ? 1U : 32U}};
-  const std::string scheme = options.secure ? "https://" : "http://";
-  log::info((server ? "listens on " + scheme + server->endpoint().text() : "serves no HTTP") +
-            " and keeps its jobs in " +
+  const std::string url = server ? (options.secure ? "https://" : "http://") + server->endpoint().text() : "";
+  log::info((server ? "listens on " + url : "serves no HTTP") + " and keeps its jobs in " +
             (node ? "Redis at " + redis->shown() + ", as the node " + node->name() : state));
+  if (const Fd notice{settings.ready_fd}) write_all(notice.get(), url + "\n");
   await_signal(signals);
   const auto is_drained = [&] {
     const bool calls_are_answered = live.drain();
@@ -174,12 +181,17 @@ void serve_jobs(const Settings& settings, const sigset_t& signals) {
 
 void serve(const Settings& settings) {
   const sigset_t signals = prepare_gateway_process();
+  if (settings.ready_fd >= 0 && ::fcntl(settings.ready_fd, F_GETFD) < 0)
+    throw std::invalid_argument{"--ready-fd names no open descriptor"};
   std::optional<CallRelay> llm;
   if (const auto url = optional_url("--llm-url", settings.llm_url))
     llm.emplace(settings.socket, "llm",
                 llm_carrier(*url, optional_secret("--llm-key-file", settings.llm_key_file)));
+  const bool takes_jobs = settings.listen != "none" || !settings.redis.empty();
+  if (settings.ready_fd >= 0 && (settings.noj_queue || !takes_jobs))
+    throw std::invalid_argument{"--ready-fd needs a gateway that listens or is a node"};
   if (settings.noj_queue) return serve_neuro_oj(settings, signals);
-  if (settings.listen != "none" || !settings.redis.empty()) return serve_jobs(settings, signals);
+  if (takes_jobs) return serve_jobs(settings, signals);
   if (!llm) throw std::invalid_argument{"--listen none leaves nothing to do without --llm-url"};
   log::info("carries LLM calls only");
   await_signal(signals);

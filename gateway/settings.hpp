@@ -14,6 +14,8 @@ namespace judged::gateway {
 struct Settings {
   std::string socket = protocol::socket_to_connect_to();
   std::string listen = "127.0.0.1:3001";
+  bool or_any_port{};
+  int ready_fd = -1;
   std::string state;
   std::string token_file;
   std::string tls_certificate;

@@ -6,6 +6,7 @@
 
 #include "judgectl/commands/commands.hpp"
 #include "judgectl/host/programs.hpp"
+#include "judgectl/host/scope.hpp"
 #include "judgectl/remote/gateway_client.hpp"
 
 namespace judged::ctl {
@@ -146,11 +147,7 @@ std::optional<std::string> silence_of_daemon(const Arguments& arguments) {
 }
 
 Json check_without_daemon(const Arguments& arguments) {
-  Words argv;
-  // The trial sandbox needs a cgroup of its own, and on v2 systemd hands those out.
-  if (::geteuid() == 0 && fs::exists("/sys/fs/cgroup/cgroup.controllers") &&
-      fs::exists("/run/systemd/system"))
-    argv = {"systemd-run", "--scope", "--quiet", "-p", "Delegate=yes"};
+  Words argv = ::geteuid() == 0 ? in_delegated_scope() : Words{};  // for the trial sandbox
   argv.insert(argv.end(), {sibling_program("judged"), "--check"});
   for (const std::string option : {"--config", "--bank", "--state", "--socket"}) {
     if (arguments.has(option)) argv.insert(argv.end(), {option, arguments.at(option)});

@@ -17,16 +17,24 @@ std::filesystem::path sibling_program(const std::string& name) {
   return path;
 }
 
-std::string output_of(std::vector<std::string> argv) {
+Pipe::Pipe() {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("make a pipe");
-  const Fd reading{ends[0]};
-  Fd writing{ends[1]};
-  std::vector<char*> pointers;
-  pointers.reserve(argv.size() + 1);
-  for (std::string& word : argv) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
+  reading.reset(ends[0]);
+  writing.reset(ends[1]);
+}
 
+std::vector<char*> as_argv(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::string output_of(std::vector<std::string> argv) {
+  auto [reading, writing] = Pipe{};
+  const std::vector<char*> pointers = as_argv(argv);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, writing.get(), STDOUT_FILENO);

@@ -9,23 +9,26 @@
 #include "http/client.hpp"
 
 namespace judged::ctl {
-namespace {
 
 using namespace std::chrono_literals;
 
-// The first one, so that the gateway's own --token-file will do.
-std::string gateway_token_in(const std::string& path) {
-  for (const std::string& line : split(replace_all(read_file(path), byte_order_mark, ""), "\r\n")) {
+std::optional<std::string> first_token_in(const std::string& text) {
+  for (const std::string& line : split(replace_all(text, byte_order_mark, ""), "\r\n")) {
     const std::string_view token = trim(line);
     if (token.empty() || token.starts_with('#')) continue;
     if (std::ranges::all_of(token, [](char byte) { return byte > ' ' && byte <= '~'; }))
       return std::string{token};
     break;
   }
-  throw UsageError{path + " must hold a token on a line of its own, saved as UTF-8."};
+  return std::nullopt;
 }
 
-}  // namespace
+TokenFile read_token_file(const std::string& path) {
+  std::string text = read_file(path);
+  auto first = first_token_in(text);
+  if (!first) throw UsageError{path + " must hold a token on a line of its own, saved as UTF-8."};
+  return {std::move(text), std::move(*first)};
+}
 
 std::optional<GatewayClient> GatewayClient::from(const Arguments& arguments) {
   if (!arguments.has("--gateway")) {
@@ -39,7 +42,7 @@ std::optional<GatewayClient> GatewayClient::from(const Arguments& arguments) {
     throw UsageError{std::string{"--gateway "} + fault.what() + "."};
   }
   if (client.url_.path.ends_with('/')) client.url_.path.pop_back();
-  if (const auto path = arguments.find("--token-file")) client.token_ = gateway_token_in(*path);
+  if (const auto path = arguments.find("--token-file")) client.token_ = read_token_file(*path).first;
   std::signal(SIGPIPE, SIG_IGN);  // for TLS
   return client;
 }

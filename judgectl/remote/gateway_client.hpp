@@ -6,6 +6,16 @@
 
 namespace judged::ctl {
 
+// In the format of the gateway's own --token-file.
+std::optional<std::string> first_token_in(const std::string& text);
+
+struct TokenFile {
+  std::string text;
+  std::string first;
+};
+// Throws a UsageError unless it has one.
+TokenFile read_token_file(const std::string& path);
+
 // Calls the judge-gateway that --gateway names. Thread-safe. Throws a Refusal.
 class GatewayClient {
  public:
