@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import shutil
 import subprocess
 import tempfile
@@ -21,13 +22,15 @@ class Quickstart:
         self.root.chmod(0o755)
         self.home = self.root / "home"
         self.checkout = self.home / "the checkout"
-        self.folder = self.root / "served"
-        self.env = {"PATH": SYSTEM_PATH, "JUDGE_BIN": str(self.checkout / "bin"),
-                    "JUDGED_QUICKSTART_DIR": str(self.folder), "AGENT_WORKSPACE": str(self.home / "work")}
+        self.env = {"PATH": SYSTEM_PATH, "JUDGE_BIN": str(self.checkout / "bin"), "HOME": str(self.home),
+                    "AGENT_WORKSPACE": str(self.home / "work")}
+        if through_sudo or user == "root":
+            self.folder = self.root / "served"
+            self.env["JUDGED_QUICKSTART_DIR"] = str(self.folder)
+        else:
+            self.folder = self.home / ".local/state/judged-quickstart"
         self._own_ids = {"user": self.user.pw_uid, "group": self.user.pw_gid, "extra_groups": []}
-        self._script_ids = {} if through_sudo else self._own_ids
-        if through_sudo:
-            self.env["SUDO_USER"] = user
+        self.through_sudo = through_sudo
         self._clients = []
         self._check_out()
 
@@ -59,14 +62,17 @@ class Quickstart:
         try:
             for client in self._clients:
                 client.discard()
+            self.env["JUDGED_QUICKSTART_DIR"] = str(self.folder)  # spares the machine's own quickstart
             self.run("stop")
         finally:
             self._scratch.cleanup()
 
-    def attempt(self, *arguments):
-        return subprocess.run([self.checkout / "deploy" / "quickstart", *arguments], env=self.env, cwd="/",
-                              stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8",
-                              timeout=TIMEOUT, umask=0o077, **self._script_ids)
+    def attempt(self, *arguments, wrapper=()):
+        ids = {} if self.through_sudo else self._own_ids
+        env = {**self.env, "SUDO_USER": self.user.pw_name} if self.through_sudo else self.env
+        return subprocess.run([*wrapper, self.checkout / "deploy" / "quickstart", *arguments], env=env,
+                              cwd="/", stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8",
+                              timeout=TIMEOUT, umask=0o077, **ids)
 
     def run(self, *arguments):
         """What a successful run printed."""
@@ -81,6 +87,10 @@ class Quickstart:
         env = {**server["env"], "JUDGED_WAIT": "0"}
         self._clients.append(McpClient(env, server["args"], user=self.user.pw_uid, program=server["command"]))
         return self._clients[-1]
+
+    def daemons_uid(self):
+        status = Path(f"/proc/{int((self.folder / 'judged.pid').read_text())}/status").read_text()
+        return int(re.search(r"^Uid:\t(\d+)", status, re.MULTILINE)[1])
 
     def user_can_read(self, path):
         assert path.exists()

@@ -14,7 +14,8 @@ import pytest
 
 from cluster import KEYS, Redis
 from gateway import oj_job
-from harness import REPO, SLOWDOWN, SUM_CPP, SUM_PYTHON, SYSTEM_PATH, TIMEOUT, Bank, McpClient, wait_until
+from harness import REPO, SKIP_HEAVY, SLOWDOWN, SUM_CPP, SUM_PYTHON, SYSTEM_PATH, TIMEOUT
+from harness import Bank, McpClient, wait_until
 
 BANK = Path("/var/lib/judged/bank")
 CONFIG = Path("/etc/judged/judged.yaml")
@@ -283,6 +284,29 @@ def test_a_nodes_unit_takes_the_gateways_place_and_uses_redis(service):
         assert run("systemctl", "is-active", "judge-gateway", status=3) == "inactive\n"
         run("systemctl", "stop", "judge-node")
     assert run("systemctl", "is-active", "judge-node", status=3) == "inactive\n"
+
+
+@pytest.mark.skipif(SKIP_HEAVY, reason="it is too heavy for a slowed machine")
+def test_a_user_runs_a_daemon_of_their_own_as_a_unit(service):
+    run("useradd", "--create-home", "student")
+    uid, home = pwd.getpwnam("student").pw_uid, Path("/home/student")
+    student = [*as_user("student"), "env", f"HOME={home}", f"XDG_RUNTIME_DIR=/run/user/{uid}"]
+    Bank(home / ".local/share/judged/bank").add("sum", ONE_TEST)
+    (home / "slow.yaml").write_text("languages: {cpp: {enabled: false}}\n")
+    drop_in = home / ".config/systemd/user/judged.service.d/slow.conf"
+    drop_in.parent.mkdir(parents=True)
+    drop_in.write_text(f"[Service]\nTimeoutStartSec={int(TIMEOUT)}\n"
+                       "ExecStart=\nExecStart=/usr/bin/judged --config %h/slow.yaml\n")
+    (home / "sum.py").write_text(SUM_PYTHON)
+    run("chown", "-R", "student:", home)
+
+    run("systemctl", "start", f"user@{uid}")
+    run(*student, "systemctl", "--user", "enable", "--now", "judged")
+    status = json.loads(run(*student, "judgectl", "status", "--json"))
+    assert (status["isolation"], status["uses_cgroups"]) == ("user", True)
+    result = json.loads(run(*student, "judgectl", "judge", "sum", home / "sum.py", "--json"))
+    assert result["final_status"] == "AC"
+    run(*student, "systemctl", "--user", "disable", "--now", "judged")
 
 
 def test_an_upgrade_keeps_the_config_and_a_purge_keeps_the_results(service):
