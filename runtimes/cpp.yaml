@@ -26,7 +26,8 @@ environment:
   - TSAN_OPTIONS=disable_coredump=0
 
 compile:
-  command: ["{program}", main.cpp, -o, main, -fmax-errors=20, "{options}"]
+  # On arm64 too, char is signed, and a product is rounded before it is added.
+  command: ["{program}", main.cpp, -o, main, -fmax-errors=20, -fsigned-char, -ffp-contract=off, "{options}"]
   executable: main
   folder: cpp
   syscalls: [program]
@@ -61,7 +62,7 @@ compile:
     - {program: /usr/bin/ld.mold, option: -fuse-ld=mold}
     - {program: /usr/bin/ld.gold, option: -fuse-ld=gold}
   precompile:
-    command: ["{program}", -c, -x, c++-header, header.h, -o, header.h.gch, "{options}"]
+    command: ["{program}", -c, -x, c++-header, header.h, -o, header.h.gch, -fsigned-char, -ffp-contract=off, "{options}"]
     # Each of these may be included twice to no effect.
     headers: >
       bits/stdc++.h algorithm any array atomic bit bitset cassert ccomplex cctype cerrno cfenv cfloat charconv

@@ -128,7 +128,7 @@ def test_sysinfo_tells_only_the_hosts_total(client):
 
 def test_a_run_that_has_used_up_its_timers_leaves_its_neighbour_and_root_theirs(secret):
     make = ("import ctypes, time\ntimer = ctypes.byref(ctypes.c_long())\n"
-            "made = sum(ctypes.CDLL(None).syscall(222, 1, None, timer) == 0 for _ in range(2000))\n")
+            "made = sum(ctypes.CDLL(None).timer_create(1, None, timer) == 0 for _ in range(2000))\n")
     queued_for_root = int(host.status_of(os.getpid())["SigQ"].split("/")[0])
     secret.start().socket_client().begin("submit_code", problem_id="secret", lang="python3",
                                          code=make + "input(); time.sleep(999)")

@@ -6,6 +6,7 @@ that a cgroup measures or enforces.
 Most programs use C headers, which compile many times faster than the C++ ones.
 """
 
+import os
 import re
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ import host
 from harness import SKIP_HEAVY, SLOWDOWN, SUM_PYTHON, Daemon, wait_until
 
 MB = 1024  # replies count memory in KB
+IS_X86 = os.uname().machine == "x86_64"
 
 PRELUDE = r"""
 #include <assert.h>
@@ -97,7 +99,8 @@ COMPILE_ERRORS = [
     Case("the default standard is C++14", "CE", "cpp",
          'static_assert(__cplusplus != 201402, "is fourteen");\nint main() {}\n',
          shows={"compile_output": "is fourteen"}),
-    cpp("global of 2 GB", "CE", "huge[getchar()] = 1;", "volatile char huge[2ul << 30];"),
+    cpp("global out of the code's reach", "CE", "huge[getchar()] = 1;",
+        f"volatile char huge[{2 if IS_X86 else 4}ul << 30];"),
     Case("diagnostics flood", "CE", "cpp", DIAGNOSTICS_FLOOD, shows={"compile_output": "error"}),
     Case("diagnostics that are not UTF-8", "CE", "cpp", r'#pragma GCC error "odd \xc3\x28\xff"',
          shows={"compile_output": "odd"}),
@@ -177,6 +180,10 @@ ENVIRONMENT = [
     Case("a problem's options replace the default", "AC", "cpp",
          '#include <stdio.h>\n#ifndef __OPTIMIZE__\nint main() { printf("%ld", __cplusplus); }\n#endif\n',
          answer="201703", problem={"compiler_options": "-std=c++17 -static"}),
+    cpp("char is signed", "AC",
+        'int n = 0; for (char c; (c = getchar()) != EOF && n < 9;) ++n; printf("%d", n);', answer="4"),
+    cpp("a product is rounded before it is added", "AC",
+        'volatile double x = 0.1, y = 0.1; double a = x, b = y; printf("%g", a * a - b * b);', answer="0"),
     Case("the whole C++ library", "AC", "cpp",
          "#include <bits/stdc++.h>\nint main() { int a, b; std::cin >> a >> b; std::random_device{}();\n"
          "  std::cout << std::async(std::launch::async, [=] { return a + b; }).get() << std::endl; }\n"),
@@ -271,7 +278,7 @@ MEMORY = [limited(case) for case in [
     cpp("global far over the limit", "MLE", "touch(global, sizeof global);", "char global[1500 << 20];"),
     # Linked dynamically: the static C library cannot address the end of such an image.
     cpp("image too large to load", "MLE", "touch(global, sizeof global);", "char global[1ul << 44];",
-        problem={"compiler_options": "-O2 -mcmodel=medium"}),
+        problem={"compiler_options": "-O2 -mcmodel=" + ("medium" if IS_X86 else "large -fno-pie -no-pie")}),
     cpp("bad_alloc", "MLE", "touch(new char[1ul << 46], 1ul << 46);"),
     cpp("input does not count", "AC",
         'static char block[1 << 16]; long total = 0, n;\n'

@@ -6,19 +6,30 @@
 # shellcheck source=deploy/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../deploy/common.sh"
 
-# pack_payload FOLDER PROGRAMS PACKAGE PYTEST-ARGUMENT...
+emulator=(qemu-system-x86_64 -cpu 'qemu64,+rdrand')
+serial_device=isa-serial
+
+# emulate_arm64 PROCESSOR. Choose one without pointer authentication, which is slow to emulate.
+emulate_arm64() {
+  emulator=(qemu-system-aarch64 -machine virt -cpu "$1")
+  serial_device=pci-serial
+}
+
+# pack_payload FOLDER PROGRAMS PACKAGE PYTEST-ARGUMENT... PACKAGE may be empty.
 pack_payload() {
-  local folder=$1 payload=$1/payload programs=$2 package=$3
+  local folder=$1 payload=$1/payload programs=$2 package=$3 unguarded=$2/../tests/unguarded-launcher
   shift 3
   mkdir -p "$payload/build" &&
     cp -rL "$programs" "$payload/build/bin" &&
     cp -rL "$programs/../lib" "$payload/build/lib" &&
-    cp "$package" "$payload/judged.deb" &&
+    { [[ -z $package ]] || cp "$package" "$payload/judged.deb"; } &&
+    { [[ ! -f $unguarded ]] || install -D -t "$payload/build/tests" "$unguarded"; } &&
     tar -C "$repo" -c --exclude=node_modules --exclude=__pycache__ \
       config deploy problems runtimes tests pytest.ini | tar -C "$payload" -x &&
     cp "$repo/tests/guest/inside" "$payload/run" &&
     printf '%s\0' --color=no --durations=5 "$@" >"$payload/arguments" &&
-    echo "${JUDGED_TEST_HEAVY:-}" >"$payload/heavy" &&
+    printf '%s\0' "JUDGED_TEST_HEAVY=${JUDGED_TEST_HEAVY:-}" "JUDGED_TEST_ISOLATION=${JUDGED_TEST_ISOLATION:-full}" \
+      >"$payload/settings" &&
     tar -C "$payload" -cf "$folder/payload.tar" --owner=0 --group=0 --mode=go+rX .
 }
 
@@ -29,11 +40,13 @@ boot() {
   # QEMU reuses translated code only at the same address. It also emulates a newer processor's string
   # instructions byte by byte.
   kernel_options+=(norandmaps init_on_alloc=0 cryptomgr.notests)
-  exec timeout --foreground "${JUDGED_GUEST_TIMEOUT:-1800}" qemu-system-x86_64 -accel tcg -cpu qemu64,+rdrand \
+  exec timeout --foreground "${JUDGED_GUEST_TIMEOUT:-1800}" "${emulator[@]}" -accel tcg \
     -smp 2 -m 3G -nodefaults -display none -no-reboot -kernel "$image/kernel" -initrd "$image/initrd" \
     -append "${kernel_options[*]}" -drive "file=$image/disk,format=raw,if=virtio,snapshot=on" \
     -drive "file=$folder/payload.tar,format=raw,if=virtio,readonly=on" \
-    -serial "file:$folder/console" -serial stdio -serial "file:$folder/status" </dev/null
+    -chardev "file,id=console,path=$folder/console" -device "$serial_device,chardev=console" \
+    -chardev stdio,id=output -device "$serial_device,chardev=output" \
+    -chardev "file,id=status,path=$folder/status" -device "$serial_device,chardev=status" </dev/null
 }
 
 # has_started FOLDER PID waits for the guest to reach its payload.

@@ -7,6 +7,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../../deploy/common.sh"
 
 guest_cache=${JUDGED_GUEST_CACHE:-$HOME/.cache/judged-guest}
+system_packages="systemd systemd-sysv udev dbus kmod sudo passwd"
 
 # packages_in FILE...
 packages_in() {
@@ -30,37 +31,51 @@ apt_sources() {
     sed -nE "s/ [a-z]+(-security|-updates)? main$/ $1\\1 main/p" | sort -u | grep .
 }
 
-# make_system SUITE ROOT [PACKAGE...]: a system that boots and runs its payload. ROOT exists only once it is whole.
-make_system() {
-  local suite=$1 root=$2 draft=$2.part sources
+# bootstrap SUITE FOLDER MMDEBSTRAP-OPTION...
+bootstrap() {
+  local suite=$1 folder=$2 sources
   shift 2
   ((EUID == 0)) || fail "making a system needs root; run it with sudo"
   command -v mmdebstrap >/dev/null || fail "mmdebstrap is missing; run deploy/install-dependencies guest"
   sources=$(apt_sources "$suite") || fail "apt lists no Debian source; this needs a Debian host (or apt-get update)"
-  echo "Making Debian $suite in $root" >&2
-  rm -rf --one-file-system "$root" "$draft"
+  echo "Making Debian $suite in $folder" >&2
+  rm -rf --one-file-system "$folder"
   # Its own mount namespace, so that an interrupted build leaves nothing mounted in the cache.
-  unshare --mount mmdebstrap --mode=root --variant=apt \
-    --include="linux-image-cloud-amd64 systemd systemd-sysv udev dbus kmod sudo passwd $*" \
+  unshare --mount mmdebstrap --mode=root "$@" "$suite" "$folder" - <<<"$sources" >"$folder.log" 2>&1 ||
+    fail "mmdebstrap failed; $folder.log ends with:"$'\n'"$(tail "$folder.log")"
+}
+
+# await_payload ROOT
+await_payload() {
+  cp "$repo/tests/guest/payload.service" "$1/etc/systemd/system/" &&
+    ln -s /dev/null "$1/etc/systemd/system/redis-server.service" && # a test starts its own
+    echo guest >"$1/etc/hostname" &&
+    echo '127.0.0.1 localhost guest' >"$1/etc/hosts" &&
+    mkdir "$1/payload"
+}
+
+# make_system SUITE ROOT [PACKAGE...]: a system that boots and runs its payload. ROOT exists only once it is whole.
+make_system() {
+  local suite=$1 root=$2 draft=$2.part
+  shift 2
+  rm -rf --one-file-system "$root"
+  bootstrap "$suite" "$draft" --variant=apt --include="linux-image-cloud-amd64 $system_packages $*" \
     --dpkgopt=force-unsafe-io \
     --dpkgopt='path-exclude=/usr/share/doc/*' \
-    --dpkgopt='path-exclude=/usr/share/locale/*/*' \
-    "$suite" "$draft" - <<<"$sources" >"$root.log" 2>&1 ||
-    fail "mmdebstrap failed; $root.log ends with:"$'\n'"$(tail "$root.log")"
-
-  rm "$draft/etc/dpkg/dpkg.cfg.d/99mmdebstrap" &&
-    cp "$repo/tests/guest/payload.service" "$draft/etc/systemd/system/" &&
-    ln -s /dev/null "$draft/etc/systemd/system/redis-server.service" && # a test starts its own
-    echo guest >"$draft/etc/hostname" &&
-    echo '127.0.0.1 localhost guest' >"$draft/etc/hosts" &&
-    mkdir "$draft/payload" &&
+    --dpkgopt='path-exclude=/usr/share/locale/*/*' &&
+    rm "$draft/etc/dpkg/dpkg.cfg.d/99mmdebstrap" &&
+    await_payload "$draft" &&
     mv "$draft" "$root"
 }
 
-# make_image ROOT FOLDER. The disk exists only once it is whole.
+# make_disk ROOT FOLDER. The disk exists only once it is whole.
+make_disk() {
+  mke2fs -q -F -t ext4 -d "$1" "$2/disk.part" 6G >&2 && mv "$2/disk.part" "$2/disk"
+}
+
+# make_image ROOT FOLDER
 make_image() {
   cp "$1"/boot/vmlinuz-* "$2/kernel" &&
     cp "$1"/boot/initrd.img-* "$2/initrd" &&
-    mke2fs -q -F -t ext4 -d "$1" "$2/disk.part" 6G >&2 &&
-    mv "$2/disk.part" "$2/disk"
+    make_disk "$1" "$2"
 }
