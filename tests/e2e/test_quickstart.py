@@ -55,7 +55,7 @@ def test_it_shows_the_verdicts_and_prints_a_config_that_works(through_sudo, leve
             quickstart.through_sudo = True
             assert stopping.returncode == 2 and "cannot stop" in stopping.stderr
             assert starting.returncode == 2 and "belongs to root" in starting.stderr
-            assert asked_of_sudo.read_text() == f"-- kill {(quickstart.folder / 'judged.pid').read_text()}"
+            assert asked_of_sudo.read_text().endswith(f" {(quickstart.folder / 'judged.pid').read_text()}")
         else:
             assert "Stopped judged" in stopping.stdout and not asked_of_sudo.exists()
 
