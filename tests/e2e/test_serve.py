@@ -25,9 +25,9 @@ def serving():
 
 
 def in_inner_cgroup(scope_flags=(), parent=()):
-    """A wrapper for cgroup v2. Its command is alone in a child of a new scope, without the `parent` command."""
-    prepare = ('cd /sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup); mkdir inner outer; echo 0 >outer/cgroup.procs; '
-               'echo +memory +pids >cgroup.subtree_control; exec "$@"')
+    """A wrapper for cgroup v2. Its command is alone in a child of a new scope, without its `parent`."""
+    prepare = ('cd /sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup); mkdir inner outer; '
+               'echo 0 >outer/cgroup.procs; echo +memory +pids >cgroup.subtree_control; exec "$@"')
     return [*OWN_SCOPE, *scope_flags, "sh", "-ec", prepare, "-", *parent,
             "sh", "-ec", 'echo 0 >inner/cgroup.procs; cd /; exec "$@"', "-"]
 
@@ -99,7 +99,8 @@ def test_options_reach_their_programs_and_the_state_is_kept(serving):
     assert b"third" not in Path(f"/proc/{serving.pid_of('judged')}/environ").read_bytes()
     serving.trusted_certificate = None
     serving.use_token("third")
-    result = wait_until(lambda: serving.request("GET", f"/v1/judge/{job}/status").json.get("result"), "the job")
+    path = f"/v1/judge/{job}/status"
+    result = wait_until(lambda: serving.request("GET", path).json.get("result"), "the job")
     assert result["verdict"] == "AC"
 
 
@@ -211,7 +212,8 @@ def test_it_serves_for_a_uid_without_an_account_on_the_one_core_that_it_has(flag
     with tempfile.TemporaryDirectory(prefix="e2e-") as folder:
         with Serving(copy_programs(Path(folder)), wrapper) as serving:
             # As a batch job's may be, it is too long for a socket.
-            serving.start("--json", *serving.quick(socket={}), *flags, TMPDIR=str(serving.temporary) + "/." * 50)
+            serving.env["TMPDIR"] += "/." * 50
+            serving.start("--json", *serving.quick(socket={}), *flags)
             assert (serving.told["isolation"], serving.told["workers"]) == (level, 1) and serving.answers()
             assert_is_powerless(serving.pid_of("judge-gateway"), 12345)
         assert not Path(serving.told["socket"]).parent.exists()

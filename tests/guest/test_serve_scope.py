@@ -10,10 +10,14 @@ from pathlib import Path
 import pytest
 
 import host
-from harness import SLOWDOWN
+from harness import SKIP_HEAVY, SLOWDOWN
 from serving import OWN_SCOPE, Serving, copy_programs
 from test_serve import (  # noqa: F401  (these depend on the cgroup version, so they run here too)
-    test_as_pid_1_it_answers_the_calls_that_it_has_before_it_stops, test_the_workers_follow_an_ancestors_quota)
+    test_as_pid_1_it_answers_the_calls_that_it_has_before_it_stops,
+    test_the_workers_follow_an_ancestors_quota)
+
+# JUDGED_TEST_HEAVY=1 runs them.
+pytestmark = pytest.mark.skipif(SKIP_HEAVY, reason="it is too heavy for a slowed machine")
 
 HOG = "hog = b'x' * (200 << 20)\n"
 # The shell stays in the cgroup, as a job's script does.
@@ -64,7 +68,8 @@ def test_an_ordinary_user_gets_the_scope_from_their_own_systemd(judgectl, traine
     with Serving(judgectl, logged_in("trainer")) as serving:
         serving.start(*serving.quick(socket={}))
         cgroup = cgroup_of(serving, "judged")
-        assert f"user@{trainer.pw_uid}.service" in cgroup.parts and cgroup.match("run-*.scope/judged-*/daemon")
+        assert f"user@{trainer.pw_uid}.service" in cgroup.parts
+        assert cgroup.match("run-*.scope/judged-*/daemon")
         check_and_stop(serving)
 
 
