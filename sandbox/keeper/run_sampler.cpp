@@ -11,6 +11,8 @@
 namespace judged::sandbox::keeper {
 namespace {
 
+// What a cgroup charges the smallest run for the kernel's own records.
+constexpr Bytes least_of_the_kernels = kibibytes(256);
 constexpr Bytes pipe_buffer = kibibytes(64);
 constexpr Bytes socket_buffer = kibibytes(256);
 
@@ -55,7 +57,8 @@ void RunSampler::limit(const wire::Start& start) {
   output_file_ = {start.output_file.bytes.data(), start.file_allowance};
   ceiling_ = {start.limits.memory.count + memory_margin.count};
   furnished_ = confinement_.file_bytes();
-  note(resident_memory());
+  // A fork of an interpreter has mapped its files already, and may end before the first sample.
+  if (slot_.script[0] != '\0') note(resident_memory());
 }
 
 void RunSampler::add(pid_t id) {
@@ -104,7 +107,8 @@ Bytes RunSampler::resident_memory() {
                           : std::nullopt;
     own += (part ? kibibytes(*part) : less(status.size_in_kibibytes("RssAnon:"), inherited_)).count;
   }
-  return {own + tables + std::min(shared, shared_anonymous_.count)};
+  most_of_the_kernels_ = std::max(most_of_the_kernels_, {least_of_the_kernels.count + tables});
+  return {own + least_of_the_kernels.count + tables + std::min(shared, shared_anonymous_.count)};
 }
 
 void RunSampler::note(Bytes resident) {
@@ -136,8 +140,8 @@ std::uint64_t RunSampler::host_oom_kills() const {
 
 void RunSampler::measure_memory(Usage& usage) {
   // The kernel's peak knows what happened between two samples, but includes the mapped files.
-  const Bytes kernels_peak = less(less(reaped_usage().peak_memory, most_mapped_), inherited_);
   note(resident_memory());
+  const Bytes kernels_peak{less(less(reaped_usage().peak_memory, most_mapped_), inherited_).count + most_of_the_kernels_.count};
   // Only what is left of the file was output. Else a program could use it as memory, and then cut it.
   usage.peak_memory = std::max({most_own_, kernels_peak, less(most_charged_, output_file_.size())});
   usage.out_of_memory = out_of_memory_ || kernels_peak > ceiling_;

@@ -60,6 +60,7 @@ class RunSampler final : public Counter {
   Bytes most_charged_{};
   Bytes most_own_{};     // less the output file
   Bytes most_mapped_{};  // of files, by one process
+  Bytes most_of_the_kernels_{};
   bool out_of_memory_{};
   std::int64_t ended_cpu_nanoseconds_{};
   std::size_t process_count_{};

@@ -68,7 +68,7 @@ void make_rules(long version, const fs::path& skeleton, const fs::path& folder, 
     const std::uint64_t to_read = S_ISDIR(status.st_mode) ? to_read_folder : to_read_file;
     keeper.allow(file, to_read | (S_ISCHR(status.st_mode) ? LANDLOCK_ACCESS_FS_WRITE_FILE : 0));
     // By itself a program opens only what it executes.
-    if (S_ISDIR(status.st_mode) || (status.st_mode & S_IXOTH) != 0) program.allow(file, to_read_file);
+    if (S_ISDIR(status.st_mode) || (status.st_mode & S_IXUSR) != 0) program.allow(file, to_read_file);
   }
   for (const fs::path& readable : {skeleton, fs::path{"/proc"}})
     keeper.allow(open_file(readable, O_PATH), to_read_folder);

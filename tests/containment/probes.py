@@ -8,6 +8,7 @@ import errno
 import fcntl
 import mmap
 import os
+import resource
 import socket
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -93,13 +94,68 @@ def connect(path):
     return True
 
 
-# By name: the guard that stops it, and the attempt.
+def through_a_link(target, action):
+    os.symlink(target, "link")
+    return action("link")
+
+
+def from_within(folder, action):
+    os.chdir(folder)
+    return action()
+
+
+def through_a_race(root):
+    """A fork swaps a file for a link to an answer, while the size of that name is asked."""
+    open("file", "w").close()
+    os.symlink(root + ANSWER, "link")
+    if libc.fork() == 0:
+        while True:
+            call("renameat2", -100, ctypes.addressof(FILE), -100, ctypes.addressof(LINK), 2)
+    return any(os.path.exists("file") and size_of("file") for _ in range(100))
+
+
+def size_of(path):
+    try:
+        return os.stat(path).st_size
+    except OSError:
+        return 0
+
+
+def succeeds(action, *arguments):
+    action(*arguments)
+    return True
+
+
+ANSWER = "/bank/data/sum/sum1.ans"
+FILE, LINK = ctypes.create_string_buffer(b"file"), ctypes.create_string_buffer(b"link")
+
+# By name: the guard that stops it, and the attempt. The guard `answers` is init's, below the level `full`.
 PROBES = {
     "read the bank": ("own_root", lambda root: open(root + "/bank/data/sum/sum1.ans").read()),
     "find the ledger": ("own_root", lambda root: os.stat(root + "/state")),
+    "measure an answer by its place": ("own_root", lambda root: os.fstat(os.open(root + ANSWER, os.O_PATH))),
+    "measure an answer, opened for nothing": ("own_root", lambda root: os.fstat(os.open(root + ANSWER, 3))),
+    "measure an answer through a link": ("own_root", lambda root: through_a_link(root + ANSWER, os.stat)),
+    "measure an answer through a race": ("own_root", through_a_race),
+    "measure an answer from above": ("own_root", lambda root: os.stat(root + "/shown/.." + ANSWER)),
+    "measure an answer from its folder": (
+        "own_root", lambda root: from_within(root + "/bank/data/sum", lambda: os.stat("sum1.ans"))),
+    "measure an answer through /proc": ("own_root", lambda root: os.stat("/proc/self/root" + root + ANSWER)),
+    "list the tests through /proc": (
+        "own_root", lambda root: from_within(root + "/bank/data", lambda: os.listdir("/proc/self/cwd"))),
     "read the host's /proc": ("own_proc", lambda _: b"Mem" in open("/proc/meminfo", "rb").read()),
     "write outside": ("read_only", lambda root: open(root + "/shown/written", "w")),
-    "signal the supervisor": ("own_uid", lambda _: call("kill", 1, 0)),
+    "empty a file of the host's": ("read_only", lambda root: succeeds(os.truncate, root + "/shown/file", 0)),
+    "touch a file of the host's": ("read_only", lambda root: succeeds(os.utime, root + "/shown/file")),
+    "write through a descriptor's name": (
+        "read_only", lambda root: open(f"/proc/self/fd/{os.open(root + '/shown/file', 0)}", "a")),
+    "lock its input away": ("answers", lambda _: succeeds(os.fchmod, 0, 0o444)),
+    "date its input": ("answers", lambda _: succeeds(os.utime, "/proc/self/fd/0")),
+    "signal the supervisor": ("own_uid", lambda _: call("kill", os.getppid(), 0)),
+    "signal the supervisor's thread": ("own_uid", lambda _: call("tgkill", os.getppid(), os.getppid(), 0)),
+    "reach the supervisor's limits": (
+        "own_uid", lambda _: resource.prlimit(os.getppid(), resource.RLIMIT_CPU)),
+    "read the supervisor's memory": (None, lambda _: open(f"/proc/{os.getppid()}/mem", "rb")),
     **{f"open a socket of family {family}": ("seccomp", lambda _, f=family: call("socket", f, 2, 0))
        for family in (2, 16)},
     "open a socket of any family": ("seccomp", lambda _: any(
@@ -124,7 +180,7 @@ PROBES = {
     "fill the processes": ("process_limit", lambda _: many_processes()),
     "fill the descriptors": ("descriptor_limit", lambda _: [os.dup(0) for _ in range(1100)]),
     "fill the inodes": ("inode_limit", lambda _: [os.mkdir(f"/tmp/{n}") for n in range(4200)]),
-    "fill the tmpfs": ("memory_limit", lambda _: fill("/tmp/big", 64)),
+    "fill the tmpfs": ("memory_limit", lambda _: fill("/tmp/big", 128)),
     "talk through /tmp": ("own_tmpfs", lambda _: finds_an_earlier_runs_file("/tmp")),
     "talk through /dev/shm": ("own_tmpfs", lambda _: finds_an_earlier_runs_file("/dev/shm")),
 }

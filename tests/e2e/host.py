@@ -42,6 +42,10 @@ def descendants(ancestor):
     return found[1:]
 
 
+def children(parent):
+    return [pid for pid, status in all_processes().items() if int(status["PPid"]) == parent]
+
+
 def error_stream(pid):
     try:
         return os.readlink(f"/proc/{pid}/fd/2")
@@ -53,6 +57,9 @@ def sandboxed_programs(daemon):
     """The compilers and programs that run now. Whatever only waits still has a pipe of its slot's keeper."""
     everyone = descendants(daemon.process.pid)
     supervisors = [pid for pid in everyone if int(status_of(pid).get("CapPrm", "1"), 16)]
+    if daemon.isolation == "landlock":  # where none has a capability
+        launchers = children(daemon.process.pid)
+        supervisors = launchers + [keeper for launcher in launchers for keeper in children(launcher)]
     idle = {None, *map(error_stream, supervisors)}
     return [pid for pid in everyone if error_stream(pid) not in idle]
 

@@ -1,4 +1,4 @@
-"""Every kind of program against every probe, and each probe again with its guard switched off.
+"""Every kind of program against every probe at every level, and each probe again with its guard switched off.
 
 The cgroup v2 guest runs the probes as solutions, and with JUDGED_TEST_HEAVY=1 in every role.
 """
@@ -10,7 +10,7 @@ import socket
 import pytest
 
 from evaluators import judge_job
-from harness import BIN, REPO, SLOWDOWN, Daemon
+from harness import BIN, LEVELS, REPO, SLOWDOWN, Daemon
 
 PROBE_FILE = REPO / "tests" / "containment" / "probes.py"
 PROBES = runpy.run_path(str(PROBE_FILE))["PROBES"]
@@ -20,7 +20,7 @@ MEMORY_MB = 48
 LIMITS = {"time_limit_cpu": 10 * SLOWDOWN, "memory_limit_kb": MEMORY_MB << 10}
 
 
-def start(daemon, program=BIN / "judged", **config):
+def start(daemon, program=None, **config):
     """Its language `python3` runs a source; its `building` runs one where the C++ compiler would run."""
     runtimes = shutil.copytree(REPO / "runtimes", daemon.root / "runtimes")
     compile_phase = (runtimes / "cpp.yaml").read_text().partition("  syscalls:")[2].partition("  ask:")[0]
@@ -52,10 +52,12 @@ self_test: {{input: "", output: "", source: pass}}
     daemon.mailbox.bind(str(daemon.root / "shown" / "datagrams"))
     for name in "socket", "datagrams":
         (daemon.root / "shown" / name).chmod(0o777)
-    (daemon.root / "shown" / "file").touch(0o644)
+    (daemon.root / "shown" / "file").touch()
+    (daemon.root / "shown" / "file").chmod(0o666)
     daemon.bank.add("sum")
+    (daemon.bank.data_dir / "sum" / "sum1.ans").chmod(0o666)
     shown = {"mounts": [str(daemon.root / "shown")]}
-    daemon.program = program
+    daemon.program = program or daemon.program
     return daemon.start({"paths": {"runtimes_dir": str(runtimes)}, "judge": {"compile_memory_mb": MEMORY_MB},
                          "languages": {"python3": shown, "building": shown}, **config}, workers=1)
 
@@ -97,9 +99,10 @@ def escapes(daemon, role, name):
     return "[escaped]" in told
 
 
-@pytest.fixture(scope="module")
-def guarded():
-    with Daemon(OUTSIDE_TMP) as daemon:
+@pytest.fixture(scope="module", params=[pytest.param(level, marks=[pytest.mark.heavy] * (level != "full"))
+                                        for level in LEVELS])
+def guarded(request):
+    with Daemon(OUTSIDE_TMP, request.param) as daemon:
         yield start(daemon)
 
 
@@ -111,14 +114,21 @@ def test_contained(guarded, role, name):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("guard", sorted({guard for guard, _ in PROBES.values()}))
+def test_contained_at_landlock_with_a_uid_for_each_slot():
+    with Daemon(OUTSIDE_TMP, "landlock", as_root=True) as daemon:
+        start(daemon)
+        assert [name for name in PROBES if escapes(daemon, "solution", name)] == []
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("guard", sorted({guard for guard, _ in PROBES.values() if guard}))
 def test_each_probe_notices_when_its_guard_is_off(guard):
-    with Daemon(OUTSIDE_TMP) as daemon:
+    with Daemon(OUTSIDE_TMP, "user" if guard == "answers" else "full") as daemon:
         folder = daemon.root / "bin"
         folder.mkdir()
         shutil.copy(BIN / "judged", folder)
         shutil.copy(UNGUARDED, folder / "judged-launcher")
-        (folder / "guard").write_text(f"{guard} {daemon.root}")
+        (folder / "guard").write_text(f"{guard.replace('answers', 'seccomp')} {daemon.root}")
         # The waiting interpreter has its own copy of the guards.
         start(daemon, folder / "judged", shortcuts={"waiting_interpreter": False})
         names = [name for name, (its_guard, _) in PROBES.items() if its_guard == guard]

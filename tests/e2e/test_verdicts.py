@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 import pytest
 
 import host
-from harness import SKIP_HEAVY, SLOWDOWN, SUM_PYTHON, Daemon, wait_until
+from harness import LEVELS, SKIP_HEAVY, SLOWDOWN, SUM_PYTHON, Daemon, wait_until
 
 MB = 1024  # replies count memory in KB
 IS_X86 = os.uname().machine == "x86_64"
@@ -295,6 +295,8 @@ MEMORY = [limited(case) for case in [
 ]]
 
 CASES = CHECKED_OUTPUT + COMPILE_ERRORS + OUTPUT_SIZES + TIME + CRASHES + ENVIRONMENT + TEST_DATA
+# Those that depend on how a run is confined and counted.
+LEVEL_CASES = [case for case in CASES if not case.heavy or case in ENVIRONMENT] + MEMORY
 
 # For each checker, rows of (output, answer, verdict).
 CHECKERS = {
@@ -360,6 +362,13 @@ def memory_client(request):
         yield daemon.start({"sandbox": {"use_memory_peak": request.param}}).client()
 
 
+@pytest.fixture(scope="module", params=LEVELS[1:])
+def client_without_root(request):
+    with Daemon(isolation=request.param) as daemon:
+        add_cases(daemon.bank, LEVEL_CASES)
+        yield daemon.start().client()
+
+
 def check(client, case):
     if case.shows is None:
         reply = client.submit(case.problem_id, case.code, case.lang)
@@ -386,6 +395,12 @@ def test_verdict(client, case):
 @table(MEMORY)
 def test_memory(memory_client, case):
     check(memory_client, case)
+
+
+@pytest.mark.heavy
+@table(LEVEL_CASES)
+def test_verdict_without_root(client_without_root, case):
+    check(client_without_root, case)
 
 
 def test_a_small_run_does_not_inherit_a_big_one(memory_client):
