@@ -235,8 +235,6 @@ class LanguageReader {
     FileList files{.mounts = with_program(list(fields, "mounts")),
                    .leave_out = with_program(list(fields, "leave_out")),
                    .required = settings_.mounts,
-                   .written = {{"/etc/passwd", "judged:x:1000:1000:judged:/workspace:/bin/false\n"},
-                               {"/etc/group", "judged:x:1000:\n"}},
                    .program = program_,
                    .secrets = secrets_of(config_),
                    .largest_copy = config_.largest_copy};

@@ -1,5 +1,7 @@
 #include "judged/languages/roots.hpp"
 
+#include <fmt/core.h>
+
 #include "base/file.hpp"
 #include "judged/languages/file_walk.hpp"
 
@@ -18,6 +20,17 @@ void copy_tree(RootBuilder& builder, const std::string& top, const std::string& 
     if (S_ISREG(status.st_mode)) builder.copy_file(place + name, top + name);
     if (S_ISLNK(status.st_mode)) builder.make_link(place + name, fs::read_symlink(top + name));
   });
+}
+
+std::map<fs::path, std::string> account_files(const sandbox::Means& means) {
+  std::string users;
+  std::string groups;
+  for (unsigned i = 0; i < means.id_count; ++i) {
+    users += fmt::format("judged:x:{}:{}:judged:/workspace:/bin/false\n", means.first_uid + i,
+                         means.first_gid + i);
+    groups += fmt::format("judged:x:{}:\n", means.first_gid + i);
+  }
+  return {{"/etc/passwd", users}, {"/etc/group", groups}};
 }
 
 // Shows a folder in parts if some of it is left out.
@@ -43,7 +56,9 @@ std::shared_ptr<const Root> build_root(const sandbox::RootPlan& plan, const File
     builder.builds_skeleton() ? copy_tree(builder, descriptor_path(source->get()) + "/.", "", {}, place)
                               : show(builder, place);
   }
-  for (const auto& [place, bytes] : list.written) {
+  std::map<fs::path, std::string> written = account_files(pool.means());
+  written.insert(list.written.begin(), list.written.end());
+  for (const auto& [place, bytes] : written) {
     if (is_free(place)) builder.write(place, bytes);
   }
   std::set<fs::path> folders{"/proc", "/tmp", "/workspace", "/dev/shm"};
@@ -57,7 +72,7 @@ std::shared_ptr<const Root> build_root(const sandbox::RootPlan& plan, const File
                                      {"/dev/stderr", "/proc/self/fd/2"}};
   links.insert(plan.links.begin(), plan.links.end());
   for (const auto& [place, target] : links) {
-    if (is_free(place) && !list.supplied.contains(place) && !list.written.contains(place))
+    if (is_free(place) && !list.supplied.contains(place) && !written.contains(place))
       builder.make_link(place, target);
   }
   return builder.finish(has_live_files);

@@ -1,7 +1,5 @@
 #include "sandbox/keeper/counter.hpp"
 
-#include <sys/resource.h>
-
 namespace judged::sandbox::keeper {
 
 Bytes OutputFile::size() const {
@@ -16,12 +14,10 @@ Micros now() {
   return std::chrono::seconds{time.tv_sec} + Micros{time.tv_nsec / 1000};
 }
 
-Usage reaped_usage() {
+rusage reaped_usage() {
   rusage used{};
   ::getrusage(RUSAGE_CHILDREN, &used);
-  return {.cpu = std::chrono::seconds{used.ru_utime.tv_sec + used.ru_stime.tv_sec} +
-                 Micros{used.ru_utime.tv_usec + used.ru_stime.tv_usec},
-          .peak_memory = kibibytes(static_cast<std::uint64_t>(used.ru_maxrss))};
+  return used;
 }
 
 }  // namespace judged::sandbox::keeper

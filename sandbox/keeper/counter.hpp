@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include "sandbox/keeper/held_call.hpp"
 #include "sandbox/keeper/keeper.hpp"
 
@@ -45,7 +47,10 @@ inline Bytes less(Bytes whole, Bytes part) { return {whole.count - std::min(whol
 
 Micros now();
 
-// The CPU time of all the processes that init has reaped, and the largest resident set of any one.
-Usage reaped_usage();
+// Of all the processes that init has reaped.
+rusage reaped_usage();
+inline Bytes largest_resident_set(const rusage& used) {
+  return kibibytes(static_cast<std::uint64_t>(used.ru_maxrss));
+}
 
 }  // namespace judged::sandbox::keeper

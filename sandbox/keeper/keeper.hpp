@@ -16,9 +16,6 @@
 // known of a run lies on a stack that is unmapped when the run ends.
 namespace judged::sandbox::keeper {
 
-// The program's uid and gid in the slot's user namespace. The keeper's are 0 at `full`, and else the same.
-inline constexpr unsigned program_id = 1000;
-
 inline constexpr unsigned most_descriptors = 1024;  // of each of a run's processes
 
 // The slot's cgroup in each hierarchy, as directory descriptors. On v2 they are one directory.

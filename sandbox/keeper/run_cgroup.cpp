@@ -139,7 +139,7 @@ Bytes RunCgroup::own_peak() {
   if (!needs_sampling()) return {number(peak_)};
   if (peak_) sample();
   // A run too short for any sample has only its resident set to go by.
-  if (most_charged_ == Bytes{}) return std::min(reaped_usage().peak_memory, ceiling_);
+  if (most_charged_ == Bytes{}) return std::min(largest_resident_set(reaped_usage()), ceiling_);
   // Only what is left of the file was output. Else a program could use it as memory, and then cut it.
   return std::max(most_own_, less(less(most_charged_, most_cached_), output_file_.size()));
 }

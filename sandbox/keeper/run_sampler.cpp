@@ -13,8 +13,10 @@ namespace {
 
 // What a cgroup charges the smallest run for the kernel's own records.
 constexpr Bytes least_of_the_kernels = kibibytes(256);
-constexpr Bytes pipe_buffer = kibibytes(64);
+constexpr std::uint64_t pages_of_a_pipe = 16;
 constexpr Bytes socket_buffer = kibibytes(256);
+
+Bytes in_bytes(std::uint64_t pages) { return {pages * static_cast<std::uint64_t>(::getpagesize())}; }
 
 // A leader that has ended says nothing of the memory that its other threads still use.
 pid_t live_thread_of(pid_t process) {
@@ -80,7 +82,10 @@ Micros RunSampler::cpu() {
       process = processes_[--process_count_];
     }
   }
-  return std::max(Micros{(ended_cpu_nanoseconds_ + live) / 1000}, reaped_usage().cpu);
+  const rusage used = reaped_usage();
+  const Micros reaped = std::chrono::seconds{used.ru_utime.tv_sec + used.ru_stime.tv_sec} +
+                        Micros{used.ru_utime.tv_usec + used.ru_stime.tv_usec};
+  return std::max(Micros{(ended_cpu_nanoseconds_ + live) / 1000}, reaped);
 }
 
 Bytes RunSampler::resident_memory() {
@@ -138,10 +143,18 @@ std::uint64_t RunSampler::host_oom_kills() const {
   return KernelText{slot_.host_counters}.number("oom_kill ").value_or(0);
 }
 
+// The kernel's peak knows what happened between two samples, but includes the mapped files. Samples have seen
+// most of those, and each page of a program's own has cost it a fault.
+Bytes RunSampler::peak_by_the_kernel() const {
+  const rusage used = reaped_usage();
+  const Bytes resident = less(less(largest_resident_set(used), most_mapped_), inherited_);
+  return {std::min(resident, in_bytes(static_cast<std::uint64_t>(used.ru_minflt))).count +
+          most_of_the_kernels_.count};
+}
+
 void RunSampler::measure_memory(Usage& usage) {
-  // The kernel's peak knows what happened between two samples, but includes the mapped files.
   note(resident_memory());
-  const Bytes kernels_peak{less(less(reaped_usage().peak_memory, most_mapped_), inherited_).count + most_of_the_kernels_.count};
+  const Bytes kernels_peak = peak_by_the_kernel();
   // Only what is left of the file was output. Else a program could use it as memory, and then cut it.
   usage.peak_memory = std::max({most_own_, kernels_peak, less(most_charged_, output_file_.size())});
   usage.out_of_memory = out_of_memory_ || kernels_peak > ceiling_;
@@ -159,7 +172,7 @@ bool RunSampler::has_room_for_task() {
 
 Bytes RunSampler::most_taken_by(const HeldCall& call, const AnsweredCall& shape) {
   using Kind = AnsweredCall::Kind;
-  if (shape.kind == Kind::pipe) return pipe_buffer;
+  if (shape.kind == Kind::pipe) return in_bytes(pages_of_a_pipe);
   if (shape.kind == Kind::socket) return {socket_buffer.count * (call.number() == SYS_socketpair ? 2 : 1)};
   if (shape.kind != Kind::shared_mapping || (call.integer(3) & MAP_SHARED) == 0) return {};
   // Its pages stay when a process drops them, and no figure shows them then.

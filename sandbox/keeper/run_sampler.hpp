@@ -34,6 +34,7 @@ class RunSampler final : public Counter {
   std::span<Process> processes() { return std::span{processes_}.first(process_count_); }
   void add(pid_t id);
   Bytes resident_memory();
+  Bytes peak_by_the_kernel() const;
   void note(Bytes resident);
   void end_for_memory();
   bool has_room_for_task();

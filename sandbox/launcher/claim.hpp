@@ -7,7 +7,6 @@
 namespace judged::sandbox::launcher {
 
 inline constexpr const char* lock_directory = "/run/judged-locks";
-inline constexpr unsigned ids_per_daemon = 4096;
 
 // A daemon's number on this machine, which names its cgroups and its block of uids. The kernel releases it
 // when the launcher ends.

@@ -14,7 +14,6 @@
 #include <optional>
 
 #include "sandbox/keeper/landlock/scratch.hpp"
-#include "sandbox/launcher/claim.hpp"
 #include "sandbox/launcher/keeper_start.hpp"
 #include "sandbox/launcher/require.hpp"
 #include "sandbox/launcher/site.hpp"
@@ -91,7 +90,7 @@ bool may_change_ids() {
 bool has_ids_from(uid_t first, const char* map) {
   std::ifstream ranges{map};
   for (std::uint64_t inside = 0, outside = 0, count = 0; ranges >> inside >> outside >> count;) {
-    if (inside <= first && first + ids_per_daemon <= inside + count) return true;
+    if (inside <= first && first + most_slots <= inside + count) return true;
   }
   return false;
 }
@@ -191,7 +190,11 @@ class LandlockSite final : public Site {
     if (keeper::empty_folder(folder_.c_str())) ::rmdir(folder_.c_str());
   }
 
-  Means means() const override { return {Isolation::landlock, false, first_uid_.has_value()}; }
+  Means means() const override {
+    if (!first_uid_) return {Isolation::landlock, false, false, ::geteuid(), ::getegid()};
+    return {Isolation::landlock, false, true, *first_uid_, *first_uid_, most_slots};
+  }
+
   Fd folder_for_skeletons() const override { return open_file(folder_ / "roots", O_PATH); }
 
   pid_t start_slot(wire::SlotRequest& request, int socket, int root, unsigned number) override {
@@ -219,7 +222,7 @@ class LandlockSite final : public Site {
  private:
   void give_up_privileges(unsigned number, const fs::path& folder) const {
     if (first_uid_) {
-      const uid_t id = *first_uid_ + number * ids_per_slot;
+      const uid_t id = *first_uid_ + number;
       require(::chown(folder.c_str(), id, id) == 0 && ::syscall(SYS_setgroups, 0, nullptr) == 0 &&
                   ::setresgid(id, id, id) == 0 && ::setresuid(id, id, id) == 0,
               "take the slot's uid");

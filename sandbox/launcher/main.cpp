@@ -15,7 +15,6 @@
 
 #include "base/file.hpp"
 #include "sandbox/keeper/processes.hpp"
-#include "sandbox/launcher/claim.hpp"
 #include "sandbox/launcher/root.hpp"
 #include "sandbox/launcher/site.hpp"
 
@@ -28,7 +27,7 @@ constexpr std::size_t max_builders = 256;
 class Launcher {
  public:
   explicit Launcher(std::unique_ptr<Site> site) : site_{std::move(site)} {
-    for (unsigned slot = 0; slot < ids_per_daemon / ids_per_slot; ++slot) free_slots_.insert(slot);
+    for (unsigned slot = 0; slot < most_slots; ++slot) free_slots_.insert(slot);
   }
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
@@ -98,7 +97,7 @@ class Launcher {
   }
 
   void add_slot(wire::SlotRequest& request, int socket, int root) {
-    if (free_slots_.empty()) throw std::runtime_error{"every sandbox uid is in use"};
+    if (free_slots_.empty()) throw std::runtime_error{"every slot is in use"};
     const unsigned slot = *free_slots_.begin();
     slots_[site_->start_slot(request, socket, root, slot)] = slot;
     free_slots_.erase(slot);

@@ -23,6 +23,10 @@
 namespace judged::sandbox::launcher {
 namespace {
 
+// At `full` a slot has two host uids: the keeper's, and the next for its programs.
+constexpr unsigned ids_per_slot = 2;
+constexpr unsigned ids_per_daemon = most_slots * ids_per_slot;
+
 constexpr std::string_view user_namespace_step =
     "create a user namespace (the sysctl user.max_user_namespaces must be above 0, and neither a container "
     "nor AppArmor may forbid it)";
@@ -142,7 +146,7 @@ class NamespaceSite final : public Site {
   }
 
   void map_ids(pid_t keeper, uid_t keeper_uid) const {
-    const std::string program = std::to_string(keeper::program_id) + " ";
+    const std::string program = std::to_string(program_id) + " ";
     const std::string map = claim_ ? "0 " + std::to_string(keeper_uid) + " 1\n" + program +
                                          std::to_string(keeper_uid + 1) + " 1\n"
                                    : program + "0 1\n";

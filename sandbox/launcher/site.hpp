@@ -8,8 +8,7 @@
 
 namespace judged::sandbox::launcher {
 
-// At `full` a slot has two host uids: the keeper's, and the next for its programs.
-inline constexpr unsigned ids_per_slot = 2;
+inline constexpr unsigned most_slots = 2048;
 
 // Where slots stand, and how they are kept apart from the host.
 class Site {

@@ -87,7 +87,7 @@ long __wrap_syscall(long number, ...) {
     if (is_off("own_tmpfs")) show_host_path(switched_off[1] + "/common", "common");
   }
   if (is_off("own_uid") && number == SYS_setresuid &&
-      static_cast<unsigned>(values[0]) == judged::sandbox::keeper::program_id)
+      static_cast<unsigned>(values[0]) == judged::sandbox::program_id)
     return 0;
   sock_filter allow_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
   const sock_fprog no_filter{1, &allow_all};

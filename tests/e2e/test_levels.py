@@ -99,7 +99,8 @@ def test_a_level_that_cannot_be_had_says_why_and_names_the_next():
 def test_the_config_names_a_level_and_root_gives_each_slot_a_uid_at_landlock(daemon):
     daemon.start({**PYTHON_ONLY, "sandbox": {"isolation": "Landlock", "accept_shared_files": True}})
     assert daemon.socket_client().call("status")["isolation"] == "landlock"
-    assert int(run(daemon, "import os; print(os.getuid())")["stdout"]) >= 1_900_000_000
+    name, uid = run(daemon, "import os, pwd; print(*pwd.getpwuid(os.getuid())[0:3:2])")["stdout"].split()
+    assert name == "judged" and int(uid) >= 1_900_000_000
 
 
 def test_root_may_hand_the_level_user_to_a_service_user():
@@ -158,6 +159,7 @@ DEEDS = {
     "its own process": """
         return (open('/dev/stdin').read(), 'VmRSS' in open('/proc/self/status').read(),
                 len(os.listdir('/proc/self/task')), open('/dev/null', 'w').write('x'))""",
+    "its user": "import grp, pwd; return pwd.getpwuid(os.getuid())[0], grp.getgrgid(os.getgid())[0]",
     "a database": """
         import sqlite3
         with sqlite3.connect('/tmp/db') as db: db.execute('create table t as select 1')
