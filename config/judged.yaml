@@ -9,7 +9,7 @@ locale: en
 
 socket:
   # path: /run/judged/judged.sock
-  # Who may connect. With no group, only root may.
+  # Who may connect. With no group, only root and the user who starts the daemon may.
   # group: judged-users
   # Who may also use judgectl's admin requests.
   # admin_group: judged-admins
@@ -19,11 +19,15 @@ paths:
   # state: /var/lib/judged/state
 
 judge:
-  # max_workers: one for each physical core
+  # max_workers: one for each physical core, within the CPU affinity and quota
   # batch_timeout_seconds: 45
   # max_queue: 1024
   # compile_cpu_seconds: 10
   # compile_memory_mb: 1024
+
+sandbox:
+  # full, user or landlock; see docs/isolation.md. Root gets full, and another user gets user.
+  # isolation: full
 
 constraints:
   # max_submits: {iterative: 3, one-shot: 1}

@@ -78,7 +78,8 @@ Fd Root::open(const fs::path& place) const {
 }
 
 RootBuilder::RootBuilder(const Pool& pool)
-    : builder_{pool.skeletons_ ? Fd{} : pool.request_root()},
+    : must_share_devices_{pool.means().isolation == Isolation::user},
+      builder_{pool.skeletons_ ? Fd{} : pool.request_root()},
       root_{builder_ ? std::make_shared<Root>(Root{.top = receive_descriptor(builder_.get())})
                      : new_skeleton(pool.skeletons_)} {}
 
@@ -136,6 +137,7 @@ std::shared_ptr<const Root> RootBuilder::finish(bool skeleton_shows_host_files) 
   wire::send(builder_.get(), wire::RootStep{});
   root_->mount_namespace = receive_descriptor(builder_.get());
   root_->shows_host_files = std::ranges::any_of(root_->mounts, [&](const fs::path& place) {
+    if (must_share_devices_ && fs::is_character_file(inside(place))) return false;
     return device_of(inside(place)) != device_of(inside("/"));
   });
   return root_;

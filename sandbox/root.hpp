@@ -51,6 +51,7 @@ class RootBuilder {
   std::filesystem::path inside(const std::filesystem::path& place) const;
   std::filesystem::path with_parents(const std::filesystem::path& place) const;
 
+  bool must_share_devices_;  // a user namespace can make none
   Fd builder_;
   std::shared_ptr<Root> root_;
 };

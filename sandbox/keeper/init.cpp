@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -28,6 +29,7 @@ using namespace std::chrono_literals;
 // Waking this much too late means that the whole host stood still, as a suspended virtual machine does.
 constexpr Micros stall_threshold = 250ms;
 constexpr Micros negligible_wait = 10ms;
+constexpr int keeper_has_died = SIGHUP;
 
 class Init {
  public:
@@ -36,10 +38,15 @@ class Init {
 
   void prepare() {
     confinement_.prepare();
-    sigset_t child_signal{};
-    ::sigaddset(&child_signal, SIGCHLD);
-    ::sigprocmask(SIG_BLOCK, &child_signal, nullptr);
-    deaths_.reset(::signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK));
+    sigset_t signals{};
+    ::sigaddset(&signals, SIGCHLD);
+    // Without a pid namespace, a run would outlive its keeper.
+    if (keeper_.slot.means.isolation == Isolation::landlock) {
+      ::sigaddset(&signals, keeper_has_died);
+      ::prctl(PR_SET_PDEATHSIG, keeper_has_died);
+    }
+    ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+    deaths_.reset(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
     std::array<int, 2> ends{};
     daemon_.must(deaths_ && ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0,
                  "open init's descriptors");
@@ -205,8 +212,12 @@ class Init {
 
   // Returns whether the program itself was among the dead.
   bool reap() {
-    signalfd_siginfo ignored{};
-    while (::read(deaths_.get(), &ignored, sizeof ignored) < 0 && errno == EINTR) continue;
+    signalfd_siginfo signal{};
+    while (::read(deaths_.get(), &signal, sizeof signal) < 0 && errno == EINTR) continue;
+    if (signal.ssi_signo == keeper_has_died) {
+      end_the_run();
+      ::_exit(1);
+    }
     int status = 0;
     for (pid_t pid = 0; (pid = ::waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
       if (pid != program_) continue;

@@ -2,6 +2,7 @@
 
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/statvfs.h>
 
 #include <cstdio>
 
@@ -83,7 +84,9 @@ long Namespaces::make_call(const HeldCall& call, const AnsweredCall& shape) {
   struct stat status {};
   struct stat own {};
   if (!file || ::fstat(file.get(), &status) != 0 || ::fstat(tmp(), &own) != 0) return -errno;
-  return status.st_dev == own.st_dev ? change_attributes(call, shape, file.get()) : -EPERM;
+  if (status.st_dev == own.st_dev) return change_attributes(call, shape, file.get());
+  struct statfs mount {};
+  return ::fstatfs(file.get(), &mount) == 0 && (mount.f_flags & ST_RDONLY) != 0 ? -EROFS : -EPERM;
 }
 
 }  // namespace judged::sandbox::keeper

@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -231,6 +232,7 @@ class LandlockSite final : public Site {
     require(keeper::drop_capabilities() && ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
                 ::prctl(PR_SET_DUMPABLE, 1) == 0,
             "drop capabilities");
+    require(::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0, "tie the slot to the launcher");
   }
 
   [[noreturn]] static void become_keeper_in(const fs::path& skeleton, const fs::path& folder,

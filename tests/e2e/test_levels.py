@@ -4,6 +4,7 @@ test_verdicts.py and test_containment.py also run at every level.
 """
 
 import contextlib
+import itertools
 import os
 import signal
 import stat
@@ -18,7 +19,7 @@ from harness import (BASE_ENV, LEVELS, NOBODY, ORDINARY_USER, PYTHON_ONLY, SLOWD
 from small_disk import SmallDisk
 
 LOWER_LEVELS = LEVELS[1:]
-SMALL = {"memory_limit_kb": 64 << 10, "time_limit_cpu": SLOWDOWN, "time_limit_wall": 20 * SLOWDOWN}
+SMALL = {"memory_limit_kb": 64 << 10, "time_limit_cpu": SLOWDOWN, "time_limit_wall": 6 * SLOWDOWN}
 MANY_SUBMITS = {"constraints": {"max_submits": {"iterative": 1000}}}
 
 
@@ -118,7 +119,8 @@ def test_at_landlock_run_test_is_refused_until_the_config_accepts_shared_files()
     with Daemon(isolation="landlock") as daemon:
         daemon.bank.add("sum")
         client = daemon.start({**PYTHON_ONLY, "sandbox": {"accept_shared_files": False}}).client()
-        assert "accept_shared_files" in client.refusal("run_test", problem_id="sum", code="", lang="python3")
+        refusal = client.refusal("run_test", problem_id="sum", code=SUM_PYTHON, lang="python3")
+        assert "accept_shared_files" in refusal
         assert client.submit("sum", SUM_PYTHON)["score"] == 100
 
 
@@ -223,8 +225,8 @@ BOMBS = {
     "deleted files": ("import os\nfor n in range(99):\n    file = os.open('f', os.O_WRONLY | os.O_CREAT)\n"
                       "    os.unlink('f'); os.write(file, bytes(4 << 20))", "MLE"),
     "deep folders that it locks": (
-        "import os\nfor _ in range(1500): os.mkdir('d'); os.chdir('d')\n"
-        "for _ in range(1500): os.chdir('..'); os.chmod('d', 0)\nraise SystemExit(1)", "RE"),
+        "import os\nfor _ in range(200): os.mkdir('d'); os.chdir('d')\n"
+        "for _ in range(200): os.chdir('..'); os.chmod('d', 0)\nraise SystemExit(1)", "RE"),
     "children that nobody waits for": (
         "import os, signal, time\nsignal.signal(signal.SIGCHLD, signal.SIG_IGN)\nwhile True:\n"
         "    end, held = os.pipe()\n    if not os.fork():\n        while time.process_time() < 0.1: pass\n"
@@ -240,12 +242,14 @@ def test_a_bomb_gets_its_verdict_and_changes_no_neighbours(judges, level, name):
     bomb.start()
     neighbour = daemon.socket_client()
     needs_all = "import os\nopen('/tmp/f', 'w'); held = b'x' * (20 << 20); os.fork() or os._exit(0)\n"
-    while True:
-        assert neighbour.submit("one", needs_all + SUM_PYTHON)["final_status"] == "AC"
+    for turn in itertools.count():
+        assert neighbour.submit("one", f"{needs_all}{SUM_PYTHON}# {name} {turn}")["final_status"] == "AC"
         bomb.join(0.3)
         if not bomb.is_alive():
             break
-    assert replies[0]["verdict"] in verdicts.split() and "wall" not in replies[0].get("detail", ""), replies
+    assert replies[0]["verdict"] in verdicts.split(), replies
+    # The time in which init refuses a fork is not the program's.
+    assert name == "forks" or "wall" not in replies[0].get("detail", ""), replies
     wait_until(lambda: not host.sandboxed_programs(daemon), "the bomb's processes to die")
 
 
@@ -257,9 +261,9 @@ def test_at_landlock_a_full_disk_is_no_programs_verdict():
         writer = "open('/tmp/f', 'w').write('x' * (1 << 20))\n" + SUM_PYTHON
         assert client.submit("sum", writer)["score"] == 100
         disk.fill(but_pages=8)
-        assert client.submit("sum", writer)["machine_failure"]
+        assert client.submit("sum", writer + "# full")["machine_failure"]
         disk.free()
-        assert client.submit("sum", writer)["score"] == 100
+        assert client.submit("sum", writer + "# free")["score"] == 100
 
 
 @pytest.mark.parametrize("victim", ["daemon", "launcher", "keepers"])

@@ -88,11 +88,14 @@ bool Landlock::owns(int file) const {
 long Landlock::make_call(const HeldCall& call, const AnsweredCall& shape) {
   if (shape.kind == Kind::open) return open(call, shape);
   if (shape.kind == Kind::socket_address) return use_socket_address(call);
-  const Place place = locate(slot_, call.thread(), file_named_by(call, shape));
+  const FileName name = file_named_by(call, shape);
+  const Place place = locate(slot_, call.thread(), name);
   if (place.error != 0) return -place.error;
-  if (shape.kind == Kind::inspect || shape.kind == Kind::read_link) return inspect(call, shape, place);
-  if (shape.kind == Kind::attributes || shape.kind == Kind::truncate) return change_file(call, shape, place);
-  return change_names(call, shape, place);
+  if (shape.changes_a_name()) return change_names(call, shape, place);
+  const bool only_looks = shape.kind == Kind::inspect || shape.kind == Kind::read_link;
+  const long result = only_looks ? inspect(call, shape, place) : change_file(call, shape, place);
+  // A descriptor was looked up by its name in /proc.
+  return result == -ENOENT && name.path.view().empty() ? -EBADF : result;
 }
 
 long Landlock::open(const HeldCall& call, const AnsweredCall& shape) {
