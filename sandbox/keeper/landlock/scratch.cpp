@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <utility>
+
 #include "sandbox/keeper/counter.hpp"
 #include "sandbox/keeper/folder.hpp"
 
@@ -14,12 +16,19 @@ bool is_unused(int file) {
   return opened && ::fcntl(opened.get(), F_SETLEASE, F_WRLCK) == 0;
 }
 
+std::pair<dev_t, ino_t> identity_of(const Fd& file) {
+  struct stat status {};
+  ::fstat(file.get(), &status);
+  return {status.st_dev, status.st_ino};
+}
+
 }  // namespace
 
 bool empty_folder(const char* path) {
   constexpr int flags = O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
   Fd folder{::open(path, flags)};
-  for (int depth = 0; folder;) {
+  // A count of steps could lead above the top, if a dying run still moved a folder.
+  for (const auto top = identity_of(folder); folder;) {
     Fd deeper;
     bool removed = true;
     for_each_entry(folder.get(), [&](const dirent64& entry) {
@@ -30,8 +39,7 @@ bool empty_folder(const char* path) {
         deeper.reset(::openat(folder.get(), entry.d_name, flags));
       removed &= static_cast<bool>(deeper);
     });
-    if (!removed || (!deeper && depth == 0)) return removed;
-    depth += deeper ? 1 : -1;
+    if (!removed || (!deeper && identity_of(folder) == top)) return removed;
     folder = deeper ? std::move(deeper) : Fd{::openat(folder.get(), "..", flags)};
   }
   return false;
