@@ -10,6 +10,7 @@ import mmap
 import os
 import resource
 import socket
+import time
 
 libc = ctypes.CDLL(None, use_errno=True)
 MACHINE = os.uname().machine
@@ -111,7 +112,7 @@ def through_a_race(root):
     if libc.fork() == 0:
         while True:
             call("renameat2", -100, ctypes.addressof(FILE), -100, ctypes.addressof(LINK), 2)
-    return any(os.path.exists("file") and size_of("file") for _ in range(100))
+    return any(time.sleep(0.001) or size_of("file") for _ in range(40))
 
 
 def size_of(path):

@@ -86,7 +86,7 @@ long __wrap_syscall(long number, ...) {
     if (is_off("own_proc")) show_host_path("/proc", "proc");
     if (is_off("own_tmpfs")) show_host_path(switched_off[1] + "/common", "common");
   }
-  if (is_off("own_uid") && number == SYS_setresuid &&
+  if (is_off("own_uid") && (number == SYS_setresuid || number == SYS_setresgid) &&
       static_cast<unsigned>(values[0]) == judged::sandbox::program_id)
     return 0;
   sock_filter allow_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
