@@ -29,7 +29,7 @@ constexpr std::string_view keeper_calls =
 
 // Besides, below `full`.
 constexpr std::string_view weaker_keeper_calls =
-    "bind clock_getres connect fchmodat fcntl fstatfs landlock_restrict_self prlimit64 "
+    "bind clock_getres connect fchmodat fcntl fstatfs getpgid landlock_restrict_self prlimit64 "
     "process_vm_readv readlink socket truncate utimensat";
 
 // Below `full` these could reach the daemon's files or processes, or leave the count, and init answers none.
@@ -95,18 +95,27 @@ std::vector<sock_filter> compile(const std::vector<CallRule>& rules, std::uint32
   return filter;
 }
 
+// A sample could not be taken until it had ended.
+bool is_advice_to_populate(const CallRule& rule) {
+  return rule.call == "madvise" && rule.only_if &&
+         (rule.only_if->value == MADV_POPULATE_READ || rule.only_if->value == MADV_POPULATE_WRITE);
+}
+
 // What becomes of a rule that allows a call, given what the kernel guards.
 void add_guarded(CallRule rule, const Means& means, std::vector<CallRule>& rules) {
   static const Words unguarded = split(unguarded_calls);
   const AnsweredCall* answered = find_answered_call(seccomp_syscall_resolve_name(rule.call.c_str()));
   if (answered != nullptr && answered->is_needed_with(means)) {
     if (answered->kind == AnsweredCall::Kind::shared_mapping && !rule.only_if) {
-      rules.push_back({rule.call, {}, ArgumentTest{3, ArgumentTest::Kind::has_none_of, MAP_SHARED}});
-      rule.only_if = {3, ArgumentTest::Kind::has_any_of, MAP_SHARED};
+      constexpr std::uint64_t flags = MAP_SHARED | MAP_POPULATE | MAP_LOCKED;
+      rules.push_back({rule.call, {}, ArgumentTest{3, ArgumentTest::Kind::has_none_of, flags}});
+      rule.only_if = {3, ArgumentTest::Kind::has_any_of, flags};
     }
     rule.decision = {Decision::Kind::answer};
   } else if (means.isolation != Isolation::full && std::ranges::count(unguarded, rule.call) > 0) {
     rule.decision = {Decision::Kind::fail, ENOSYS};
+  } else if (!means.has_cgroups && is_advice_to_populate(rule)) {
+    rule.decision = {Decision::Kind::fail, EINVAL};
   }
   rules.push_back(std::move(rule));
 }

@@ -27,7 +27,9 @@ void answer_sysinfo(const HeldCall& call) {
 void answer_signal(const HeldCall& call) {
   const pid_t target = call.integer(0);
   if (call.number() != SYS_kill || target != -1) {
-    const bool is_own = target == 0 || (target != INT32_MIN && is_of_the_run(std::abs(target)));
+    const auto is_in_group = [&](pid_t process) { return -::getpgid(process) == target; };
+    const bool is_own =
+        target == 0 || (target > 0 ? is_of_the_run(target) : std::ranges::any_of(ProcessList{}, is_in_group));
     return is_own ? call.let_go_on() : call.answer(-ESRCH);
   }
   const auto caller = static_cast<pid_t>(status_of(call.thread()).number("Tgid:").value_or(0));
@@ -41,8 +43,9 @@ void answer_signal(const HeldCall& call) {
 // Without a network namespace, only a Unix socket that must connect first, which init does, is harmless.
 bool could_reach_the_host(const HeldCall& call) {
   const int type = call.integer(1) & ~(SOCK_NONBLOCK | SOCK_CLOEXEC);
+  const bool is_pair_for_packets = call.number() == SYS_socketpair && type == SOCK_SEQPACKET;
   return (call.number() == SYS_socket || call.number() == SYS_socketpair) &&
-         (call.integer(0) != AF_UNIX || (type != SOCK_STREAM && type != SOCK_SEQPACKET));
+         (call.integer(0) != AF_UNIX || (type != SOCK_STREAM && !is_pair_for_packets));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/seccomp.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -58,6 +59,12 @@ void become_program(Channel init, const Keeper& keeper, const Confinement& confi
   wire::Descriptors descriptors = load_filter(init, keeper.slot);
   init.must(wire::send(init.socket, wire::Report{}, descriptors), "report to init");
   descriptors.close_all();
+  // The kernel lets a process pass descriptors while its uid has fewer in flight than its own limit. Where
+  // programs share that uid, the sandbox's messages so need the higher one.
+  if (keeper.slot.means.isolation != Isolation::full) {
+    const rlimit lower{most_descriptors, most_descriptors};
+    init.must(::setrlimit(RLIMIT_NOFILE, &lower) == 0, "limit descriptors");
+  }
 
   wire::Start start;
   init.must(wire::receive(init.socket, start, descriptors) == sizeof start, "receive the command");

@@ -92,7 +92,8 @@ Bytes RunSampler::resident_memory() {
   std::uint64_t own = 0;
   std::uint64_t shared = 0;
   std::uint64_t tables = 0;
-  bool may_pass_over_one = has_lent_memory_;
+  // A lender sleeps in that state until it has its memory back.
+  bool may_pass_over_one = last_lender_ != 0 && status_of(last_lender_).after("State:\t").starts_with('D');
   for (const Process& process : processes()) {
     pid_t id = process.id;
     KernelText status = status_of(id);
@@ -104,12 +105,12 @@ Bytes RunSampler::resident_memory() {
     const Bytes in_memory_files = status.size_in_kibibytes("RssShmem:");
     most_mapped_ =
         std::max(most_mapped_, {in_memory_files.count + status.size_in_kibibytes("RssFile:").count});
-    shared += in_memory_files.count;
     tables += status.size_in_kibibytes("VmPTE:").count;
     // Forks share pages. Each one's part of them is dear to find, so it is asked only of forks.
-    const auto part = process_count_ > 1 && has_copied_memory_
-                          ? KernelText{open_about(id, "smaps_rollup").get()}.number("Pss_Anon:")
-                          : std::nullopt;
+    const bool asks = process_count_ > 1 && has_copied_memory_ && !has_populated_;
+    const KernelText parts{asks ? open_about(id, "smaps_rollup").get() : -1};
+    const auto part = parts.number("Pss_Anon:");
+    shared += (part ? parts.size_in_kibibytes("Pss_Shmem:") : in_memory_files).count;
     own += (part ? kibibytes(*part) : less(status.size_in_kibibytes("RssAnon:"), inherited_)).count;
   }
   most_of_the_kernels_ = std::max(most_of_the_kernels_, {least_of_the_kernels.count + tables});
@@ -170,6 +171,15 @@ bool RunSampler::has_room_for_task() {
   return most_tasks_++ < slot_.counting.max_processes;
 }
 
+bool RunSampler::has_room_for_unseen() {
+  const Bytes room = less(std::max(mebibytes(1024), Bytes{4 * ceiling_.count}), unseen_);
+  if (unseen_behind_descriptors_ < room) return true;
+  unseen_behind_descriptors_ = {};
+  const auto count = [&](pid_t) { unseen_behind_descriptors_.count += socket_buffer.count; };
+  for (const pid_t id : ProcessList{}) for_each_numbered(Path{"/proc/", live_thread_of(id), "/fd"}, count);
+  return unseen_behind_descriptors_ < room;
+}
+
 Bytes RunSampler::most_taken_by(const HeldCall& call, const AnsweredCall& shape) {
   using Kind = AnsweredCall::Kind;
   if (shape.kind == Kind::pipe) return in_bytes(pages_of_a_pipe);
@@ -191,12 +201,15 @@ void RunSampler::admit(const HeldCall& call, const AnsweredCall& shape) {
     if (!has_room_for_task()) return call.answer(-EAGAIN);
     const std::uint64_t flags = flags_of_new_task(call);
     has_forked_ |= (flags & CLONE_THREAD) == 0;
-    has_lent_memory_ |= (flags & CLONE_VFORK) != 0;
+    if ((flags & CLONE_VFORK) != 0) last_lender_ = call.thread();
     has_copied_memory_ |= (flags & CLONE_VM) == 0;
   }
-  unseen_.count += most_taken_by(call, shape).count;
-  if (unseen_ <= std::max(mebibytes(1024), Bytes{4 * ceiling_.count})) return call.let_go_on();
-  end_for_memory();
+  if (shape.kind == AnsweredCall::Kind::shared_mapping)
+    has_populated_ |= (call.integer(3) & (MAP_POPULATE | MAP_LOCKED)) != 0;
+  // A connection can wait in a listener's queue, with no descriptor.
+  const bool needs_descriptor = shape.kind == AnsweredCall::Kind::pipe || call.number() == SYS_socketpair;
+  (needs_descriptor ? unseen_behind_descriptors_ : unseen_).count += most_taken_by(call, shape).count;
+  has_room_for_unseen() ? call.let_go_on() : end_for_memory();
 }
 
 }  // namespace judged::sandbox::keeper

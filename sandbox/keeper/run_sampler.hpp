@@ -38,6 +38,7 @@ class RunSampler final : public Counter {
   void note(Bytes resident);
   void end_for_memory();
   bool has_room_for_task();
+  bool has_room_for_unseen();
   Bytes most_taken_by(const HeldCall& call, const AnsweredCall& shape);
   std::uint64_t host_oom_kills() const;
 
@@ -53,10 +54,13 @@ class RunSampler final : public Counter {
 
   std::size_t most_tasks_{1};  // that there can be now
   bool has_forked_{};
-  bool has_lent_memory_{};    // to a child, as vfork does
+  pid_t last_lender_{};       // of its memory to a child, as vfork does
   bool has_copied_memory_{};  // as fork does
+  bool has_populated_{};      // a mapping at once, during which the list of mappings is locked
   Bytes shared_anonymous_{};
-  Bytes unseen_{};  // the most that its calls can have taken out of a sample's sight
+  // The most that its calls can have taken out of a sample's sight.
+  Bytes unseen_{};
+  Bytes unseen_behind_descriptors_{};
 
   Bytes most_charged_{};
   Bytes most_own_{};     // less the output file

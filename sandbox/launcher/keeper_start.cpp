@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "sandbox/keeper/confinement.hpp"
 #include "sandbox/launcher/require.hpp"
 
 namespace judged::sandbox::launcher {
@@ -53,13 +54,22 @@ keeper::Slot slot_for(const wire::SlotRequest& request, int socket, const Means&
   return slot;
 }
 
-void limit_resources(Bytes stack, rlim_t descriptors) {
-  // Solutions raise their own stack limit, so the hard one is left open.
-  const rlimit stack_limit{stack.count, RLIM_INFINITY};
-  require(::setrlimit(RLIMIT_STACK, &stack_limit) == 0,
-          "raise the stack limit (start judged with `ulimit -Hs unlimited`)");
-  const rlimit descriptor_limit{descriptors, descriptors};
-  require(::setrlimit(RLIMIT_NOFILE, &descriptor_limit) == 0, "limit descriptors");
+void limit_resources(Bytes stack, Isolation level) {
+  // Solutions raise their own stack limit, so the hard one is left open, if the host allows that.
+  if (rlimit limit{stack.count, RLIM_INFINITY}; ::setrlimit(RLIMIT_STACK, &limit) != 0) {
+    ::getrlimit(RLIMIT_STACK, &limit);
+    limit.rlim_cur = std::min<rlim_t>(stack.count, limit.rlim_max);
+    require(
+        limit.rlim_cur >= std::min(stack, mebibytes(1024)).count && ::setrlimit(RLIMIT_STACK, &limit) == 0,
+        "raise the stack limit (at every level, `ulimit -Hs` must be unlimited, or at least 1 GiB)");
+  }
+  // Below `full` a program lowers its own, as it starts.
+  rlimit descriptors{};
+  ::getrlimit(RLIMIT_NOFILE, &descriptors);
+  descriptors.rlim_cur = descriptors.rlim_max =
+      level == Isolation::full ? keeper::most_descriptors
+                               : std::min<rlim_t>(descriptors.rlim_max, 2 * keeper::most_files);
+  require(::setrlimit(RLIMIT_NOFILE, &descriptors) == 0, "limit descriptors");
   // The kernel ignores a limit of 0 when core dumps go to a pipe, and takes 1 to mean "none".
   const rlimit one_byte{1, 1};
   ::setrlimit(RLIMIT_CORE, &one_byte);

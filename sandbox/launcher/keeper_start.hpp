@@ -12,7 +12,7 @@ namespace judged::sandbox::launcher {
 // Without a cgroup it holds a descriptor for this process's keeper, so make it after the fork.
 keeper::Slot slot_for(const wire::SlotRequest& request, int socket, const Means& means);
 
-void limit_resources(Bytes stack, rlim_t descriptors);
+void limit_resources(Bytes stack, Isolation level);
 // A user namespace takes the limit of its maker for the sum of all its siblings, so this comes after that.
 void limit_pending_signals();
 

@@ -207,9 +207,7 @@ class LandlockSite final : public Site {
     keeper::Slot slot = slot_for(request, socket, means());
     live_as_slot(slot, [&] {
       const fs::path skeleton = fs::read_symlink(descriptor_path(root));
-      rlimit descriptors{};
-      ::getrlimit(RLIMIT_NOFILE, &descriptors);
-      limit_resources(request.stack, std::min<rlim_t>(descriptors.rlim_max, 2 * keeper::most_files));
+      limit_resources(request.stack, Isolation::landlock);
       limit_pending_signals();
       require(keeper::offer_to_the_oom_killer(), "raise oom_score_adj");
       give_up_privileges(number, folder);

@@ -100,7 +100,7 @@ class NamespaceSite final : public Site {
         Fd network_devices = request.network ? open_file("/dev/net", O_PATH) : Fd{};
         enter_root(root);
         require(::sethostname("sandbox", 7) == 0 && ::chdir("/workspace") == 0, "set the host name");
-        limit_resources(request.stack, keeper::most_descriptors);
+        limit_resources(request.stack, means().isolation);
         if (claim_) take_quotas_of(keeper_uid);
         enter_user_namespace(to_launcher.get(), std::exchange(network_devices, {}), socket);
         limit_pending_signals();

@@ -182,6 +182,19 @@ DEEDS = {
         child = subprocess.Popen([sys.executable, '-S', '-c', 'input()'], stdin=-1, start_new_session=True)
         os.killpg(child.pid, 15)
         return child.wait(), errno_of(os.kill, os.getpid(), 0)""",
+    "a group whose leader has gone": """
+        child = subprocess.Popen([sys.executable, '-S', '-c', 'import os, time; os.fork() or time.sleep(9)'],
+                                 start_new_session=True)
+        return child.wait(), errno_of(os.killpg, child.pid, 9)""",
+    "socket pairs that are closed take no room": """
+        import socket
+        for _ in range(2200): [end.close() for end in socket.socketpair()]""",
+    "forks share a mapping": """
+        import mmap
+        shared = mmap.mmap(-1, 200 << 20); [shared.write(bytes(1 << 20)) for _ in range(20)]
+        children = [os.fork() or (shared.find(b'x', 0, 20 << 20), time.sleep(0.1), os._exit(0))
+                    for _ in range(4)]
+        return [os.waitpid(child, 0)[1] for child in children]""",
     "asyncio and many threads in turn": """
         import asyncio, threading
         for _ in range(300):
@@ -221,6 +234,12 @@ BOMBS = {
     "shared memory that it drops": (
         "import mmap\nheld = []\nfor _ in range(100):\n    held.append(mmap.mmap(-1, 16 << 20))\n"
         "    held[-1].write(bytes(1 << 20)); held[-1].madvise(mmap.MADV_DONTNEED)", "MLE"),
+    "memory of a fork, after a vfork": (
+        "import os, subprocess, sys, time\nsubprocess.run([sys.executable, '-S', '-c', ''])\nos.fork()\n"
+        "held = b'x' * (40 << 20); time.sleep(0.3)", "MLE"),
+    "descriptors in flight": (
+        "import socket, time\nends = socket.socketpair()\n"
+        "for _ in range(6): socket.send_fds(ends[0], [b'x'], [0] * 200)\ntime.sleep(1.5)", "OK RE"),
     "a file": ("file = open('/tmp/big', 'wb')\nwhile True: file.write(bytes(1 << 20))", "MLE"),
     "deleted files": ("import os\nfor n in range(99):\n    file = os.open('f', os.O_WRONLY | os.O_CREAT)\n"
                       "    os.unlink('f'); os.write(file, bytes(4 << 20))", "MLE"),
@@ -251,6 +270,27 @@ def test_a_bomb_gets_its_verdict_and_changes_no_neighbours(judges, level, name):
     # The time in which init refuses a fork is not the program's.
     assert name == "forks" or "wall" not in replies[0].get("detail", ""), replies
     wait_until(lambda: not host.sandboxed_programs(daemon), "the bomb's processes to die")
+
+
+@pytest.mark.parametrize("level", LOWER_LEVELS)
+def test_a_mapping_that_is_filled_at_once_is_stopped_early(judges, level):
+    code = ("import _thread, mmap, os, time\nos.fork() or time.sleep(5)\n"
+            "def churn():\n    while True: mmap.mmap(-1, 4096, mmap.MAP_PRIVATE).close()\n"
+            "_thread.start_new_thread(churn, ()); time.sleep(0.05)\n"
+            "mmap.mmap(-1, 1500 << 20, mmap.MAP_PRIVATE | mmap.MAP_POPULATE); print('filled', flush=True)")
+    reply = run(judges[level], code)
+    assert (reply["verdict"], reply["stdout"]) == ("MLE", "")
+
+
+@pytest.mark.parametrize("level", LOWER_LEVELS)
+def test_a_hard_limit_on_the_stack_must_leave_a_gibibyte(level):
+    with Daemon(isolation=level) as daemon:
+        daemon.bank.add("sum")
+        flags = daemon.flags(PYTHON_ONLY)
+        assert "1 GiB" in refusal_of(daemon, flags, ["prlimit", f"--stack={64 << 20}"])
+        daemon.launch(flags, None, ["prlimit", f"--stack={8 << 20}:{1 << 30}"])
+        assert daemon.wait_for_start_or_exit() is None
+        assert daemon.client().submit("sum", SUM_PYTHON)["score"] == 100
 
 
 def test_at_landlock_a_full_disk_is_no_programs_verdict():

@@ -1,8 +1,8 @@
 #include "sandbox/keeper/landlock/confinement.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -59,8 +59,6 @@ void Landlock::prepare() {
 }
 
 void Landlock::confine_program(const Channel& init) const {
-  const rlimit descriptors{most_descriptors, most_descriptors};
-  init.must(::setrlimit(RLIMIT_NOFILE, &descriptors) == 0, "limit descriptors");
   init.must(::syscall(SYS_landlock_restrict_self, slot_.program_rules, 0) == 0, "enter Landlock");
 }
 
@@ -71,6 +69,7 @@ Bytes Landlock::file_bytes() {
   const bool is_full =
       room.f_blocks > 0 && room.f_bavail * static_cast<std::uint64_t>(room.f_bsize) < mebibytes(1).count;
   unless_disk_is_full(is_full ? -ENOSPC : 0);
+  written_.set_is_on_overlay(room.f_type == OVERLAYFS_SUPER_MAGIC);
   return written_.size();
 }
 

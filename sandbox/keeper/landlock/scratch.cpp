@@ -71,7 +71,7 @@ Bytes WrittenFiles::size() {
     files_[i] = files_[--count_];
   }
   // On overlayfs a mapping keeps a file without being a use of it, so only so much is forgotten.
-  return {all.count + less(let_go_, mebibytes(1024)).count};
+  return {all.count + (is_on_overlay_ ? less(let_go_, mebibytes(1024)).count : 0)};
 }
 
 }  // namespace judged::sandbox::keeper

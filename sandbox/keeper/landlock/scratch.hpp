@@ -18,6 +18,7 @@ class WrittenFiles {
   bool any() const { return count_ > 0 || let_go_ > Bytes{}; }
   // Also lets go of those that have neither a name nor a user.
   Bytes size();
+  void set_is_on_overlay(bool is) { is_on_overlay_ = is; }
 
  private:
   struct File {
@@ -25,6 +26,7 @@ class WrittenFiles {
     ino_t inode;
   };
 
+  bool is_on_overlay_{};
   Bytes let_go_{};
   std::size_t count_{};
   std::array<File, most_files> files_;

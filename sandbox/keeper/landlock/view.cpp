@@ -11,6 +11,8 @@ namespace judged::sandbox::keeper {
 namespace {
 
 constexpr int most_links = 40;
+// Init samples nothing meanwhile.
+constexpr int most_steps = 256;
 
 class Walk {
  public:
@@ -20,6 +22,7 @@ class Walk {
   Place follow(const Path& whole, bool follows_last) {
     rest_ = whole;
     for (std::string_view name; !(name = next_name()).empty();) {
+      if (++steps_ > most_steps) return {.error = links_ > 0 ? ELOOP : ENAMETOOLONG};
       if (name == ".") continue;
       if (name == "..") {
         go_up();
@@ -116,6 +119,7 @@ class Walk {
   Path rest_;
   std::size_t taken_{};  // of `rest_`
   int links_{};
+  int steps_{};
 };
 
 }  // namespace
