@@ -49,7 +49,7 @@ std::vector<ProblemFile> unpack_files(const protocol::Message& problem) {
 // Lists as many samples as fit the reply.
 void add_sample_files(Json& reply, const std::vector<ProblemFile>& files, const std::string& statement_name,
                       const std::string& template_name) {
-  Json& listed = reply["sample_files"] = Json::array();
+  reply["sample_files"] = Json::array();
   reply["sample_files_omitted"] = files.size();
   std::size_t bytes = to_text(reply).size();
   std::size_t omitted = 0;
@@ -57,7 +57,7 @@ void add_sample_files(Json& reply, const std::vector<ProblemFile>& files, const 
     if (file.path == statement_name || file.path == template_name) continue;
     bytes += to_text(file.path.string()).size() + 1;
     if (bytes <= protocol::max_tool_reply_bytes) {
-      listed.push_back(file.path.string());
+      reply[*file.path.begin() == "grader" ? "grader_files" : "sample_files"].push_back(file.path.string());
     } else {
       ++omitted;
     }

@@ -30,6 +30,12 @@ Fields program() {
       {"code", "string", always,
        "The whole source text, not a path and without Markdown fences. Up to 1 MiB."},
       {"lang", "string", always, "One of the problem's languages, such as cpp or python3."},
+      {"files",
+       "array",
+       optional,
+       "Further files beside code, such as headers or modules. Seldom needed.",
+       "object",
+       {{"path", "string", always, "Relative, such as util.h."}, {"content", "string", always, "Its text."}}},
   };
 }
 
@@ -119,6 +125,7 @@ Tool init_problem() {
           {"statement_file", "string", always, "The statement's absolute path. Read it next."},
           {"template_file", "string", optional, "Starter code's absolute path. Work on a copy."},
           {"sample_files", "array", always, "The samples' paths, relative to directory.", "string"},
+          {"grader_files", "array", optional, "The same for the public files of a grader.", "string"},
           {"sample_files_omitted", "integer", optional, "Files written but left out of sample_files."},
           {"already_initialized", "boolean", always, "True if this run had initialized the problem before."},
       },
@@ -142,6 +149,9 @@ Tool get_problem() {
               {"input_file", "string", optional, "The file to read instead of standard input."},
               {"output_file", "string", optional, "The file to write instead of standard output."},
               {"time_factors", "object", optional, "By language: what its time limits are multiplied by."},
+              {"memory_factors", "object", optional, "The same for its memory limit."},
+              {"has_grader", "boolean", optional,
+               "True if code is built with a grader, as the statement says."},
               {"sample_groups", "integer", always, "The number of public samples."},
               submits_remaining(),
           },

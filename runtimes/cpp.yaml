@@ -1,5 +1,6 @@
-format: 1
+format: 2
 id: cpp
+aliases: [c++, cxx, cc, g++]
 display: C++
 program: /usr/bin/g++
 package: g++
@@ -7,6 +8,7 @@ version: ["{program}", --version]
 source: main.cpp
 extensions: [.cpp, .cc, .cxx, .c++, .cpp11, .cpp17]
 compiler_options: -O2 -std=c++14 -static
+takes_problem_options: true
 
 # For the players of matches, by protocol. `jsoncpp` serves a classic one that includes that library.
 option_sets:

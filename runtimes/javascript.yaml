@@ -1,5 +1,6 @@
-format: 1
+format: 2
 id: javascript
+aliases: [js, node, nodejs]
 display: JavaScript
 program: /usr/bin/node
 package: nodejs

@@ -1,5 +1,6 @@
-format: 1
+format: 2
 id: python3
+aliases: [python, py, py3, cpython]
 display: Python 3
 program: /usr/bin/python3
 package: python3

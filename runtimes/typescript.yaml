@@ -1,5 +1,6 @@
-format: 1
+format: 2
 id: typescript
+aliases: [ts]
 display: TypeScript
 program: /usr/bin/node
 needs: /usr/share/nodejs/typescript

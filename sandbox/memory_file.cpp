@@ -59,4 +59,17 @@ Fd MemoryFile::reopen() const { return open_file(descriptor_path(fd())); }
 
 Bytes MemoryFile::size() const { return {file_size(fd())}; }
 
+std::map<std::string, std::string> files_in_bundle(int bundle) {
+  const std::string bytes = read_all(open_file(descriptor_path(bundle)).get());
+  std::map<std::string, std::string> files;
+  for (std::size_t at = 0; at < bytes.size();) {
+    wire::BundleEntry entry;
+    at += bytes.copy(reinterpret_cast<char*>(&entry), sizeof entry, at);
+    const std::string name = bytes.substr(at, entry.name_size);
+    if (!name.ends_with('/')) files[name] = bytes.substr(at + entry.name_size, entry.size);
+    at += entry.name_size + entry.size;
+  }
+  return files;
+}
+
 }  // namespace judged::sandbox

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <string_view>
 
 #include "base/fd.hpp"
@@ -35,5 +37,8 @@ class MemoryFile {
   Kind kind_;
   Fd fd_;
 };
+
+// The bytes of each, by its path.
+std::map<std::string, std::string> files_in_bundle(int bundle);
 
 }  // namespace judged::sandbox

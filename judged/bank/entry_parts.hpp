@@ -28,11 +28,17 @@ TestRules read_rules(Fields& fields, const Problem& problem, TestRules otherwise
 // Puts each of the problem's tests in a group, gives it its rules and its worth, and sets the total score.
 void read_groups(Fields& fields, Problem& problem);
 
-// Reads `source`, `args`, `compiler_options` and the limits, and lists the source's folder.
+// The paths of the files in it, in order.
+Words files_beneath(const std::filesystem::path& folder);
+
+// Reads `languages`, `language_rules` and `graders`. The harness must be set.
+void read_languages(Fields& fields, const Languages& languages, Problem& problem, ProblemNotes& notes);
+
+// Reads `source`, `language`, `args`, `compiler_options` and the limits, and lists the source's folder.
 AuthorProgram read_author_program(Fields& fields, const Languages& languages,
                                   const std::filesystem::path& data_dir);
 
-// Sets the problem's custom checker and its interactor, if it has them.
+// Sets the problem's custom checker, its interactor and its scorer, if it has them.
 void read_referees(Fields& fields, const Languages& languages, Problem& problem);
 
 Referee referee_of(const GivenChecker& checker, const Languages& languages);

@@ -34,7 +34,7 @@ fs::path read_template(Fields& fields, const Problem& problem, const AuthorProgr
 }  // namespace
 
 void read_evaluator(Fields& fields, const Languages& languages, Problem& problem) {
-  for (const char* key : {"checker", "interactor", "harness", "groups", "overrides"}) {
+  for (const char* key : {"checker", "interactor", "harness", "groups", "overrides", "scorer"}) {
     if (fields.has(key)) fields.reject(key, "left out, as the evaluator decides");
   }
   if (problem.io_mode != IoMode::function) fields.reject("io_mode", "function, as there is an evaluator");

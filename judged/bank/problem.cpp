@@ -56,31 +56,6 @@ void read_io_mode(Fields& fields, Problem& problem) {
   if (problem.input_file == problem.output_file) fields.reject("output_file", "another name than input_file");
 }
 
-Words languages_with_host(Fields& fields, const Languages& languages, const std::string& host) {
-  Words ids;
-  for (const auto& [id, language] : languages) {
-    if (host.empty() || language.hosts.contains(host)) ids.push_back(id);
-  }
-  if (ids.empty()) fields.reject("harness", "one of the hosts of a language that is on");
-  return ids;
-}
-
-std::vector<std::string> read_languages(Fields& fields, const std::vector<std::string>& available,
-                                        ProblemNotes& notes) {
-  const auto named = fields.words("languages", ", \t");
-  if (!named) return available;
-  std::vector<std::string> allowed;
-  for (const std::string& name : *named) {
-    if (std::ranges::find(available, lower_case(name)) != available.end()) {
-      allowed.push_back(lower_case(name));
-    } else {
-      notes.warnings.push_back("the language " + in_quotes(name) + " is not available");
-    }
-  }
-  if (allowed.empty()) fields.reject("languages", "a list with one of " + join(available));
-  return allowed;
-}
-
 // Every program would be wrong on these. Windows PowerShell's `>` writes UTF-16.
 void refuse_unreadable_tests(const Problem& problem) {
   for (const Test& test : problem.tests) {
@@ -113,9 +88,7 @@ Problem load_problem(const std::string& id, Fields fields, const std::filesystem
   if (!problem.file_prefix.empty() && !is_file_name(problem.file_prefix))
     fields.reject("file_prefix", "part of a file name");
   if (fields.has("evaluator")) problem.harness = "solution_script";  // for run_test
-  problem.languages = read_languages(fields, languages_with_host(fields, languages, problem.harness), notes);
-  if (!fields.has("languages"))
-    std::erase_if(problem.languages, [&](const std::string& name) { return languages.at(name).on_request; });
+  read_languages(fields, languages, problem, notes);
   read_referees(fields, languages, problem);
   read_io_mode(fields, problem);
   problem.rules.limits = read_limits(fields, default_limits);
@@ -131,7 +104,7 @@ Problem load_problem(const std::string& id, Fields fields, const std::filesystem
   }
   problem.definition =
       fields.as_json({"io_mode", "input_file", "output_file", "harness", "checker", "interactor", "evaluator",
-                      "groups", "overrides", "stop_at_first_failure"});
+                      "groups", "overrides", "stop_at_first_failure", "graders", "scorer"});
   for (const auto& [key, meant] : fields.unknown()) {
     if (!meant.empty())
       notes.warnings.push_back(fmt::format("{} is kept as a note; did you mean {}?", key, meant));
@@ -161,7 +134,9 @@ Problem problem_of(const GivenTests& given, const Language& language, const Lang
                   .rules = {given.limits, comparison_named(given.comparison)},
                   .harness = given.harness,
                   .stop_at_first_failure = given.stop_at_first_failure};
-  if (given.checker) problem.checker = referee_of(*given.checker, languages);
+  if (given.checker)
+    (given.checker->processes > 0 ? problem.interactor : problem.checker) =
+        referee_of(*given.checker, languages);
   replace_tests(problem, given.tests.size(), 100.0 / static_cast<double>(given.tests.size()));
   problem.total_score = problem.groups[0].worth = 100;
   for (std::size_t index = 0; index < given.tests.size(); ++index) {

@@ -14,9 +14,39 @@ namespace fs = std::filesystem;
 using Convention = Referee::Convention;
 
 constexpr std::size_t max_program_files = 1000;
-const Words convention_names{"testlib", "icpc", "input-expected-actual", "hustoj", "lemon", "qduoj", "syzoj"};
+const Words convention_names{"testlib", "icpc", "input-expected-actual", "hustoj", "lemon", "qduoj",
+                             "syzoj",   "cms"};
 const Words authors_options{"-O2", "-std=gnu++17", "-static"};
 const Words points_names{"relative", "absolute", "percent", "hydro", "none"};
+
+Words authors_options_for(const Language& language, const std::optional<Words>& given) {
+  return language.options_for(given || !language.takes_problem_options ? given : authors_options);
+}
+
+Convention read_convention(Fields& fields) {
+  fields.required_choice("convention", convention_names);
+  return read_enum<Convention>(fields, "convention", convention_names).value();
+}
+
+Referee read_referee(Fields& fields, const Languages& languages, const fs::path& data_dir,
+                     bool is_interactor) {
+  Referee referee{read_author_program(fields, languages, data_dir)};
+  referee.convention = read_convention(fields);
+  referee.points =
+      read_enum<Referee::Points>(fields, "points", points_names).value_or(Referee::Points::relative);
+  if (referee.points == Referee::Points::none && referee.convention != Convention::icpc)
+    fields.reject("points", "other than none, which is for the convention icpc");
+  if (referee.convention == Convention::icpc)
+    referee.passes = static_cast<int>(fields.integer("passes", 1, 100).value_or(1));
+  if (referee.convention == Convention::cms && is_interactor) {
+    referee.processes = static_cast<int>(fields.integer("processes", 1, most_managed_processes).value_or(1));
+    referee.names_pipes = fields.choice("streams", {"stdio", "fifo"}) == "fifo";
+  }
+  fields.refuse_unknown();
+  return referee;
+}
+
+}  // namespace
 
 Words files_beneath(const fs::path& folder) {
   Words files;
@@ -31,26 +61,6 @@ Words files_beneath(const fs::path& folder) {
   return files;
 }
 
-Convention read_convention(Fields& fields) {
-  fields.required_choice("convention", convention_names);
-  return read_enum<Convention>(fields, "convention", convention_names).value();
-}
-
-Referee read_referee(Fields& fields, const Languages& languages, const fs::path& data_dir) {
-  Referee referee{read_author_program(fields, languages, data_dir)};
-  referee.convention = read_convention(fields);
-  referee.points =
-      read_enum<Referee::Points>(fields, "points", points_names).value_or(Referee::Points::relative);
-  if (referee.points == Referee::Points::none && referee.convention != Convention::icpc)
-    fields.reject("points", "other than none, which is for the convention icpc");
-  if (referee.convention == Convention::icpc)
-    referee.passes = static_cast<int>(fields.integer("passes", 1, 100).value_or(1));
-  fields.refuse_unknown();
-  return referee;
-}
-
-}  // namespace
-
 AuthorProgram read_author_program(Fields& fields, const Languages& languages, const fs::path& data_dir) {
   const Words sources = fields.texts("source").value_or(Words{});
   const fs::path main =
@@ -61,10 +71,13 @@ AuthorProgram read_author_program(Fields& fields, const Languages& languages, co
     fields.reject("source", "a file in a subfolder of " + data_dir.string() + ", such as checker/check.cpp");
   // The C++ compiler builds C too.
   const bool is_c = lower_case(main.extension().string()) == ".c";
-  AuthorProgram program{.language = language_of_file(languages, is_c ? fs::path{"main.cpp"} : main),
+  const auto named = fields.text("language");
+  AuthorProgram program{.language = named ? language_named(languages, *named)
+                                          : language_of_file(languages, is_c ? fs::path{"main.cpp"} : main),
                         .folder = data_dir / main.parent_path()};
   if (program.language == nullptr)
-    fields.reject("source", "in a language that is on: " + join(ids_of(languages)));
+    fields.reject(named ? "language" : "source",
+                  (named ? "one that is on: " : "in a language that is on: ") + join(ids_of(languages)));
   program.files = files_beneath(program.folder);
   for (const std::string& source : sources) {
     program.sources.push_back(
@@ -72,8 +85,7 @@ AuthorProgram read_author_program(Fields& fields, const Languages& languages, co
     if (!std::ranges::binary_search(program.files, program.sources.back()))
       fields.reject("source", "files in the first one's folder");
   }
-  program.compiler_options =
-      program.language->options_for(fields.words("compiler_options").value_or(authors_options));
+  program.compiler_options = authors_options_for(*program.language, fields.words("compiler_options"));
   program.arguments = fields.words("args").value_or(Words{});
   program.limits = read_limits(fields, GivenChecker{}.limits);
   return program;
@@ -83,26 +95,34 @@ Referee referee_of(const GivenChecker& checker, const Languages& languages) {
   const Json entry{{"convention", checker.convention}};
   Fields fields{entry};
   Source source = checker.source;
-  source.options = source.options.value_or(authors_options);
-  return {{.language = &languages.at(source.language), .limits = checker.limits, .given = std::move(source)},
-          read_convention(fields)};
+  const Language& language = languages.at(source.language);
+  source.options = authors_options_for(language, source.options);
+  return {.program = {.language = &language, .limits = checker.limits, .given = std::move(source)},
+          .convention = read_convention(fields),
+          .processes = checker.processes,
+          .names_pipes = checker.names_pipes};
 }
 
 void read_referees(Fields& fields, const Languages& languages, Problem& problem) {
   if (fields.has_section("checker")) {
     Fields checker = fields.section("checker");
     if (lower_case(checker.text("type").value_or("")) == "custom")
-      problem.checker = read_referee(checker, languages, problem.data_dir);
+      problem.checker = read_referee(checker, languages, problem.data_dir, false);
+  }
+  if (fields.has_section("scorer")) {
+    Fields scorer = fields.section("scorer");
+    problem.scorer = read_author_program(scorer, languages, problem.data_dir);
+    scorer.refuse_unknown();
   }
   Fields interactor = fields.section("interactor");
   if (!fields.has("interactor")) return;
   interactor.text("type");
-  problem.interactor = read_referee(interactor, languages, problem.data_dir);
+  problem.interactor = read_referee(interactor, languages, problem.data_dir, true);
   const Convention convention = problem.interactor->convention;
-  if (convention != Convention::icpc && convention != Convention::testlib)
-    interactor.reject("convention", "icpc or testlib");
-  if (convention == Convention::icpc && problem.checker)
-    fields.reject("checker", "left out, as an icpc interactor decides");
+  if (convention != Convention::icpc && convention != Convention::testlib && convention != Convention::cms)
+    interactor.reject("convention", "icpc or testlib, or cms for a manager");
+  if (convention != Convention::testlib && problem.checker)
+    fields.reject("checker", "left out, as an icpc interactor decides, and so does a manager");
 }
 
 }  // namespace judged

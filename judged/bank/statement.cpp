@@ -61,6 +61,24 @@ std::string evaluator_convention(const Evaluator& evaluator, bool chinese) {
          (starter.empty() ? "" : " Start from a copy of " + starter + ".");
 }
 
+// It leads up to the convention for input and output.
+std::string grader_convention(const Problem& problem, bool chinese) {
+  if (problem.graders.empty()) return "";
+  std::string text = chinese ? "你的代码会与题目的评测程序（grader）一起编译，请按题面实现接口。公开文件（如"
+                               "有）在 grader/ 目录中；run_test 只使用这些文件，提交时可能换用隐藏的版本。"
+                             : "Your code is built with the problem's grader, so implement the interface "
+                               "that the statement gives. Any public "
+                               "files are in grader/. run_test builds with those alone, and a submission may "
+                               "get hidden ones instead.";
+  for (const auto& [language, grader] : problem.graders) {
+    if (grader.solution.empty() || std::ranges::count(problem.languages, language) == 0) continue;
+    text += chinese ? fmt::format("使用 {} 时，你的代码保存为 {}。", language, grader.solution)
+                    : fmt::format(" In {}, your code is saved as {}.", language, grader.solution);
+  }
+  return text + (chinese ? "以下约定适用于连同 grader 在内的整个程序："
+                         : " The following is for the whole program, with the grader. ");
+}
+
 std::string io_convention(const Problem& problem, bool chinese) {
   if (problem.evaluator) return evaluator_convention(*problem.evaluator, chinese);
   switch (problem.io_mode) {
@@ -96,18 +114,22 @@ std::string full_statement(const Problem& problem, const Languages& languages, c
   for (const std::string& id : problem.languages) {
     const Language& language = languages.at(id);
     names.push_back(fmt::format("{} ({}, {})", id, language.display, language.version()));
-    if (language.time_factor != 1)
-      names.back() +=
-          fmt::format(", {} × {}", config.locale == "zh" ? "时限" : "time limits", language.time_factor);
-    if (const auto& words = language.options_for(problem.compiler_options); !words.empty())
-      options.push_back(join(words, " "));
+    if (const double factor = problem.time_factor_of(language); factor != 1)
+      names.back() += fmt::format(", {} × {}", config.locale == "zh" ? "时限" : "time limits", factor);
+    if (const double factor = problem.memory_factor_of(language); factor != 1)
+      names.back() += fmt::format(", {} × {}", config.locale == "zh" ? "内存" : "memory", factor);
+    if (const auto& words = language.options_for(problem.options_of(language)); !words.empty())
+      options.push_back((language.takes_problem_options ? "" : id + ": ") + join(words, " "));
   }
   std::string text =
       config.statement_header.value_or(config.locale == "zh" ? chinese_header : english_header);
   // A custom header was probably written for the standard streams.
-  if (problem.io_mode != IoMode::stdio && text.find("{io}") == std::string::npos) text += "\n\n**{io}**";
+  if ((problem.io_mode != IoMode::stdio || !problem.graders.empty()) &&
+      text.find("{io}") == std::string::npos)
+    text += "\n\n**{io}**";
   for (const auto& [placeholder, value] : std::initializer_list<std::pair<const char*, std::string>>{
-           {"{io}", io_convention(problem, config.locale == "zh")},
+           {"{io}", grader_convention(problem, config.locale == "zh") +
+                        io_convention(problem, config.locale == "zh")},
            {"{languages}", join(names, "; ")},
            {"{compile_options}", options.empty() ? "-" : join(options, "; ")},
            {"{cpu_limit}", fmt::format("{}", to_seconds(problem.rules.limits.cpu))},

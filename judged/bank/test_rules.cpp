@@ -21,6 +21,8 @@ Comparison read_comparison(Fields& problem) {
                   .ignore_case = options.flag("ignore_case").value_or(false),
                   .same_whitespace = options.flag("same_whitespace").value_or(false),
                   .same_lines = options.flag("same_lines").value_or(false)};
+  } else if (name == "tokens_by_line") {
+    comparison.same_lines = true;
   } else if (name == "exact_lines") {
     comparison = {.unit = Comparison::Unit::exact_lines,
                   .ignore_blank_end = options.flag("ignore_blank_end").value_or(false)};
@@ -29,10 +31,10 @@ Comparison read_comparison(Fields& problem) {
   } else if (whole_text_rules.contains(name)) {
     comparison.whole_text_rule = whole_text_rules.at(name);
   } else {
-    problem.reject(
-        "checker",
-        "tokens, lines, exact_lines, exact, unordered_tokens, decimal_lines, line_sets, json, wrapped_json, "
-        "or of the type custom");
+    problem.reject("checker",
+                   "tokens, tokens_by_line, lines, exact_lines, exact, unordered_tokens, decimal_lines, "
+                   "line_sets, json, wrapped_json, "
+                   "or of the type custom");
   }
   options.refuse_unknown();
   return comparison;

@@ -107,7 +107,12 @@ void examine_runtimes(const Languages& languages, const Executor& executor, Find
     const Language& language = entry.second;
     const std::string name = "runtime " + language.id;
     attempt(findings, name, "Repair the toolchain, or languages." + language.id + " in the config.", [&] {
-      const std::string known_version = language.version();
+      if (!language.toolchain()) {
+        if (language.version().empty()) throw std::runtime_error{"It does not tell its version."};
+        return findings.push_back(
+            {Level::ok, name, language.version() + " is installed, and is tested at its first use."});
+      }
+      const std::string known_version = language.has_started() ? language.version() : "";
       const ToolchainPointer toolchain =
           known_version.empty() ? language.toolchain() : working_toolchain(executor, language, true);
       const std::string version = executor.version_of(language, *toolchain->sandboxes);

@@ -6,6 +6,7 @@
 
 #include "base/digest.hpp"
 #include "base/file.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "judged/languages/toolchain.hpp"
 #include "protocol/job_check.hpp"
@@ -63,6 +64,7 @@ std::string Compiler::key_of(const Recipe& recipe) {
     add('l', fmt::format("{} {} {}", limits->cpu.count(), limits->wall.count(), limits->memory.count));
   if (recipe.syntax_check == Recipe::SyntaxCheck::never) add('u', "");
   if (recipe.shares_its_file) add('m', "");
+  if (recipe.stand_in) add(recipe.has_secrets ? 'h' : 'g', key_of(*recipe.stand_in));
   if (recipe.source.with_packages) add('p', "");
   for (const std::string& option : recipe.options()) add('o', option);
   for (const std::string& path : recipe.further_sources) add('s', path);
@@ -71,6 +73,34 @@ std::string Compiler::key_of(const Recipe& recipe) {
 }
 
 Compilation Compiler::compile(const Recipe& recipe, const std::string& key, int core) {
+  if (!recipe.stand_in) return compile_or_recall(recipe, key, core);
+  const auto compile_stand_in = [&] {
+    return compile_or_recall(*recipe.stand_in, key_of(*recipe.stand_in), core);
+  };
+  // An interpreter checks only the entry point, which may be the grader's.
+  if (!recipe.language->product) {
+    if (Compilation alone = compile_stand_in(); !alone.program) return alone;
+  }
+  Compilation compiled = compile_or_recall(recipe, key, core);
+  if (!recipe.has_secrets) return compiled;
+  if (compiled.program) return {compiled.program};
+  const Compilation shown = compiled.timed_out ? Compilation{} : compile_stand_in();
+  // The fault may be the grader's own.
+  if (shown.program)
+    log::warn(fmt::format("a source {} compiles only without its hidden grader: {}", recipe.name,
+                          head(compiled.diagnostics, 500)));
+  return {nullptr,
+          fmt::format("It does not compile with the problem's hidden grader{}. The compiler's messages could "
+                      "quote that, so "
+                      "these come from a build with only the public files:\n{}",
+                      compiled.timed_out ? " in time" : "",
+                      shown.program
+                          ? "That build works. Check the names and types of what the statement asks for.\n"
+                          : shown.diagnostics),
+          compiled.timed_out};
+}
+
+Compilation Compiler::compile_or_recall(const Recipe& recipe, const std::string& key, int core) {
   const ToolchainPointer toolchain = proven_toolchain(recipe, core);
   if (is_run_unchecked(recipe)) {
     return {std::make_shared<Program>(Program{
@@ -96,7 +126,8 @@ Compilation Compiler::compile(const Recipe& recipe, const std::string& key, int 
 }
 
 bool Compiler::options_failed(const Language& language, const Words& options) const {
-  return proofs_.failed(key_of_options(language, *language.toolchain(), options));
+  const ToolchainPointer toolchain = language.toolchain();
+  return toolchain && proofs_.failed(key_of_options(language, *toolchain, options));
 }
 
 void Compiler::rest() {

@@ -34,6 +34,7 @@ class Compiler {
   const HeaderCache& header_cache() const { return headers_; }
 
  private:
+  Compilation compile_or_recall(const Recipe& recipe, const std::string& key, int core);
   ToolchainPointer proven_toolchain(const Recipe& recipe, int core);
   Compilation compile_anew(const Recipe& recipe, const ToolchainPointer& toolchain, int core);
   Compilation compile_with_shortcuts(const Build& build);

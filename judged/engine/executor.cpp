@@ -1,6 +1,7 @@
 #include "judged/engine/executor.hpp"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -21,20 +22,32 @@ bool host_can_map(Bytes size) {
   return trial != MAP_FAILED && ::munmap(trial, size.count + 1) == 0;
 }
 
+bool speaks_of(const Language::RefusedAllocation& refusal, const Excerpt& errors) {
+  // A runtime may dump every thread's stack after its first line.
+  const std::string first_line = errors.head.substr(0, std::min(errors.head.find('\n'), Excerpt::end_bytes));
+  for (const std::string& line : split(first_line + "\n" + errors.tail, "\n")) {
+    const std::string plain{trim(line)};
+    const auto matches = [&](const std::string& pattern) {
+      return ::fnmatch(pattern.c_str(), plain.c_str(), 0) == 0;
+    };
+    if (std::ranges::any_of(refusal.lines, matches)) return true;
+  }
+  return false;
+}
+
 bool speaks_of_refused_allocation(const Program& program, const sandbox::Outcome& outcome) {
-  const std::string& words = program.language->refused_allocation.words;
-  return !words.empty() && std::ranges::any_of(split(outcome.error.tail, "\n"), [&](const std::string& line) {
-    return trim(line).starts_with(words);
-  });
+  return std::ranges::any_of(program.language->refused_allocations,
+                             [&](const auto& refusal) { return speaks_of(refusal, outcome.error); });
 }
 
 bool died_of_refused_allocation(const Program& program, const sandbox::Outcome& outcome) {
   const sandbox::Usage& usage = outcome.usage;
   if (usage.signal == SIGSEGV && !host_can_map(program.image_end)) return true;
-  const auto& [signal, exit_code, words] = program.language->refused_allocation;
-  const bool same_exit = usage.signal != 0 ? signal_name(usage.signal) == signal
-                                           : exit_code != 0 && usage.exit_code == exit_code;
-  return same_exit && speaks_of_refused_allocation(program, outcome);
+  return std::ranges::any_of(program.language->refused_allocations, [&](const auto& refusal) {
+    const bool same_exit = usage.signal != 0 ? signal_name(usage.signal) == refusal.signal
+                                             : refusal.exit_code != 0 && usage.exit_code == refusal.exit_code;
+    return same_exit && speaks_of(refusal, outcome.error);
+  });
 }
 
 }  // namespace
@@ -90,7 +103,7 @@ Process Executor::start(const Program& program, Launch launch) const {
   const bool preloads = forks && launch.may_preload && (launch.host.empty() || program.preload.has_packages);
   sandbox::RunSpec spec{.profile = program.toolchain->sandboxes->profile(
                             phase, program.secrecy, forks, preloads ? program.preload.modules : ""),
-                        .argv = phase.command,
+                        .argv = language.with_memory(phase.command, launch.limits.memory),
                         .lend = launch.lend,
                         .collect = launch.collect,
                         .bundle = launch.packed < 0 && program.bundle ? program.bundle->fd() : launch.packed,
@@ -102,10 +115,8 @@ Process Executor::start(const Program& program, Launch launch) const {
                         .more_to_come = launch.core >= 0,
                         .input = launch.input,
                         .output = launch.output};
-  for (std::string& word : spec.argv)
-    word = replace_all(std::move(word), "{memory_mb}", std::to_string(launch.limits.memory.count >> 20U));
-  const std::string& name = program.other_name.empty() ? language.source_name : program.other_name;
-  std::ranges::replace(spec.argv, language.source_name, name);
+  const std::string& name = program.other_name.empty() ? language.run_name : program.other_name;
+  std::ranges::replace(spec.argv, language.run_name, name);
   spec.argv.insert(spec.argv.end(), launch.arguments.begin(), launch.arguments.end());
   const Fd file = program.file.reopen();
   (language.executable ? spec.executable : spec.place[name]) = file.get();

@@ -44,7 +44,8 @@ struct Build {
   std::map<std::string, int> lend;
   std::shared_ptr<const sandbox::MemoryFile> bundle;  // files beside the source
   Bytes run_memory{};  // the program's limit, all of which its initialised data may fill
-  // It then has longer to compile, and an executable runs without the files, which may be a whole folder.
+  // It then has longer to compile, and an executable or an archive runs without the files, which may be a
+  // whole folder.
   bool by_author{};
   bool unchecked{};              // see Language::unchecked_compile
   std::string other_name;        // see Program

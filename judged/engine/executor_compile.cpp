@@ -111,12 +111,14 @@ Compilation product_of(const Build& build, const Execution& ran, MemoryFile sour
                             ran.outcome.output.head.substr(0, Excerpt::end_bytes);
   if (ran.verdict != Verdict::OK)
     return {nullptr, compiler_failure(ran) + diagnostics, ran.verdict == Verdict::TLE};
+  const bool is_archive = language.run_name != language.source_name;
   const auto script = [&](MemoryFile file) {
     return Compilation{
         std::make_shared<Program>(
-            Program{&language, std::move(file), Bytes{}, build.bundle, build.toolchain, Secrecy::open,
+            Program{&language, std::move(file), Bytes{},
+                    is_archive && build.by_author ? nullptr : build.bundle, build.toolchain, Secrecy::open,
                     preload_for(build.source, language.preloading, build.toolchain->sandboxes->packages()),
-                    build.other_name}),
+                    is_archive ? "" : build.other_name}),
         diagnostics};
   };
   if (!language.product) return script(std::move(source_file));
@@ -130,7 +132,8 @@ Compilation product_of(const Build& build, const Execution& ran, MemoryFile sour
 }
 
 Limits limits_for(const Build& build, const CompileLimits& configured) {
-  const Micros cpu = (build.by_author ? 6 : 1) * configured.cpu;
+  const Micros cpu = from_seconds(std::max(build.by_author ? 6.0 : 0.0, build.language->compile_time_factor) *
+                                  to_seconds(configured.cpu));
   const Limits asked = build.limits.value_or(Limits{cpu, 3 * cpu, configured.memory});
   return {asked.cpu, asked.wall, std::min(asked.memory, configured.memory)};
 }
@@ -150,7 +153,9 @@ Compilation Executor::compile(const Build& build) const {
   const ToolchainPointer toolchain = plain != nullptr ? plain->toolchain() : build.toolchain;
   const Language::Phase& phase = (plain != nullptr ? *plain : language).compile;
   const std::string& name = build.other_name.empty() ? language.source_name : build.other_name;
-  Words command = only_translates ? language.unchecked_compile : language.compile.command;
+  Words command =
+      language.with_memory(only_translates ? language.unchecked_compile : language.compile.command,
+                           build.run_memory == Bytes{} ? limits.memory : build.run_memory);
   std::ranges::replace(command, language.source_name, name);
   Execution ran = run_tool(pool_, {.profile = toolchain->sandboxes->profile(
                                        phase, Secrecy::open, phase.forks_within(limits.memory)),

@@ -31,6 +31,11 @@ struct Recipe {
   bool shares_its_file{};  // with like jobs; only where the caller sees all that the program can read
   std::string name;        // for messages, such as "the problem's check.cpp"
 
+  // Its code without a problem's grader, or with the public one. If this one has secrets, only that one's
+  // compiler may speak.
+  std::shared_ptr<const Recipe> stand_in;
+  bool has_secrets{};
+
   Words options() const { return language->options_for(source.options); }
 };
 

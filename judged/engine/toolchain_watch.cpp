@@ -80,9 +80,21 @@ void start(const Executor& executor, const Language& language) {
 }
 
 void start_at_first_use(const Executor& executor, const Language& language) {
-  if (!language.version().empty()) return;
+  if (language.has_started()) return;
   const std::lock_guard lock{language.installed->looking};
-  if (language.version().empty()) start(executor, language);
+  if (language.has_started()) return;
+  Installed& installed = *language.installed;
+  // A start can take long, so the jobs that have waited for one do not each repeat it.
+  if (!installed.fault_at_start.empty() && std::chrono::steady_clock::now() < installed.next_look)
+    throw std::runtime_error{installed.fault_at_start};
+  try {
+    start(executor, language);
+  } catch (const std::exception& error) {
+    if (language.on_request) installed.fault_at_start = error.what();
+    installed.next_look = std::chrono::steady_clock::now() + between_looks;
+    throw;
+  }
+  if (language.on_request) log::info(fmt::format("{} has started: {}", language.id, language.version()));
 }
 
 bool config_names_job_packages(const Language& language) {
@@ -97,6 +109,21 @@ bool only_root_may_reach(const std::filesystem::path& program) {
     }
   }
   return false;
+}
+
+bool can_wait_for_first_use(const Language& language) {
+  return language.on_request && language.hosts.empty() && !language.for_jobs &&
+         !only_root_may_reach(language.run_files.program);
+}
+
+std::string early_version_of(const Language& language, sandbox::Pool& pool) try {
+  const Inquiry inquiry = wide_inquiry(language.compile_files.value_or(language.run_files),
+                                       language.compile.environment, *language.compile.calls, pool);
+  const std::string answer = inquiry.answer_of(language.version_command, "");
+  return std::string{head(answer.substr(0, answer.find('\n')), 200)};
+} catch (const std::exception& error) {
+  log::warn(fmt::format("cannot ask the version of {}: {}", language.id, error.what()));
+  return "";
 }
 
 void survey(const Language& language, sandbox::Pool& pool) {
@@ -158,6 +185,11 @@ bool cannot_wait_for_a_look(const Language& language, const sandbox::Means& mean
 
 void survey_languages(Languages& languages, sandbox::Pool& pool) {
   for_each_at_once(languages, [&](Language& language) {
+    if (can_wait_for_first_use(language)) {
+      language.installed->early_version =
+          std::async(std::launch::deferred, early_version_of, std::cref(language), std::ref(pool));
+      return;
+    }
     try {
       survey(language, pool);
       if (config_names_job_packages(language) ||
@@ -171,6 +203,7 @@ void survey_languages(Languages& languages, sandbox::Pool& pool) {
 
 void start_languages(Languages& languages, const Executor& executor) {
   for_each_at_once(languages, [&](Language& language) {
+    if (!language.toolchain()) return;
     start(executor, language);
     if (!language.on_request) prove_language(language, executor);
     if (config_names_job_packages(language)) start(executor, *language.for_jobs);
@@ -201,7 +234,7 @@ ToolchainPointer working_toolchain(const Executor& executor, const Language& lan
 
 FoundPackages packages_for_jobs(const Executor& executor, const Language& language) {
   const Language& for_jobs = language.with_job_packages();
-  if (!for_jobs.version().empty()) return working_toolchain(executor, for_jobs, true)->sandboxes->packages();
+  if (for_jobs.has_started()) return working_toolchain(executor, for_jobs, true)->sandboxes->packages();
   if (const ToolchainPointer surveyed = for_jobs.toolchain()) return surveyed->sandboxes->packages();
   return survey_files(for_jobs.run_files, for_jobs.run.environment, *for_jobs.run.calls, executor.pool())
       .packages;

@@ -8,10 +8,11 @@
 // The host's toolchains can be upgraded or removed under a running daemon. That is never a program's fault.
 namespace judged {
 
-// Finds each language's files. Call it before dropping privileges, as only root may reach some of them.
+// Finds the files of each language that cannot wait for its first use. Call it before dropping privileges, as
+// only root may reach some of them.
 void survey_languages(Languages& languages, sandbox::Pool& pool);
 
-// Learns each language's version, and runs its self-test unless that waits for its first use.
+// Learns the version of each of those, and runs its self-test unless that waits for its first use.
 // Throws if one does not work.
 void start_languages(Languages& languages, const Executor& executor);
 

@@ -4,7 +4,7 @@
 
 #include "base/log.hpp"
 #include "judged/graders/recipes.hpp"
-#include "judged/graders/scoring.hpp"
+#include "judged/graders/scorer.hpp"
 
 namespace judged {
 namespace {
@@ -16,15 +16,18 @@ class BatchGrader final : public Grader {
   std::size_t step_count() const override { return problem_.tests.size(); }
 
   std::vector<Recipe> prepare() override {
-    std::vector<Recipe> recipes{batch_.solution};
+    std::vector<Recipe> recipes{with_grader(batch_.solution, problem_, batch_.is_trial)};
     if (problem_.checker) recipes.push_back(recipe_of(problem_.checker->program));
     if (problem_.interactor) recipes.push_back(recipe_of(problem_.interactor->program));
+    if (problem_.scorer) recipes.push_back(recipe_of(*problem_.scorer));
     return recipes;
   }
 
   void receive(std::vector<Compilation> programs) override {
-    compiled_ = {&problem_, programs[0].program, problem_.checker ? programs[1].program : nullptr,
-                 problem_.interactor ? programs.back().program : nullptr};
+    auto next = programs.begin();
+    const auto take_if = [&](bool is_there) { return is_there ? next++->program : nullptr; };
+    compiled_ = {&problem_, take_if(true), take_if(problem_.checker.has_value()),
+                 take_if(problem_.interactor.has_value()), take_if(problem_.scorer.has_value())};
   }
 
   std::vector<Step> next_steps() override {
@@ -37,18 +40,35 @@ class BatchGrader final : public Grader {
                        .work = [this, index](const Worker& worker) { grade_test(index, worker); },
                        .on_failure = [this, index] { note(index); }});
     }
+    if (steps.empty() && compiled_.scorer && !scored_)
+      steps.push_back(
+          {"scoring " + problem_.id, [this](const Worker& worker) { score_with_scorer(worker); }});
     return steps;
   }
 
   void conclude(Result& result) override {
     result.total_score = problem_.total_score;
     if (result.verdict == Verdict::CE) return;
-    result.tests = std::move(results_);
+    result.tests = std::move(scored_ ? scored_->tests : results_);
     result.tests.resize(problem_.tests.size());
-    if (!result.failure) score(result, problem_, batch_.failure_priority, batch_.every_test);
+    if (scored_) {
+      std::tie(result.verdict, result.score, result.groups) =
+          std::tie(scored_->verdict, scored_->score, scored_->groups);
+    } else if (!result.failure) {
+      score(result, problem_, batch_.failure_priority, batch_.every_test);
+    }
   }
 
  private:
+  void score_with_scorer(const Worker& worker) {
+    Result result{.tests = results_};
+    score(result, problem_, batch_.failure_priority, batch_.every_test,
+          [&](const Group& group, const std::vector<Standing>& parts) {
+            return ask_scorer(compiled_, group, parts, worker);
+          });
+    scored_ = std::move(result);
+  }
+
   void grade_test(std::size_t index, const Worker& worker) {
     std::unique_lock lock{mutex_};
     const bool is_needless = !batch_.every_test && stops_.skips(index);
@@ -78,6 +98,7 @@ class BatchGrader final : public Grader {
   const Problem& problem_;
   CompiledProblem compiled_;
   std::vector<TestResult> results_;  // each step touches only its own
+  std::optional<Result> scored_;
   std::mutex mutex_;
   Stops stops_;
 };

@@ -15,6 +15,8 @@ using Reader = std::function<std::size_t(std::span<char>)>;
 
 // A built-in checker.
 struct Comparison {
+  bool operator==(const Comparison&) const = default;
+
   enum class Unit { tokens, lines, bytes, exact_lines };
   Unit unit{};
   std::optional<double> absolute;

@@ -53,9 +53,8 @@ Recipe::SyntaxCheck syntax_check_for(const GivenTests& given, const Source& sour
 
 std::shared_ptr<Grader> Graders::for_problem(std::shared_ptr<const Problem> problem, const Language& language,
                                              Source source, const GradingOptions& options) {
-  const bool in_bank = !problem->statement_file.empty();
-  // A job's own problem has the limits that its caller wants.
-  const auto timed = with_time_factor(problem, in_bank ? language.time_factor : 1);
+  const bool in_bank = problem->is_in_bank();
+  const auto timed = with_factors_of(language, problem);
   source.with_packages |= options.with_packages;
   Recipe solution = solution_recipe(language, std::move(source), *timed);
   if (!options.check_syntax) solution.syntax_check = Recipe::SyntaxCheck::never;
@@ -77,13 +76,14 @@ std::shared_ptr<Grader> Graders::for_problem(std::shared_ptr<const Problem> prob
 std::shared_ptr<Grader> Graders::for_trial(const std::shared_ptr<const Problem>& problem,
                                            const Language& language, Source source, TestSupply inputs,
                                            std::size_t count, Checking checking) const {
-  const auto trial = std::make_shared<Problem>(*with_time_factor(problem, language.time_factor));
+  const auto trial = std::make_shared<Problem>(*with_factors_of(language, problem));
   Recipe solution = solution_recipe(language, std::move(source), *trial);
   // A sample earns nothing, but a checker is told a worth and may give up to it.
   double worth = 0;
   for (const Test& test : trial->tests) worth = std::max(worth, test.worth);
   replace_tests(*trial, count, worth);
   trial->stop_at_first_failure = true;
+  trial->scorer.reset();
   if (checking == Checking::none) trial->checker = trial->interactor = std::nullopt;
   return batch_grader({.problem = trial,
                        .solution = std::move(solution),
@@ -112,8 +112,8 @@ std::shared_ptr<Grader> Graders::for_given_tests(Problem problem, const Language
 }
 
 std::string Graders::problem_hash(const std::shared_ptr<const Problem>& problem, const Language& language) {
-  return fingerprints_.of(*with_time_factor(problem, language.time_factor),
-                          language.options_for(problem->compiler_options));
+  return fingerprints_.of(*with_factors_of(language, problem),
+                          language.options_for(problem->options_of(language)));
 }
 
 }  // namespace judged

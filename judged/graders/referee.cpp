@@ -182,8 +182,15 @@ std::string message_of(const Execution& ran) {
   return "";
 }
 
+// CMS has its checkers name these messages, so that it can translate them.
+std::string in_words(std::string message) {
+  message = replace_all(std::move(message), "translate:success", "Output is correct");
+  message = replace_all(std::move(message), "translate:partial", "Output is partially correct");
+  return replace_all(std::move(message), "translate:wrong", "Output isn't correct");
+}
+
 Ruling ruling_of(const Referee& referee, double worth, Execution ran) {
-  std::string message = message_of(ran);
+  std::string message = referee.convention == Convention::cms ? in_words(message_of(ran)) : message_of(ran);
   const sandbox::Usage& usage = ran.outcome.usage;
   const bool exited =
       ran.verdict == Verdict::OK ||
@@ -195,10 +202,10 @@ Ruling ruling_of(const Referee& referee, double worth, Execution ran) {
     const auto unit = [&](double) { return worth / worth_for_lemon(worth); };
     return award(left_text(ran, "score.txt").value_or(""), unit, worth, Verdict::WA, std::move(message));
   }
-  if (referee.convention == Convention::syzoj) {
+  if (referee.convention == Convention::syzoj || referee.convention == Convention::cms) {
     if (usage.exit_code != 0) return failure(ran.detail + " " + message);
-    const auto percent = [&](double) { return worth / 100; };
-    return award(ran.outcome.output.head, percent, worth, Verdict::WA, std::move(message));
+    const auto unit = [&](double) { return referee.convention == Convention::cms ? worth : worth / 100; };
+    return award(ran.outcome.output.head, unit, worth, Verdict::WA, std::move(message));
   }
   if (referee.convention == Convention::hustoj || referee.convention == Convention::qduoj) {
     const bool right = usage.exit_code == 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "judged/graders/problem.hpp"
 #include "model/result.hpp"
 
@@ -21,9 +23,18 @@ class Stops {
   std::vector<std::size_t> in_group_;
 };
 
+// Of a test or a group, as a part of a group.
+struct Standing {
+  Verdict verdict{};
+  double score{};
+};
+
+// For a group whose scoring is custom.
+using Scorer = std::function<Standing(const Group&, const std::vector<Standing>& parts)>;
+
 // Sets the score, the groups' scores and the final verdict from the tests' results. A test after a stop earns
 // nothing even if it happened to run, and is marked as skipped unless `show_every_test`.
 void score(Result& result, const Problem& problem, const std::vector<Verdict>& failure_priority,
-           bool show_every_test = false);
+           bool show_every_test = false, const Scorer& scorer = {});
 
 }  // namespace judged

@@ -1,6 +1,7 @@
 #include "judged/graders/test_run.hpp"
 
 #include "base/file.hpp"
+#include "judged/graders/communication.hpp"
 #include "judged/graders/interaction.hpp"
 #include "judged/graders/test_data.hpp"
 
@@ -90,8 +91,10 @@ Pass run_and_check(const CompiledProblem& compiled, const TestCase& test, const 
 Pass run_pass(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
               Checking checking) {
   return faster_of_doubtful(test.rules.limits, [&] {
-    return compiled.interactor ? interact(compiled, test, worker)
-                               : run_and_check(compiled, test, worker, checking);
+    const std::optional<Referee>& interactor = compiled.problem->interactor;
+    if (!interactor) return run_and_check(compiled, test, worker, checking);
+    return (interactor->convention == Referee::Convention::cms ? communicate : interact)(compiled, test,
+                                                                                         worker);
   });
 }
 

@@ -11,6 +11,7 @@ struct CompiledProblem {
   std::shared_ptr<const Program> solution;
   std::shared_ptr<const Program> checker;
   std::shared_ptr<const Program> interactor;
+  std::shared_ptr<const Program> scorer;
 };
 
 enum class Checking {

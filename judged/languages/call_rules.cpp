@@ -43,8 +43,12 @@ std::vector<ArgumentTest> tests_of(Fields& rule) {
 
 }  // namespace
 
-CallRules::CallRules(const std::filesystem::path& runtimes_dir, const Words& names) {
+CallRules::CallRules(const std::filesystem::path& runtimes_dir, const Words& names, const Words& pretended) {
   for (const std::string& name : names) read(runtimes_dir / "syscalls" / (name + ".yaml"));
+  for (const std::string& call : pretended) {
+    std::erase_if(rules_, [&](const Rule& rule) { return rule.usual.call == call; });
+    rules_.push_back({{call, {Decision::Kind::fail, 0}}});
+  }
 }
 
 void CallRules::read(const std::filesystem::path& file) {

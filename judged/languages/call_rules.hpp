@@ -18,7 +18,9 @@ class CallRules {
     std::vector<sock_filter> keeper;
   };
 
-  CallRules(const std::filesystem::path& runtimes_dir, const std::vector<std::string>& names);
+  // The `pretended` calls succeed and do nothing.
+  CallRules(const std::filesystem::path& runtimes_dir, const std::vector<std::string>& names,
+            const std::vector<std::string>& pretended = {});
 
   // In a root that shows the host's own files, some calls would reach the host through them. `means`
   // must be the same at each call.

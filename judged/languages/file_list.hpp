@@ -34,6 +34,7 @@ struct FileList {
   // What no sandbox may show: by its real path, the name that the config has for it.
   std::map<std::filesystem::path, std::string> secrets;
   std::optional<Bytes> largest_copy;  // of one mount; none if these files are never copied
+  bool is_live{};                     // its mounts are shown as they are, and nobody looks into them
 };
 
 // The folder above the program's `bin`.

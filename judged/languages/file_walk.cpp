@@ -45,6 +45,15 @@ void walk_from(int parent, const char* name, const std::string& place, const Wor
 
 }  // namespace
 
+std::string as_pattern(const std::string& path) {
+  std::string pattern;
+  for (const char letter : path) {
+    if (std::string_view{"\\*?["}.find(letter) != std::string_view::npos) pattern += '\\';
+    pattern += letter;
+  }
+  return pattern;
+}
+
 void walk_files(const std::string& top, const std::string& place, const Words& leave_out,
                 const FileVisitor& visit, Walk walk) {
   walk_from(AT_FDCWD, (top + place).c_str(), place, leave_out, visit, walk);

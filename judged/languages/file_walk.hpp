@@ -17,4 +17,7 @@ enum class Walk { all, no_regular_files };
 void walk_files(const std::string& top, const std::string& place, const Words& leave_out,
                 const FileVisitor& visit, Walk walk = Walk::all);
 
+// The glob pattern that matches only this text.
+std::string as_pattern(const std::string& path);
+
 }  // namespace judged

@@ -68,6 +68,20 @@ std::string Inquiry::answer_of(const Words& command, std::string_view script) co
   return output_of({.profile = plain_, .argv = command, .place = {{"finder", file.fd()}}});
 }
 
+std::map<std::string, std::string> Inquiry::files_left_by(const Words& command) const {
+  constexpr Limits limits{std::chrono::minutes{10}, std::chrono::minutes{20}, mebibytes(2048)};
+  const sandbox::Outcome outcome = sandbox::PipedRun{
+      pool_,
+      {.profile = plain_, .argv = command, .pack_all_but = {"."}, .limits = limits, .needs_peak = false},
+      {mebibytes(16), mebibytes(16)}}.finish();
+  const sandbox::Usage& usage = outcome.usage;
+  if (usage.ending == sandbox::Ending::by_itself && usage.signal == 0 && usage.exit_code == 0 &&
+      outcome.packed)
+    return sandbox::files_in_bundle(outcome.packed.get());
+  throw std::runtime_error{join(command, " ") + " failed: " +
+                           std::string{trim(tail(outcome.output.tail + outcome.error.tail, 1000))}};
+}
+
 // Its lines are "\tNAME => PATH (0xADDRESS)", or "\tPATH (0xADDRESS)".
 void Inquiry::trace(const Words& arguments, Libraries& found, const std::map<std::string, int>& place) const {
   Words command{system_loader()};

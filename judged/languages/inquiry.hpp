@@ -27,6 +27,8 @@ class Inquiry {
   std::vector<std::filesystem::path> paths_printed_by(const Words& command) const;
   // The output and errors of a command that finds this script as `finder`.
   std::string answer_of(const Words& command, std::string_view script) const;
+  // What a command leaves in its working folder, by path. Throws if it fails.
+  std::map<std::string, std::string> files_left_by(const Words& command) const;
   // All that the loader finds for these programs and libraries.
   Libraries libraries_for(const std::vector<std::filesystem::path>& files) const;
   Libraries libraries_for(int executable) const;

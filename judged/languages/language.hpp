@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -32,8 +33,11 @@ class Installed {
     toolchain_ = std::move(toolchain);
   }
 
-  std::mutex looking;  // guards the next, and lets one thread at a time try the host's files
+  std::mutex looking;  // guards the next two, and lets one thread at a time try the host's files
   std::chrono::steady_clock::time_point next_look;
+  std::string fault_at_start;
+  // Of a language that starts at its first use. It is asked when somebody first wants it.
+  std::shared_future<std::string> early_version;
 
  private:
   mutable std::mutex mutex_;
@@ -49,6 +53,7 @@ struct Language {
     std::shared_ptr<const CallRules> calls;
     std::string forks_at;  // the script at which its interpreter can wait, if it can
     std::string uplink;    // the passt program, if it has a network
+    Words prepare;         // run once by the compiler; what it leaves is shown in `runtime_folder`
 
     // A fork already holds the interpreter's memory when its limit is set, so a tiny limit needs a fresh
     // start.
@@ -58,7 +63,7 @@ struct Language {
   struct RefusedAllocation {
     std::string signal;
     int exit_code{};
-    std::string words;  // that start a line near the end of standard error
+    Words lines;  // glob patterns, of which one matches a line near either end of standard error
   };
   struct Precompile {
     Words command;
@@ -71,14 +76,17 @@ struct Language {
   };
 
   std::string id;
+  Words aliases;
   std::string display;
   Words version_command;
   std::string source_name;
   Words extensions;
-  bool on_request{};  // offered only where it is named, and self-tested at its first use
+  bool on_request{};         // offered only where it is named, and started at its first use
+  bool for_solutions{true};  // else only for plain runs and for a problem's own programs
   std::map<std::string, Words> option_sets;
   std::map<std::string, ApiListing> apis;
   std::optional<Words> compiler_options;  // none if it takes none
+  bool takes_problem_options{};           // a problem's compiler_options, which name no language
   double time_factor{1};                  // multiplies a problem's time limits
 
   FileList run_files;
@@ -89,10 +97,14 @@ struct Language {
   Words unchecked_compile;  // a command that only translates, for a source that is to be run unchecked
   std::optional<std::string> driver;   // compiled in the source's place, with the source on its input
   std::optional<std::string> product;  // what the compiler leaves; without one the source is run
-  bool executable{};                   // whether that is executed, or run as the source would be
+  bool executable{};                   // whether that is executed
+  std::string run_name;                // else the name that it, or the source, has in a run
+  Words linked_extensions;             // of the further files that the compiler is given
+  double compile_time_factor{1};
+  Bytes reserved_memory{};  // what the runtime needs besides its heap
   Phase run;
   std::map<std::string, Phase> hosts;  // each runs in place of `run`, and calls the source
-  RefusedAllocation refused_allocation;
+  std::vector<RefusedAllocation> refused_allocations;
   SelfTest self_test;
 
   // Shortcuts; each is empty if the language, the config or the host has none.
@@ -106,15 +118,18 @@ struct Language {
   const Language* without_job_packages{};  // in that one, the way back
 
   ToolchainPointer toolchain() const { return installed->toolchain(); }
-  // Empty until the daemon has asked it.
+  // Whether the compiler is given a further file of this name.
+  bool links(const std::filesystem::path& file) const;
+  bool has_started() const;
+  // Empty if it does not answer.
   std::string version() const;
+  // Fills in {memory_mb} and {heap_mb}.
+  Words with_memory(Words command, Bytes memory) const;
 
   // Itself, if none of the jobs' packages is installed.
   const Language& with_job_packages() const;
   // Until they have been tried, those that are installed.
   Words packages() const;
-
-  Words linked_extensions() const { return executable ? extensions : Words{}; }
 
   void stop_forking() {
     compile.forks_at = run.forks_at = "";
@@ -129,6 +144,9 @@ struct Language {
 // Where a compiled program finds the shared libraries that travel with it, in its working folder.
 inline constexpr std::string_view own_libraries_folder = ".lib";
 
+// Where a sandbox has the files that its runtime writes out or prepares.
+inline constexpr std::string_view runtime_folder = "/runtime/";
+
 using Languages = std::map<std::string, Language>;
 
 // A language whose default program is not installed is left out, with a warning.
@@ -136,6 +154,8 @@ Languages load_languages(const Config& config, std::vector<std::string>& warning
 
 Runtime runtime_of(const Language& language);
 std::vector<std::string> ids_of(const Languages& languages);
+// By its id or an alias, in any case. Null if none has that.
+const Language* language_named(const Languages& languages, std::string_view name);
 // By its extension. Null if none has that.
 const Language* language_of_file(const Languages& languages, const std::filesystem::path& file);
 

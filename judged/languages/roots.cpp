@@ -100,6 +100,12 @@ Roots::Roots(const FileList& list, Survey survey, const sandbox::Pool& pool)
   for (const auto& [place, obstacle] : survey_.uncopyable) uncopyable_[place] = open_file(place, O_PATH);
 }
 
+void Roots::add_files(std::map<fs::path, std::string> files) {
+  list_.written.merge(files);
+  view_ = view_of(survey_.plan, list_, pool_);
+  if (!list_.largest_copy) list_.written.clear();  // there will be no other root
+}
+
 std::shared_ptr<const Root> Roots::copy_for(Secrecy secrecy) {
   const std::lock_guard lock{mutex_};
   if (const auto made = copies_.find(secrecy); made != copies_.end()) return made->second;

@@ -16,6 +16,9 @@ class Roots {
  public:
   Roots(const FileList& list, Survey survey, const sandbox::Pool& pool);
 
+  // Before any other use.
+  void add_files(std::map<std::filesystem::path, std::string> files);
+
   const Survey& survey() const { return survey_; }
   const std::shared_ptr<const sandbox::Root>& view() const { return view_; }
   // The same files in memory, with inodes that only runs of this secrecy have. It is made at first use.
@@ -36,7 +39,7 @@ class Roots {
   void copy_into(sandbox::RootBuilder& builder, const sandbox::Root& original,
                  const std::filesystem::path& shown) const;
 
-  const FileList& list_;
+  FileList list_;
   Survey survey_;
   const sandbox::Pool& pool_;
   std::shared_ptr<const sandbox::Root> view_;

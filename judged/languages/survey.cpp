@@ -37,32 +37,28 @@ bool is_elf(const fs::path& path) {
          std::string_view{magic.data(), magic.size()} == ELFMAG;
 }
 
-std::string as_pattern(const std::string& path) {
-  std::string pattern;
-  for (const char letter : path) {
-    if (std::string_view{"\\*?["}.find(letter) != std::string_view::npos) pattern += '\\';
-    pattern += letter;
-  }
-  return pattern;
-}
-
 class Surveyor {
  public:
   explicit Surveyor(const FileList& list) : list_{list}, prefix_{prefix_of(list.program)} {
     for (const std::string& pattern : list.leave_out) survey_.leave_out.push_back(with_prefix(pattern));
+    for (const std::string& pattern : list.mounts)
+      std::ranges::move(sandbox::matches_of(with_prefix(pattern)), std::back_inserter(mounts_));
+    mounts_.insert(mounts_.end(), list.required.begin(), list.required.end());
+    shows_all_libraries_ = std::ranges::any_of(mounts_, [](const fs::path& mount) {
+      std::error_code absent;
+      return fs::canonical(mount, absent) == system_library_folder();
+    });
   }
 
-  Survey run(const Words& environment, const CallRules& calls, sandbox::Pool& pool,
-             const PackageFaults& known_faults) {
-    std::vector<fs::path> mounts{"/dev/null"};
-    for (const std::string& pattern : list_.mounts)
-      std::ranges::move(sandbox::matches_of(with_prefix(pattern)), std::back_inserter(mounts));
-    mounts.insert(mounts.end(), list_.required.begin(), list_.required.end());
-    const Inquiry inquiry{
-        pool, profile_in(view_of(all_of_the_programs(mounts), {}, pool), environment, calls, pool.means())};
+  Inquiry open_inquiry(const Words& environment, const CallRules& calls, sandbox::Pool& pool) const {
+    return {pool,
+            profile_in(view_of(all_of_the_programs(mounts_), {}, pool), environment, calls, pool.means())};
+  }
+
+  Survey run(const Inquiry& inquiry, const PackageFaults& known_faults) {
     survey_.packages = find_packages(list_.packages, known_faults, inquiry);
     close_package_folders();
-    for (const fs::path& path : mounts) add(path);
+    for (const fs::path& path : mounts_) add(path);
     for (const fs::path& path : survey_.packages.files) {
       if (std::error_code absent; fs::exists(path, absent)) add(path);
     }
@@ -151,6 +147,8 @@ class Surveyor {
     if (is_of_the_kernel(real)) {
       survey_.uncopyable[real] =
           fs::is_character_file(real) ? Survey::Obstacle::device : Survey::Obstacle::not_plain_files;
+    } else if (list_.is_live) {
+      survey_.uncopyable[real] = Survey::Obstacle::live;
     } else {
       look_into(real);
     }
@@ -170,7 +168,8 @@ class Surveyor {
         survey_.uncopyable[shown] = Survey::Obstacle::not_plain_files;
       }
     };
-    walk_files("", shown, survey_.leave_out, note, list_.largest_copy ? Walk::all : Walk::no_regular_files);
+    walk_files("", shown, survey_.leave_out, note,
+               list_.largest_copy || !shows_all_libraries_ ? Walk::all : Walk::no_regular_files);
     if (list_.largest_copy && size > *list_.largest_copy)
       survey_.uncopyable.emplace(shown, Survey::Obstacle::too_large);
     for (const fs::path& link : links) follow(link);
@@ -194,6 +193,8 @@ class Surveyor {
 
   const FileList& list_;
   fs::path prefix_;
+  std::vector<fs::path> mounts_{"/dev/null"};
+  bool shows_all_libraries_{};
   Survey survey_;
   std::set<fs::path> closed_;  // folders of packages, of which only the offered ones are shown
   std::set<fs::path> named_code_;
@@ -204,7 +205,13 @@ class Surveyor {
 
 Survey survey_files(const FileList& list, const Words& environment, const CallRules& calls,
                     sandbox::Pool& pool, const PackageFaults& known_faults) {
-  return Surveyor{list}.run(environment, calls, pool, known_faults);
+  Surveyor surveyor{list};
+  return surveyor.run(surveyor.open_inquiry(environment, calls, pool), known_faults);
+}
+
+Inquiry wide_inquiry(const FileList& list, const Words& environment, const CallRules& calls,
+                     sandbox::Pool& pool) {
+  return Surveyor{list}.open_inquiry(environment, calls, pool);
 }
 
 // Covering such a path with a mount would stop working once its folder was replaced.

@@ -2,6 +2,7 @@
 
 #include "judged/languages/call_rules.hpp"
 #include "judged/languages/file_list.hpp"
+#include "judged/languages/inquiry.hpp"
 #include "sandbox/pool.hpp"
 #include "sandbox/root_plan.hpp"
 
@@ -9,7 +10,7 @@ namespace judged {
 
 // What a list of files comes to on this host, today.
 struct Survey {
-  enum class Obstacle { device, not_plain_files, too_large };
+  enum class Obstacle { device, not_plain_files, too_large, live };
 
   sandbox::RootPlan plan;
   Words leave_out;
@@ -23,6 +24,10 @@ struct Survey {
 // libraries that all of these need. Throws BadValue if that would show a secret.
 Survey survey_files(const FileList& list, const Words& environment, const CallRules& calls,
                     sandbox::Pool& pool, const PackageFaults& known_faults = {});
+
+// For a question that needs no survey. It sees all of the host's programs.
+Inquiry wide_inquiry(const FileList& list, const Words& environment, const CallRules& calls,
+                     sandbox::Pool& pool);
 
 void refuse_to_show_secrets(const FileList& list, const sandbox::RootPlan& plan);
 

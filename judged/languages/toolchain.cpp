@@ -21,10 +21,20 @@ Sandboxes::Sandboxes(const Language& language, sandbox::Pool& pool, const Packag
       means_{pool.means()},
       run_{language.run_files, survey_for(language.run_files, language.run, pool, known_faults), pool} {
   const Language::Phase& compiling = language.compile;
-  if (language.compile_files)
-    compile_.emplace(*language.compile_files, survey_for(*language.compile_files, compiling, pool), pool);
-  if (compile_ && language.executable)
-    inquiry_.emplace(pool, profile_in(compile_->view(), compiling.environment, *compiling.calls, means_));
+  if (!language.compile_files) return;
+  Roots& compilers =
+      compile_.emplace(*language.compile_files, survey_for(*language.compile_files, compiling, pool), pool);
+  const auto ask_compiler = [&] {
+    return Inquiry{pool, profile_in(compilers.view(), compiling.environment, *compiling.calls, means_)};
+  };
+  for (const auto& [roots, phase] : {std::pair{&compilers, &compiling}, std::pair{&run_, &language.run}}) {
+    if (phase->prepare.empty()) continue;
+    std::map<std::filesystem::path, std::string> prepared;
+    for (auto& [name, bytes] : ask_compiler().files_left_by(phase->prepare))
+      prepared[std::string{runtime_folder} + name] = std::move(bytes);
+    roots->add_files(std::move(prepared));
+  }
+  if (language.executable) inquiry_.emplace(ask_compiler());
 }
 
 std::shared_ptr<const sandbox::Profile> Sandboxes::profile(const Language::Phase& phase,
@@ -81,7 +91,7 @@ Words Sandboxes::warnings() const {
     warnings.push_back("A harmless system call can end a run of " + language_.id +
                        ", as its rules have no `otherwise`.");
   for (const auto& [path, obstacle] : run_.survey().uncopyable) {
-    if (obstacle == Survey::Obstacle::device) continue;
+    if (obstacle == Survey::Obstacle::device || obstacle == Survey::Obstacle::live) continue;
     warnings.push_back(fmt::format(
         "{} shares {} with the host, as it {}. Through it a submission can pass a hidden test "
         "out, and programs "

@@ -165,7 +165,11 @@ void Ledger::accept(Submission& submission, int max_attempts, Bytes max_stored_s
         "INSERT INTO submissions (id, run_id, problem_id, lang, md5, number, submitted_at, state, source) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, 'pending', ?)",
         {submission.id, run_id, submission.problem_id, submission.lang, submission.md5, submission.number,
-         submission.submitted_at.count(), Database::Blob{submission.source}});
+         submission.submitted_at.count(), Database::Blob{submission.source.code}});
+    for (const File& file : submission.source.files) {
+      database_.run("INSERT INTO submitted_files (submission_id, path, content) VALUES (?, ?, ?)",
+                    {submission.id, file.path, Database::Blob{file.bytes}});
+    }
   });
   source_bytes_ += submission.source.size();
 }
@@ -197,7 +201,11 @@ std::optional<Submission> Ledger::find_submission(const std::string& id) {
   database_.run(fmt::format("SELECT {}, source FROM submissions JOIN runs USING (run_id) WHERE id = ?",
                             submission_columns()),
                 {id}, [&](const Row& row) {
-                  found.emplace(read_submission(row)).source = row.bytes(submission_column_count);
+                  found.emplace(read_submission(row)).source.code = row.bytes(submission_column_count);
+                });
+  database_.run("SELECT path, content FROM submitted_files WHERE submission_id = ? ORDER BY key", {id},
+                [&](const Row& row) {
+                  found.value().source.files.push_back({row.bytes(0), row.bytes(1)});
                 });
   return found;
 }

@@ -37,7 +37,7 @@ struct Submission {
   int number{};           // its place among the run's attempts at the problem
   Micros submitted_at{};  // since 1970
   bool archived{};        // by a reset of its run
-  std::string source;
+  Source source;          // its code and its files
 };
 
 struct SubmissionFilter {

@@ -80,6 +80,18 @@ CREATE TABLE totals AS SELECT coalesce(sum(length(source)), 0) AS source_bytes F
 CREATE TRIGGER count_source AFTER INSERT ON submissions BEGIN
   UPDATE totals SET source_bytes = source_bytes + length(new.source);
 END;
+)",
+                           R"(
+CREATE TABLE submitted_files (
+  key INTEGER PRIMARY KEY,
+  submission_id TEXT NOT NULL REFERENCES submissions (id),
+  path TEXT NOT NULL,
+  content BLOB NOT NULL
+);
+CREATE INDEX files_by_submission ON submitted_files (submission_id);
+CREATE TRIGGER count_file AFTER INSERT ON submitted_files BEGIN
+  UPDATE totals SET source_bytes = source_bytes + length(CAST(new.path AS BLOB)) + length(new.content);
+END;
 )"};
 
 }  // namespace

@@ -75,7 +75,9 @@ Json show(Ledger& ledger, Fields& arguments, Exchange& exchange) {
                  {"runtime_version", verdict.runtime_version},
                  {"problem_hash", verdict.problem_hash}});
   }
-  exchange.responder->reply(reply, listed.submission.source);
+  for (const auto& [path, content] : listed.submission.source.files)
+    reply["files"].push_back({{"path", path}, {"content", content}});
+  exchange.responder->reply(reply, listed.submission.source.code);
   return nullptr;
 }
 

@@ -50,20 +50,22 @@ std::shared_ptr<const Problem> Catalog::problem_for_admin(const std::string& id)
   return found->problem;
 }
 
-const Language& Catalog::language(const Problem& problem, const std::string& name) const {
-  const auto allowed = std::ranges::find(problem.languages, lower_case(trim(name)));
-  if (allowed == problem.languages.end()) {
+const Language& Catalog::language(const Problem& problem, const std::string& name, Asker asker) const {
+  const Words& allowed = asker == Asker::model ? problem.languages : problem.usable_languages;
+  const Language* found = language_named(languages_, name);
+  if (found == nullptr || std::ranges::count(allowed, found->id) == 0) {
     throw Refusal{"bad_request",
                   fmt::format("The language {} is not valid for {}. Set lang to one of: {}.", in_quotes(name),
-                              problem.id, join(problem.languages)),
+                              problem.id, join(allowed)),
                   protocol::language_reason};
   }
-  const Language& language = languages_.at(*allowed);
-  if (!compiler_.options_failed(language, language.options_for(problem.compiler_options))) return language;
+  const Language& language = *found;
+  if (!compiler_.options_failed(language, language.options_for(problem.options_of(language))))
+    return language;
   throw Refusal{"not_found",
                 fmt::format("The compiler_options of {} do not work for {}; judged's log tells its "
                             "operator why. No attempt was used. Use another language or problem.",
-                            problem.id, *allowed)};
+                            problem.id, language.id)};
 }
 
 }  // namespace judged

@@ -8,6 +8,8 @@ namespace judged {
 // The problems and languages that a request may name. Thread-safe.
 class Catalog {
  public:
+  enum class Asker { model, admin_or_job };
+
   Catalog(const BankPaths& paths, const Languages& languages, const Compiler& compiler)
       : paths_{paths},
         languages_{languages},
@@ -22,7 +24,7 @@ class Catalog {
   // These throw a Refusal that says what is valid. An admin may also be told what is wrong with the bank.
   std::shared_ptr<const Problem> problem(const std::string& id) const;
   std::shared_ptr<const Problem> problem_for_admin(const std::string& id) const;
-  const Language& language(const Problem& problem, const std::string& name) const;
+  const Language& language(const Problem& problem, const std::string& name, Asker asker = Asker::model) const;
 
  private:
   const BankPaths& paths_;

@@ -13,15 +13,15 @@ namespace {
 using protocol::Refusal;
 
 const Language& language_of(Source& source, const Languages& languages) {
-  source.language = lower_case(trim(source.language));
-  const auto found = languages.find(source.language);
-  if (found == languages.end()) {
+  const Language* found = language_named(languages, source.language);
+  if (found == nullptr) {
     throw Refusal{"bad_request",
                   fmt::format("The language {} is not on. Set lang to one of: {}.",
                               in_quotes(source.language), join(ids_of(languages))),
                   protocol::language_reason};
   }
-  return found->second;
+  source.language = found->id;
+  return *found;
 }
 
 }  // namespace
@@ -31,12 +31,16 @@ std::shared_ptr<Grader> grader_of(Job job, const Languages& languages, const Gra
   protocol::check_job(job, runtime_of(language));
   if (auto* run = std::get_if<PlainRun>(&job.work))
     return plain_run_grader(language, std::move(job.source), std::move(*run));
+  if (!language.for_solutions)
+    throw Refusal{"bad_request", language.id + " serves only plain runs. Use run in place of judge.",
+                  protocol::language_reason};
   auto& given = std::get<GivenTests>(job.work);
   const Language* of_checker = given.checker ? &language_of(given.checker->source, languages) : nullptr;
   Problem problem = problem_of(given, language, languages);
   if (given.checker) {
     std::vector<File> lent;
-    for (std::string& name : lent_files(problem.checker.value().convention))
+    for (std::string& name :
+         lent_files((problem.checker ? problem.checker : problem.interactor).value().convention))
       lent.push_back({std::move(name)});
     protocol::check_source(given.checker->source, runtime_of(*of_checker), given.checker->limits.memory,
                            lent);

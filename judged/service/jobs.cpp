@@ -7,6 +7,7 @@
 #include "judged/service/given_job.hpp"
 #include "judged/service/job_folder.hpp"
 #include "judged/service/replies.hpp"
+#include "protocol/job_check.hpp"
 
 namespace judged {
 namespace {
@@ -29,28 +30,43 @@ std::string language_asked_for(const Languages& languages, Fields& arguments) {
                                            in_quotes(file_name), join(ids_of(languages)))};
 }
 
+// The attachment has the further files, and then the code.
+Source source_in(std::string attachment, Fields& arguments) {
+  Source source;
+  std::size_t taken = 0;
+  for (const Fields& file : arguments.sections("files")) {
+    const auto size = static_cast<std::size_t>(
+        file.required_integer("size", 0, std::ssize(attachment) - static_cast<std::int64_t>(taken)));
+    source.files.push_back(
+        {file.required_text("path"), attachment.substr(std::exchange(taken, taken + size), size)});
+  }
+  source.code = std::move(attachment.erase(0, taken));
+  return source;
+}
+
 }  // namespace
 
 void Jobs::judge_attachment(std::shared_ptr<const Problem> problem, const Lane& lane,
                             const GradingOptions& options, Fields& arguments, Exchange& exchange) {
   const std::string lang = language_asked_for(catalog_.languages(), arguments);
-  arguments.refuse_unknown();
-  const Language& language = catalog_.language(*problem, lang);
   const std::size_t size = exchange.attachment.size();
+  Source source = source_in(std::move(exchange.attachment), arguments);
+  arguments.refuse_unknown();
+  const Language& language = catalog_.language(*problem, lang, Catalog::Asker::admin_or_job);
   protocol::check_source_size(size);
+  if (!source.files.empty())
+    protocol::check_source(source, runtime_of(language), problem->rules.limits.memory);
   const Json about{{"problem_id", problem->id},
                    {"lang", language.id},
-                   {"warnings", file_io_warnings(config_, *problem, exchange.attachment)}};
+                   {"warnings", file_io_warnings(config_, *problem, source.code)}};
   const Disclosure disclosure = options.kept_output > 0 ? Disclosure::output : Disclosure::messages;
-  engine_.start(
-      graders_.for_problem(std::move(problem), language, {.code = std::move(exchange.attachment)}, options),
-      lane,
-      listener_for(exchange.responder, admission_.enter_queue(exchange.peer, size),
-                   [about, disclosure](const Result& result) {
-                     Json reply = encode_result(result, disclosure);
-                     reply.update(about);
-                     return protocol::Message{std::move(reply)};
-                   }));
+  engine_.start(graders_.for_problem(std::move(problem), language, std::move(source), options), lane,
+                listener_for(exchange.responder, admission_.enter_queue(exchange.peer, size),
+                             [about, disclosure](const Result& result) {
+                               Json reply = encode_result(result, disclosure);
+                               reply.update(about);
+                               return protocol::Message{std::move(reply)};
+                             }));
 }
 
 Jobs::Jobs(Routes& routes, const Config& config, const Catalog& catalog, Admission& admission,

@@ -146,7 +146,7 @@ void Rejudger::begin(Batch& batch, std::size_t index) {
     require_unarchived(submission);
     auto problem = catalog_.problem_for_admin(submission.problem_id);
     const Language& language = catalog_.language(*problem, submission.lang);
-    engine_.start(graders_.for_problem(std::move(problem), language, {.code = submission.source}),
+    engine_.start(graders_.for_problem(std::move(problem), language, submission.source),
                   {.name = "rejudge", .background = true, .run = submission.run.run_id},
                   {[this, &batch, index, submission](const Result& result) {
                     attempt(batch, index, [&] {

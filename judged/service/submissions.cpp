@@ -52,7 +52,7 @@ void Submissions::submit(const ToolCall& call, Attempt attempt) {
                         .run = call.run,
                         .problem_id = problem->id,
                         .lang = language.id,
-                        .md5 = md5(source),
+                        .md5 = md5_of(source),
                         .submitted_at = call.started};
   submission.source = std::move(source);
   Admission::Ticket ticket = admission_.enter_queue(call.peer, submission.source.size());
@@ -69,7 +69,7 @@ void Submissions::start(Live& live, std::shared_ptr<const Problem> problem, cons
                         Admission::Ticket ticket) {
   const std::string id = live.submission.id;
   const std::string& run_id = live.submission.run.run_id;
-  engine_.start(graders_.for_problem(std::move(problem), language, {.code = live.submission.source}),
+  engine_.start(graders_.for_problem(std::move(problem), language, live.submission.source),
                 {.name = "submit_code " + run_id, .user = live.user, .run = run_id},
                 {.on_result =
                      [this, id, ticket = std::move(ticket)](Result result) mutable {
@@ -180,7 +180,7 @@ Json Submissions::reply_about(const Submission& submission, const std::optional<
              {"submits_remaining", std::max(0, config_.max_submits.at(submission.run.mode) - used)},
              {"warnings", Json::array()}};
   if (const auto found = catalog_.bank()->find(submission.problem_id); found && found->problem)
-    reply["warnings"] = file_io_warnings(config_, *found->problem, submission.source);
+    reply["warnings"] = file_io_warnings(config_, *found->problem, submission.source.code);
   if (!result) {
     reply["message"] = "Still being judged. Call get_result with this submission_id; do not submit it again.";
     return reply;

@@ -23,8 +23,15 @@ std::string log_line(const RunIdentity& run, const std::string& tool, Micros sta
   return to_text(line);
 }
 
-std::string digest_of_code(const std::string& lang, std::string_view code) {
-  return fmt::format("lang={} code_md5={} code_bytes={}", head(lang, 40), md5(code), code.size());
+std::string digest_of_code(const std::string& lang, const Source& source) {
+  return fmt::format("lang={} code_md5={} code_bytes={}", head(lang, 40), md5_of(source), source.size());
+}
+
+std::string md5_of(const Source& source) {
+  if (source.files.empty()) return md5(source.code);
+  std::set<std::string> parts{md5(source.code)};
+  for (const File& file : source.files) parts.insert(md5(file.path) + md5(file.bytes));
+  return md5(join({parts.begin(), parts.end()}));
 }
 
 bool is_given(Fields& arguments, const std::string& key) {

@@ -11,7 +11,9 @@ namespace judged {
 std::string log_line(const RunIdentity& run, const std::string& tool, Micros started, const Json& fields);
 
 // The arguments in short, with no code or input in them.
-std::string digest_of_code(const std::string& lang, std::string_view code);
+std::string digest_of_code(const std::string& lang, const Source& source);
+// Of its code and its files.
+std::string md5_of(const Source& source);
 
 // Some clients send "" or "null" for an optional argument that they leave out.
 bool is_given(Fields& arguments, const std::string& key);
@@ -20,7 +22,7 @@ bool is_given(Fields& arguments, const std::string& key);
 struct Attempt {
   std::shared_ptr<const Problem> problem;
   const Language& language;
-  std::string code;
+  Source source;
 };
 
 // One call of a tool, which ends in one reply and one log line.

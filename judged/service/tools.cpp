@@ -7,6 +7,7 @@
 #include "judged/bank/samples.hpp"
 #include "judged/bank/statement.hpp"
 #include "judged/service/replies.hpp"
+#include "protocol/job_check.hpp"
 #include "report/report.hpp"
 
 namespace judged {
@@ -60,6 +61,16 @@ std::size_t storage_for(const Exchange& exchange, bool has_log) {
   return line + (has_log ? 0 : block) + (stores_arguments ? block + to_text(exchange.arguments).size() : 0);
 }
 
+std::vector<File> read_further_files(Fields& arguments) {
+  std::vector<File> files;
+  if (arguments.value("files").is_string() && !is_given(arguments, "files")) return files;
+  for (const Fields& file : arguments.sections("files")) {
+    files.push_back({file.required_text("path"), file.required_text("content")});
+    file.refuse_unknown();
+  }
+  return files;
+}
+
 Json describe_for_run(const Problem& problem, const RunIdentity& run, Ledger& ledger) {
   Json fields = describe(problem);
   fields["init_state"] = ledger.is_initialised(run.run_id, problem.id) ? "initialized" : "not_initialized";
@@ -78,8 +89,8 @@ bool Tools::handle(Exchange& exchange) {
       {"init_problem", {&Tools::init_problem, {"problem_id", "target_dir"}}},
       {"init_done", {&Tools::init_done, {"problem_id", "directory", "other_files"}}},
       {"get_problem", {&Tools::get_problem, {"problem_id"}}},
-      {"run_test", {&Tools::run_test, {"problem_id", "code", "lang", "sample_no", "stdin"}}},
-      {"submit_code", {&Tools::submit_code, {"problem_id", "code", "lang"}}},
+      {"run_test", {&Tools::run_test, {"problem_id", "code", "lang", "files", "sample_no", "stdin"}}},
+      {"submit_code", {&Tools::submit_code, {"problem_id", "code", "lang", "files"}}},
       {"get_result", {&Tools::get_result, {"submission_id"}}},
       {"get_statistics", {&Tools::get_statistics, {}}},
       {"refused", {&Tools::log_refusal, {"tool", "message", "problem_id"}}}};
@@ -170,6 +181,10 @@ void Tools::init_problem(Request& request) {
   }
   const auto starter = problem->evaluator ? problem->evaluator->template_file : "";
   if (!starter.empty()) add(starter.filename(), read_file(starter));
+  for (const auto& [language, grader] : problem->graders) {
+    for (const std::string& file : grader.open.files)
+      add(fmt::format("grader/{}/{}", language, file), read_file(grader.open.path / file));
+  }
   const bool initialised = ledger_.is_initialised(request.call.run.run_id, problem->id);
   request.call.responder->reply({{"problem_id", problem->id},
                                  {"statement_name", statement_name},
@@ -202,8 +217,12 @@ void Tools::get_problem(Request& request) {
   if (!problem->input_file.empty()) reply["input_file"] = problem->input_file;
   if (!problem->output_file.empty()) reply["output_file"] = problem->output_file;
   for (const std::string& id : problem->languages) {
-    if (const double factor = catalog_.languages().at(id).time_factor; factor != 1)
+    const Language& language = catalog_.languages().at(id);
+    if (const double factor = problem->time_factor_of(language); factor != 1)
       reply["time_factors"][id] = tidy_number(factor);
+    if (const double factor = problem->memory_factor_of(language); factor != 1)
+      reply["memory_factors"][id] = tidy_number(factor);
+    if (problem->grader_of(language) != nullptr) reply["has_grader"] = true;
   }
   reply["sample_groups"] = problem->sample_count;
   reply["submits_remaining"] =
@@ -213,14 +232,17 @@ void Tools::get_problem(Request& request) {
 
 Attempt Tools::read_attempt(Request& request) {
   auto problem = catalog_.problem(request.arguments.required_text("problem_id"));
-  std::string code = request.arguments.required_text("code");
+  Source source{.code = request.arguments.required_text("code"),
+                .files = read_further_files(request.arguments)};
   const std::string lang = request.arguments.text("lang").value_or("");
-  request.call.logged["args_digest"] = digest_of_code(lang, code);
+  request.call.logged["args_digest"] = digest_of_code(lang, source);
   const Language& language = catalog_.language(*problem, lang);
-  protocol::check_source_size(code.size());
-  if (trim(code).empty())
+  protocol::check_source_size(source.size());
+  if (!source.files.empty())
+    protocol::check_source(source, runtime_of(language), problem->rules.limits.memory);
+  if (trim(source.code).empty())
     throw Refusal{"bad_request", "code is empty. Send the program's whole source text. No attempt was used."};
-  return {std::move(problem), language, std::move(code)};
+  return {std::move(problem), language, std::move(source)};
 }
 
 void Tools::run_test(Request& request) {

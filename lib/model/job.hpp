@@ -35,10 +35,14 @@ struct GivenTest {
   std::optional<Limits> limits;
 };
 
+inline constexpr int most_managed_processes = 7;
+
 struct GivenChecker {
   Source source;
   std::string convention;  // as in problems.json
   Limits limits{limits_of(std::chrono::seconds{10}, mebibytes(1024))};
+  int processes{};     // if there are any it is a manager, with so many copies of the solution
+  bool names_pipes{};  // to those copies, in place of their standard streams
 };
 
 // Tests of equal worth. The names are those of problems.json.

@@ -35,6 +35,9 @@ class JobWriter {
     if (const auto& checker = given.checker) {
       fields["checker"] = with_limits(
           checker->limits, {{"source", source(checker->source)}, {"convention", checker->convention}});
+      if (checker->processes > 0)
+        fields["checker"].update(
+            {{"processes", checker->processes}, {"streams", checker->names_pipes ? "fifo" : "stdio"}});
     } else {
       fields["comparison"] = given.comparison;
     }
@@ -139,6 +142,11 @@ class JobReader {
     if (Fields checker = fields.section("checker"); fields.has("checker")) {
       given.checker = {source(checker.section("source")), checker.required_text("convention"),
                        read_limits(checker, GivenChecker{}.limits)};
+      if (given.checker->convention == "cms") {
+        given.checker->processes =
+            static_cast<int>(checker.integer("processes", 1, most_managed_processes).value_or(0));
+        given.checker->names_pipes = checker.choice("streams", {"stdio", "fifo"}) == "fifo";
+      }
       checker.refuse_unknown();
       if (fields.has("comparison")) fields.reject("comparison", "left out, as the checker decides");
     }

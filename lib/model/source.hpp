@@ -24,6 +24,12 @@ struct Source {
   std::optional<Limits> compile_limits;  // in place of the daemon's own, but with no more memory
   bool links_files{true};                // if not, its files are only there to be included
   bool with_packages{};                  // it may import what the daemon offers to jobs, such as numpy
+
+  std::size_t size() const {
+    std::size_t bytes = code.size();
+    for (const File& file : files) bytes += file.path.size() + file.bytes.size();
+    return bytes;
+  }
 };
 
 }  // namespace judged

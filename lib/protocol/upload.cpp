@@ -42,6 +42,16 @@ void Upload::append(const std::string& path, std::string_view bytes) {
   }
 }
 
+Request request_to_judge(std::string op, Json arguments, const Source& source) {
+  Request request{.op = std::move(op), .arguments = std::move(arguments)};
+  for (const File& file : source.files) {
+    request.arguments["files"].push_back({{"path", file.path}, {"size", file.bytes.size()}});
+    request.attachment += file.bytes;
+  }
+  request.attachment += source.code;
+  return request;
+}
+
 Json judge_uploaded(Client& client, const Json& entry, std::string source, Json options) {
   options["problem"] = entry;
   return client.call({.op = "judge_job", .arguments = std::move(options), .attachment = std::move(source)})

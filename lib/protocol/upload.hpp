@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "model/source.hpp"
 #include "protocol/client.hpp"
 
 namespace judged::protocol {
@@ -27,6 +28,9 @@ class Upload {
   std::string bytes_;
   bool fresh_ = true;
 };
+
+// A request to judge this code, with further files beside it.
+Request request_to_judge(std::string op, Json arguments, const Source& source);
 
 // Judges `source` on what was uploaded. `options` has judge_job's `lang` or `file_name`, and any others.
 Json judge_uploaded(Client& client, const Json& entry, std::string source, Json options);

@@ -1,10 +1,11 @@
 """Times submissions and plain commands."""
 
+import collections
 import os
 import time
 import uuid
 
-COMMENTS = {"cpp": "//", "python3": "#"}
+COMMENTS = collections.defaultdict(lambda: "//", python3="#", pypy3="#", bash="#")
 
 
 def timed(function, *arguments, **keywords):

@@ -60,13 +60,13 @@ class Match final : public Grader, public std::enable_shared_from_this<Match> {
     for (Participant& each : everyone_) {
       const Seat& seat = each.seat;
       if (!seat.url.empty()) continue;
-      const auto found = languages_.find(seat.lang);
-      if (found == languages_.end()) {
+      const Language* found = language_named(languages_, seat.lang);
+      if (found == nullptr) {
         each.compile_error = fmt::format("The language {} is not on. These are: {}.", in_quotes(seat.lang),
                                          join(ids_of(languages_)));
         continue;
       }
-      const Language& language = found->second;
+      const Language& language = *found;
       Recipe& recipe = recipes.emplace_back(recipe_of(language, {.code = seat.source}, seat.limits.memory));
       recipe.role = Recipe::Role::player;
       const auto set = language.option_sets.find(protocol_.option_set(seat));

@@ -12,7 +12,7 @@ Submission attempt(const std::string& name) {
           .problem_id = "p",
           .lang = "cpp",
           .md5 = name,
-          .source = std::string{"\0\xff", 2} + name};
+          .source = {.code = std::string{"\0\xff", 2} + name}};
 }
 
 std::string refusal_of(Ledger& ledger, Submission submission) {
@@ -36,7 +36,7 @@ TEST_CASE("the ledger keeps quotas, sources and verdicts when it is opened again
   CHECK(contains(refusal_of(ledger, attempt("three")), "No submissions remain"));
   CHECK(contains(refusal_of(ledger, attempt("two")), "submission_id two"));
   CHECK(ledger.pending_ids() == std::vector<std::string>{"two"});
-  CHECK(ledger.find_submission("two").value().source == attempt("two").source);
+  CHECK(ledger.find_submission("two").value().source.code == attempt("two").source.code);
   const Result stored = ledger.latest_result("one").value();
   REQUIRE(stored.tests.size() == 2);
   CHECK((stored.tests[0].score == 100.0 / 3 && stored.tests[0].memory == Bytes{7} &&
