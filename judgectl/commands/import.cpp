@@ -13,6 +13,7 @@ namespace {
 std::string kind_of_judging(const Json& entry) {
   Words parts;
   if (entry.contains("interactor")) parts.emplace_back("interactive");
+  if (entry.contains("graders")) parts.emplace_back("grader");
   if (entry.contains("harness")) parts.emplace_back("harness");
   if (entry.contains("/checker/source"_json_pointer)) parts.emplace_back("custom checker");
   if (entry.contains("evaluator")) parts.emplace_back("evaluator");

@@ -4,6 +4,7 @@
 #include "base/file.hpp"
 #include "judgectl/commands/commands.hpp"
 #include "model/codec.hpp"
+#include "protocol/upload.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -51,7 +52,7 @@ void add_result(Page& page, const Result& result, const Words& warnings) {
 
 Printout judge(const Arguments& arguments) {
   if (arguments.has("--class")) {
-    if (arguments.has("PROBLEM") || arguments.has("--lang"))
+    if (arguments.has("PROBLEM") || arguments.has("--lang") || arguments.has("--with"))
       throw UsageError{"--class finds the problems, files and languages itself. Give only the folder."};
     return mark_class(arguments);
   }
@@ -59,11 +60,12 @@ Printout judge(const Arguments& arguments) {
   for (const std::string name : {"PROBLEM", "FILE"}) {
     if (!arguments.has(name)) throw UsageError{name + " is required. See `judgectl judge --help`."};
   }
-  const protocol::Request request{.op = "judge",
-                                  .arguments = arguments.forwarded(
-                                      {{"PROBLEM", "problem_id"}, {"FILE", "file_name"}, {"--lang", "lang"}}),
-                                  .attachment = read_source(arguments.at("FILE"))};
-  const Json reply = ask_daemon(arguments, request).body;
+  Source source{.code = read_source(arguments.at("FILE"))};
+  for (const std::string& file : arguments.all("--with"))
+    source.files.push_back({std::filesystem::path{file}.filename(), read_source(file)});
+  const Json names =
+      arguments.forwarded({{"PROBLEM", "problem_id"}, {"FILE", "file_name"}, {"--lang", "lang"}});
+  const Json reply = ask_daemon(arguments, protocol::request_to_judge("judge", names, source)).body;
   const Result result = decode_result(reply);
   Page page;
   add_result(page, result, reply.value("warnings", Words{}));
@@ -126,6 +128,10 @@ Printout show(const Arguments& arguments) {
                         {"Submitted", time_field(shown, "submitted_at") + " UTC"}});
   page.heading("Source");
   page.block(source);
+  for (const Json& file : shown.value("files", Json::array())) {
+    page.heading(file.at("path"));
+    page.block(file.at("content").get<std::string>());
+  }
   if (shown.at("final_status") == "pending") {
     page.paragraph({"pending"});
   } else {
@@ -151,7 +157,9 @@ Command judge_command() {
       .parameters = {{"PROBLEM", "", "The problem's id"},
                      {"FILE", "", "The source, in any encoding"},
                      {"--lang", "NAME", "The language, if the file's extension does not tell it"},
-                     {"--class", "DIR", "Instead, mark each DIR/<student>/<problem>/<problem>.cpp or .py"},
+                     {"--with", "FILE", "A further file of the program, such as a header", Occurs::any_times},
+                     {"--class", "DIR",
+                      "Instead, mark each DIR/<student>/<problem>/<problem>.cpp, .py and so on"},
                      {"--csv", "FILE", "Also write the class's marks to this file, for Excel"}},
       .examples = {"judge sum solution.cpp", "judge sum answer.txt --lang python3 --json",
                    "judge --class answers --csv marks.csv"},

@@ -81,7 +81,8 @@ class Verification {
         continue;
       }
       const bool matches = result.mismatch.empty();
-      record.update({{"final_status", result.verdict},
+      record.update({{"lang", result.language},
+                     {"final_status", result.verdict},
                      {"matches", matches},
                      {"score", result.score},
                      {"time", result.slowest},
@@ -149,8 +150,9 @@ class Verification {
  private:
   static Page::Row row_of(const packages::ExampleSolution& solution, const VerifiedExample& result,
                           double limit, double margin) {
-    Page::Row row{std::filesystem::path{solution.file}.filename().string(), solution.label,
-                  verdict(result.verdict)};
+    Page::Row row{std::filesystem::path{solution.file}.filename().string() +
+                      (result.language == "pypy3" ? " (PyPy)" : ""),
+                  solution.label, verdict(result.verdict)};
     auto others = result.verdicts;
     for (const Verdict column : {Verdict::AC, Verdict::WA, Verdict::TLE, Verdict::RE}) {
       const auto counted_tests = others.extract(column);

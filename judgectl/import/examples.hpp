@@ -8,6 +8,7 @@ namespace judged::ctl {
 
 struct ExampleResult {
   std::string skip_reason;  // if it is set, the rest is not
+  std::string language;
   Verdict verdict{};
   double score{};
   double slowest{};                 // the CPU seconds of its longest test

@@ -37,6 +37,8 @@ struct Expectation {
 struct ExampleSolution {
   std::string file;  // its name within the package
   std::filesystem::path path;
+  std::map<std::string, std::filesystem::path> further_files;
+  std::string language;  // the one that its jury ran it in, if that is on; else its extension decides
   std::string label;
   std::vector<Expectation> expectations;  // all must hold; none if the label is unknown
   std::string skip_reason;                // why it cannot be judged, if it cannot

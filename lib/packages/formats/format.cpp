@@ -12,6 +12,8 @@ namespace judged::packages {
 std::vector<Format> package_formats() {
   return {
       JUDGED_FORMAT(neuro_oj_format),  // problem.json
+      JUDGED_FORMAT(tps_format),       // problem.json and subtasks
+      JUDGED_FORMAT(cms_yaml_format),  // task.yaml
       JUDGED_FORMAT(polygon_format),   // problem.xml
       JUDGED_FORMAT(hydro_format),     // testdata/; before ICPC, as both have a problem.yaml
       JUDGED_FORMAT(icpc_format),      // problem.yaml or data/secret

@@ -9,12 +9,16 @@ namespace judged::packages {
 namespace {
 
 Json group_fields(const GroupDraft& group) {
-  Json fields{{"name", group.name}, {"tests", test_ranges(group.tests)}, {"scoring", group.scoring}};
-  if (group.test_scores.empty()) {
-    fields["score"] = group.score;
+  Json fields{{"name", group.name}, {"scoring", group.scoring}};
+  if (group.members.empty()) {
+    fields["tests"] = test_ranges(group.tests);
   } else {
-    fields["test_scores"] = group.test_scores;
+    fields["members"] = group.members;
   }
+  if (group.test_scores.empty() || group.scoring == "custom") fields["score"] = group.score;
+  if (!group.test_scores.empty()) fields["test_scores"] = group.test_scores;
+  if (!group.passes_with.empty()) fields["passes_with"] = group.passes_with;
+  if (!group.scorer_args.empty()) fields["scorer_args"] = group.scorer_args;
   if (!group.depends_on.empty()) fields["depends_on"] = group.depends_on;
   if (group.stop_at_first_failure) fields["stop_at_first_failure"] = true;
   return fields;

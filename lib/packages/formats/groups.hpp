@@ -15,6 +15,9 @@ struct GroupDraft {
   std::vector<double> test_scores;  // replaces `score`
   Words depends_on;
   bool stop_at_first_failure{};
+  Words members;  // earlier groups, in place of tests
+  std::string passes_with;
+  Words scorer_args;
 };
 
 // Such as "1-5,7".

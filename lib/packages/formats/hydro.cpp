@@ -5,6 +5,7 @@
 #include "packages/encoding.hpp"
 #include "packages/formats/format.hpp"
 #include "packages/formats/groups.hpp"
+#include "packages/formats/hydro_languages.hpp"
 #include "packages/formats/hydro_tests.hpp"
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
@@ -166,8 +167,6 @@ class HydroReader {
     const std::string type = lower_case(config_.text("type").value_or("default"));
     interactive_ = type == "interactive";
     if (type != "default" && !interactive_) unsupported("Hydro's problems of the type " + in_quotes(type));
-    if (!config_.words("user_extra_files").value_or(Words{}).empty())
-      unsupported("user_extra_files, which are compiled with each submission");
     if (config_.number("multi_pass").value_or(1) > 1) unsupported("Hydro's multi_pass");
     if (config_.has("redirect"))
       unsupported("redirect, which takes the tests of another problem on a server");
@@ -189,6 +188,7 @@ class HydroReader {
           "Its checker or interactor may want the submission's source or Hydro's variables. It gets "
           "neither.");
     add_subtasks();
+    set_hydro_languages(draft_, package_, data_, config_);
     add_statement();
     files_.name_unread(draft_.notes);
     return std::move(draft_);
@@ -209,12 +209,6 @@ class HydroReader {
     if (const auto seconds = limits.positive("time_limit")) draft_.entry["time_limit_cpu"] = *seconds;
     if (const auto megabytes = limits.positive("memory"))
       draft_.entry["memory_limit_kb"] = std::llround(*megabytes * 1024);
-    for (const char* key : {"time_limit_rate", "memory_limit_rate"}) {
-      const Fields rates = config_.section(key);
-      for (const std::string& language : rates.all_keys()) rates.ignore_if(language, 1);
-    }
-    if (!config_.words("langs").value_or(Words{}).empty())
-      draft_.notes.emplace_back("langs in config.yaml is not applied; set `languages` in problems.json.");
   }
 
   std::string file_named_by(const std::string& key) const {
@@ -230,9 +224,9 @@ class HydroReader {
     const std::string language = lower_case(config_.section(role).text("lang").value_or("auto"));
     const auto has = [&](const char* part) { return language.find(part) != std::string::npos; };
     if (has("py2") || has("python2")) unsupported(name + " in the language " + in_quotes(language));
-    const std::string family = language.substr(0, language.find_first_of(".0123456789"));
-    if (!is_one_of(family,
-                   extension_of(name).starts_with(".py") ? "auto py python pypy" : "auto c cc cpp c++"))
+    const std::string both = language_called(language) + "," + language_of_source(name);
+    if (language != "auto" && language_called(language) != language_of_source(name) &&
+        !is_one_of(both, "c,cpp cpp,c pypy3,python3"))
       draft_.notes.push_back("The language " + in_quotes(language) + " is not applied; the extension of " +
                              name + " decides.");
   }

@@ -31,8 +31,9 @@ class IcpcReader {
     add_validator(data);
     read_limits();
     read_domjudge_programs();
+    set_icpc_languages(draft_, package_, problem_);
     if (is_scored()) {
-      set_icpc_scoring(draft_, data, legacy_, legacy_ ? is("score") : has_validator_);
+      set_icpc_scoring(draft_, package_, data, legacy_, legacy_ ? is("score") : has_validator_);
     } else {
       set_icpc_pass_fail(draft_, data);
     }
@@ -73,10 +74,6 @@ class IcpcReader {
                              ? domjudge_.text("special_compare")
                              : std::nullopt;
     if (compare && package_.has(fs::path{"output_validators"} / *compare)) kinds_.insert("custom");
-    for (const char* language : {"default", "cpp", "python3"}) {
-      if (!package_.list(fs::path{"include"} / language).empty())
-        unsupported("files that are compiled with each submission, as in include/" + std::string{language});
-    }
     if (package_.has("static_validator")) unsupported("static validators");
   }
 
@@ -223,11 +220,6 @@ class IcpcReader {
     draft_.entry["memory_limit_kb"] = std::llround(limits_.positive("memory").value_or(2048) * 1024);
     draft_.entry["compiler_options"] = "-O2 -std=gnu++20 -static";
     problem_.ignore_if("allow_file_writing", {"true"});
-    Words languages = problem_.words("languages").value_or(Words{"all"});
-    if (languages == Words{"all"}) return;
-    std::erase_if(languages, [](const std::string& name) { return name != "cpp" && name != "python3"; });
-    if (languages.empty()) unsupported("any of the languages that problem.yaml allows");
-    draft_.entry["languages"] = languages;
   }
 
   void read_description() {

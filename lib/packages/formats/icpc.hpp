@@ -26,7 +26,8 @@ IcpcNode read_icpc_data(const Package& package, SettingsFiles& files, bool inter
 Json icpc_comparison(const Words& flags);
 
 // Writes the groups of a scoring problem. `validator_scores` if a validator may write score.txt.
-void set_icpc_scoring(Draft& draft, const IcpcNode& data, bool legacy, bool validator_scores);
+void set_icpc_scoring(Draft& draft, const Package& package, const IcpcNode& data, bool legacy,
+                      bool validator_scores);
 // Writes the one group of a problem that is not scored.
 void set_icpc_pass_fail(Draft& draft, const IcpcNode& data);
 // Whether samples bear on neither the verdict nor the score.
@@ -35,6 +36,9 @@ bool icpc_ignores_samples(const IcpcNode& data);
 // `rules` are those of submissions.yaml.
 void add_icpc_solutions(Draft& draft, const Package& package, const Fields& rules, const IcpcNode& data,
                         bool legacy);
+
+// The languages that it allows, its include/, and the time factors of DOMjudge's languages.json.
+void set_icpc_languages(Draft& draft, const Package& package, const Fields& problem);
 
 void set_icpc_statement(Draft& draft, const Package& package);
 

@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "base/text.hpp"
 #include "packages/formats/groups.hpp"
 #include "packages/formats/icpc.hpp"
+#include "packages/formats/programs.hpp"
 
 namespace judged::packages {
 namespace {
@@ -26,11 +28,19 @@ bool breaks(const IcpcNode& node) {
   return node.inherited.choice("on_reject", {"break", "continue"}).value_or("break") == "break";
 }
 
+bool is_graded_by_its_own(const IcpcNode& node) {
+  return node.inherited.choice("grading", {"default", "custom"}) == "custom";
+}
+
+bool needs_scorer(const IcpcNode& node) {
+  return !node.files && (is_graded_by_its_own(node) || std::ranges::any_of(node.children, needs_scorer));
+}
+
 // Here a verdict is the worst of the tests', whatever the grader's flags make of them.
 void name_unapplied_flags(const IcpcNode& node, Words& notes) {
   if (node.files) return;
   for (const std::string& flag : node.own.words("grader_flags").value_or(Words{})) {
-    if (is_one_of(flag, "sum avg min max worst_error no_errors") ||
+    if (is_graded_by_its_own(node) || is_one_of(flag, "sum avg min max worst_error no_errors") ||
         (flag == "ignore_sample" && node.name.empty()) ||
         (flag == "first_error" && (breaks(node) || node.tests().size() == 1)))
       continue;
@@ -57,7 +67,12 @@ class LegacyScoring {
   LegacyScoring(Draft& draft, bool validator_scores) : draft_{draft}, validator_scores_{validator_scores} {}
 
   void set(const IcpcNode& data) {
-    flatten(data, 1, {});
+    check_expressible(data);
+    if (needs_scorer(data)) {
+      nest(data);
+    } else {
+      flatten(data, 1, {});
+    }
     set_groups(draft_, std::move(groups_));
     name_unapplied_flags(data, draft_.notes);
     if (guessed_shares_)
@@ -89,8 +104,6 @@ class LegacyScoring {
   static void check_expressible(const IcpcNode& node) {
     // Only a validator's scores need a range, and a minimum is the same after a break.
     node.own.ignore("range on_reject");
-    if (node.inherited.choice("grading", {"default", "custom"}) == "custom")
-      unsupported("the custom grader of " + place(node));
     if (node.inherited.number("reject_score").value_or(0) != 0)
       unsupported("the reject_score of " + place(node));
     for (const IcpcNode& child : node.children) {
@@ -98,9 +111,43 @@ class LegacyScoring {
     }
   }
 
+  // Keeps the tree, since a custom grader is told of each part of its folder. Returns the folder's worth.
+  double nest(const IcpcNode& node) {
+    const bool is_custom = is_graded_by_its_own(node);
+    GroupDraft group{.name = node.name.empty() ? "data" : node.name,
+                     .scoring = is_custom ? "custom" : legacy_aggregation(node),
+                     .stop_at_first_failure = breaks(node)};
+    std::vector<double> worths;
+    for (const IcpcNode& child : node.children) {
+      if (child.files.has_value() != node.children[0].files.has_value())
+        unsupported("a custom grader, where " + place(node) + " has both tests and folders");
+      if (child.files) continue;
+      worths.push_back(nest(child));
+      group.members.push_back(child.name);
+    }
+    if (group.members.empty() && !is_custom) {
+      add(node, group.scoring, 1, {});
+    } else {
+      if (group.scoring == "avg")
+        unsupported("a custom grader beside the average of groups in " + place(node));
+      if (group.members.empty()) group.tests = numbers_in(node);
+      group.score = is_custom                ? highest_score(node, "min", 1, 1)
+                    : group.scoring == "sum" ? std::reduce(worths.begin(), worths.end())
+                    : group.scoring == "min" ? std::ranges::min(worths)
+                                             : std::ranges::max(worths);
+      group.test_scores.assign(group.tests.size(), validator_scores_
+                                                       ? std::max(group.score, accept_score(node))
+                                                       : accept_score(node));
+      if (is_custom) group.scorer_args = node.inherited.words("grader_flags").value_or(Words{});
+      groups_.push_back(std::move(group));
+    }
+    if (!is_custom && has_grader_flag(node, "accept_if_any_accepted")) groups_.back().passes_with = "any";
+    if (!is_custom && has_grader_flag(node, "always_accept")) groups_.back().passes_with = "none";
+    return groups_.back().score;
+  }
+
   // `weight` is what the averages above make of its score. `earlier` must pass for it to be judged at all.
   void flatten(const IcpcNode& node, double weight, Words earlier) {
-    check_expressible(node);
     const std::string aggregation = legacy_aggregation(node);
     const bool only_tests =
         std::ranges::all_of(node.children, [](const IcpcNode& child) { return child.files.has_value(); });
@@ -229,8 +276,15 @@ void set_icpc_pass_fail(Draft& draft, const IcpcNode& data) {
 
 bool icpc_ignores_samples(const IcpcNode& data) { return has_grader_flag(data, "ignore_sample"); }
 
-void set_icpc_scoring(Draft& draft, const IcpcNode& data, bool legacy, bool validator_scores) {
+void set_icpc_scoring(Draft& draft, const Package& package, const IcpcNode& data, bool legacy,
+                      bool validator_scores) {
   if (legacy || has_legacy_scoring_keys(data)) {
+    if (needs_scorer(data)) {
+      const auto programs = package.list("graders");
+      if (programs.size() != 1)
+        bad_package("It has `grading: custom`, so graders/ must hold one program. Correct that.");
+      draft.entry["scorer"] = add_program(package, programs[0], "scorer", "", draft);
+    }
     LegacyScoring{draft, validator_scores}.set(data);
   } else {
     set_groups(draft, modern_groups(data, draft.notes));

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "packages/formats/icpc.hpp"
+#include "packages/formats/languages.hpp"
 #include "packages/formats/programs.hpp"
 #include "packages/labels.hpp"
 
@@ -95,6 +96,8 @@ void add_icpc_solutions(Draft& draft, const Package& package, const Fields& rule
       ExampleSolution solution = example_solution(package, path, label);
       if (const auto expected = icpc_label(label, legacy)) solution.expectations.push_back(*expected);
       solution.sets_time_limit = label == "accepted";
+      // As both Kattis and DOMjudge run Python.
+      if (language_of_source(solution.path) == "python3") solution.language = "pypy3";
       for (const std::string& glob : rules.all_keys()) {
         if (glob_covers(glob, label + "/" + path.filename().string()))
           apply_submission_rule(glob, rules.section(glob), data, solution);

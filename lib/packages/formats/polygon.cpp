@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "packages/formats/format.hpp"
 #include "packages/formats/groups.hpp"
+#include "packages/formats/languages.hpp"
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
 #include "packages/labels.hpp"
@@ -77,6 +78,7 @@ class PolygonReader {
     add_programs();
     add_tests();
     add_groups();
+    add_graders();
     add_statement();
     add_solutions();
     files_.name_unread(draft_.notes);
@@ -92,11 +94,21 @@ class PolygonReader {
       const std::string path = attribute(file, "path");
       for (const Fields& asset : file.section("assets").sections("asset")) {
         const std::string name = attribute(asset, "name");
-        if (name == "solution") unsupported("graders that are compiled with each solution, such as " + path);
-        if (name != "validator" && !extension_of(path).starts_with(".h"))
+        if (name == "solution") {
+          const std::string language = language_called(attribute(file, "for-types"));
+          if (!language.empty()) graders_[language][fs::path{path}.filename()] = path;
+          if (language.empty()) draft_.notes.push_back(path + " is left out, as judged lacks its language.");
+          has_graders_ = true;
+        } else if (name != "validator" && !extension_of(path).starts_with(".h"))
           draft_.notes.push_back(fmt::format("{} comes with the {} only if that includes it.", path, name));
       }
     }
+  }
+
+  void add_graders() {
+    if (has_graders_ && graders_.empty()) unsupported("the language of any of its graders");
+    for (const auto& [language, files] : graders_)
+      add_grader(draft_, language, grader_of_files(package_, language, files));
   }
 
   void choose_testset() {
@@ -310,6 +322,7 @@ class PolygonReader {
           example_solution(package_, attribute(source, "path"), attribute(listed, "tag"));
       if (const auto expected = polygon_tag(solution.label)) solution.expectations.push_back(*expected);
       if (is_polygon_python2(source)) solution.skip_reason = "Python 2";
+      if (language_called(attribute(source, "type")) == "pypy3") solution.language = "pypy3";
       solution.sets_time_limit = solution.label == "main" || solution.label == "accepted";
       draft_.solutions.push_back(std::move(solution));
     }
@@ -322,6 +335,8 @@ class PolygonReader {
   Fields assets_;
   Fields testset_;
   std::vector<Fields> tests_;
+  std::map<std::string, ProgramFiles> graders_;  // by language
+  bool has_graders_{};
   Draft draft_;
 };
 

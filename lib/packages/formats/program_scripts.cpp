@@ -9,10 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse_script(const Package& package, const fs::path& script) {
-  unsupported("the script " + package.shown(script),
-              "If the scripts only compile and start the source beside them, remove them.");
-}
+struct DoesMore {};
 
 // The script's one command that has an effect, if it has one, with "." for the script's own folder.
 Words only_command(const Package& package, const fs::path& script) {
@@ -24,10 +21,9 @@ Words only_command(const Package& package, const fs::path& script) {
     Words words = split(line);
     if (words.empty() || words[0].starts_with('#')) continue;
     if (join(words, " ") == "cd ." || is_one_of(join(words, "_"), "exit exit_0 exit_$?")) continue;
-    if (replace_all(line, "$@", "").find_first_of("'\\|&;<>$`#") != std::string::npos)
-      refuse_script(package, script);
+    if (replace_all(line, "$@", "").find_first_of("'\\|&;<>$`#") != std::string::npos) throw DoesMore{};
     if (is_one_of(words[0], "set chmod")) continue;
-    if (!command.empty()) refuse_script(package, script);
+    if (!command.empty()) throw DoesMore{};
     if (words[0] == "exec") words.erase(words.begin());
     if (!words.empty() && fs::path{words[0]}.filename() == "env") words.erase(words.begin());
     command = std::move(words);
@@ -42,8 +38,7 @@ std::string read_build_script(const Package& package, const ProgramFiles& files,
   const fs::path& script = files.at("build");
   const Words command = only_command(package, script);
   if (command.empty()) return "";
-  if (!is_one_of(fs::path{command[0]}.filename().native(), "g++ c++ clang++ gcc cc clang"))
-    refuse_script(package, script);
+  if (!is_one_of(fs::path{command[0]}.filename().native(), "g++ c++ clang++ gcc cc clang")) throw DoesMore{};
   std::string made = "a.out";
   for (auto word = command.begin() + 1; word != command.end(); ++word) {
     const auto starts = [&](std::string_view prefixes) {
@@ -60,7 +55,7 @@ std::string read_build_script(const Package& package, const ProgramFiles& files,
         if (::fnmatch(name_in_folder(*word).c_str(), name.c_str(), FNM_PATHNAME) == 0)
           program.sources.push_back(name);
       }
-      if (program.sources.size() == before) refuse_script(package, script);
+      if (program.sources.size() == before) throw DoesMore{};
     }
   }
   return made;
@@ -71,23 +66,23 @@ void read_run_script(const Package& package, ProgramFiles& files, const std::str
   const fs::path script = files.at("run");
   const std::string text = package.text(script);
   if (text.starts_with("#!") && text.find("python") < text.find('\n')) {
-    if (!built.empty() || !files.emplace("run.py", script).second) refuse_script(package, script);
+    if (!built.empty() || !files.emplace("run.py", script).second) throw DoesMore{};
     program.sources = {"run.py"};
     return;
   }
   const Words command = only_command(package, script);
-  if (command.empty() || command.back() != "$@") refuse_script(package, script);
+  if (command.empty() || command.back() != "$@") throw DoesMore{};
   if (command.size() == 2 && name_in_folder(command[0]) == built) return;
   if (command.size() != 3 || !built.empty() ||
       !is_one_of(fs::path{command[0]}.filename().native(), "python3 pypy3") ||
       !files.contains(name_in_folder(command[1])))
-    refuse_script(package, script);
+    throw DoesMore{};
   program.sources = {name_in_folder(command[1])};
 }
 
 }  // namespace
 
-std::optional<ScriptedProgram> read_program_scripts(const Package& package, ProgramFiles& files) {
+std::optional<ScriptedProgram> read_program_scripts(const Package& package, ProgramFiles& files) try {
   if (!files.contains("build") && !files.contains("run")) return std::nullopt;
   ScriptedProgram program;
   const std::string built = files.contains("build") ? read_build_script(package, files, program) : "";
@@ -96,12 +91,14 @@ std::optional<ScriptedProgram> read_program_scripts(const Package& package, Prog
   if (!builds_the_program && files.contains("run")) {
     read_run_script(package, files, built, program);
   } else if (!builds_the_program || program.sources.empty()) {
-    refuse_script(package, files.at("build"));
+    throw DoesMore{};
   }
-  if (program.sources.empty()) refuse_script(package, files.at("run"));
+  if (program.sources.empty()) throw DoesMore{};
   files.erase("build");
   files.erase("run");
   return program;
+} catch (const DoesMore&) {
+  return std::nullopt;
 }
 
 }  // namespace judged::packages

@@ -35,19 +35,6 @@ Words included_names(const std::string& source) {
   return names;
 }
 
-void gather_program_folder(const Package& package, const fs::path& folder, const fs::path& inner,
-                           ProgramFiles& files) {
-  for (const fs::path& entry : package.list(folder)) {
-    if (files.size() > max_program_files)
-      unsupported("programs of more than 256 files, as in " + package.shown(folder));
-    if (fs::is_directory(entry) && !fs::is_symlink(entry)) {
-      gather_program_folder(package, entry, inner / entry.filename(), files);
-    } else {
-      files[inner / entry.filename()] = entry;
-    }
-  }
-}
-
 void gather_headers(const Package& package, const fs::path& inner, ProgramFiles& files,
                     std::set<std::string>& seen) {
   if (!seen.insert(inner).second) return;
@@ -68,29 +55,23 @@ void gather_headers(const Package& package, const fs::path& inner, ProgramFiles&
   }
 }
 
-Words main_sources(const Package& package, const fs::path& program, const ProgramFiles& files) {
-  Words cpp;
-  Words c;
-  Words python;
-  Words others;
-  for (const auto& [name, path] : files) {
-    if (name.find('/') != std::string::npos) continue;
-    (is_cpp_source(name)      ? cpp
-     : is_python_source(name) ? python
-     : name.ends_with(".c")   ? c
-                              : others)
-        .push_back(name);
+// Only those at its top.
+Words main_sources(const Package& package, const fs::path& program, ProgramFiles files) {
+  std::erase_if(files, [](const auto& file) { return file.first.find('/') != std::string::npos; });
+  Words names;
+  for (const auto& [name, path] : files) names.push_back(name);
+  if (std::ranges::any_of(names, is_cpp_source)) {
+    std::erase_if(names, [](const std::string& name) { return !is_cpp_source(name); });
+    return names;
   }
-  if (!cpp.empty()) return cpp;
-  if (!c.empty() && python.empty()) return c;
-  if (python.size() > 1)
-    std::erase_if(python, [](const std::string& name) { return name != "main.py" && name != "__main__.py"; });
-  if (python.size() != 1) {
-    unsupported("the program " + package.shown(program) +
-                    (others.empty() || files.size() == 1 ? "" : " (" + join(others) + ")"),
-                "A checker or interactor is in C or C++, or in Python 3 with one file or a main.py.");
+  if (names.size() == 1 && is_python_source(names[0])) return names;
+  Words sources = sources_among(package, files);
+  if (sources.empty()) {
+    unsupported(
+        "the program " + package.shown(program) + (names.size() == 1 ? "" : " (" + join(names) + ")"),
+        "Give it sources in one of judged's languages with one named main, or build and run scripts.");
   }
-  return python;
+  return sources;
 }
 
 }  // namespace
@@ -99,19 +80,28 @@ Json add_program(const Package& package, const fs::path& program, const std::str
                  const std::string& convention, Draft& draft) {
   ProgramFiles files;
   if (fs::is_directory(package.path / program)) {
-    gather_program_folder(package, program, "", files);
+    files = files_of_program(package, program);
   } else {
     package.file(program);
     files[program.filename()] = package.path / program;
   }
   const auto scripted = read_program_scripts(package, files);
-  Words sources = scripted ? scripted->sources : main_sources(package, program, files);
-  Json fields{{"convention", convention}};
+  const bool runs_scripts = files.contains("build") || files.contains("run");
+  Words sources = scripted       ? scripted->sources
+                  : runs_scripts ? Words{files.contains("run") ? "run" : "build"}
+                                 : main_sources(package, program, files);
+  Json fields = Json::object();
+  if (!convention.empty()) fields["convention"] = convention;
   if (role == "checker") fields["type"] = "custom";
-  if (is_python_source(sources[0])) {
+  if (runs_scripts) {
+    fields["language"] = "scripts";
+    draft.notes.push_back("Its " + role +
+                          " is built and run by its own scripts, which use the host's programs.");
+  } else if (is_python_source(sources[0])) {
+    sources.resize(1);
     if (is_python2(sources[0], read_file(package.file(files.at(sources[0])))))
       unsupported("Python 2, in " + package.shown(files.at(sources[0])), "Convert it to Python 3.");
-  } else {
+  } else if (scripted || is_one_of(language_of_source(sources[0]), "c cpp")) {
     std::set<std::string> seen;
     for (const std::string& source : sources) {
       if (!is_cpp_source(source) && !source.ends_with(".c"))
@@ -131,7 +121,7 @@ Json add_program(const Package& package, const fs::path& program, const std::str
 bool programs_mention(const Draft& draft, const Words& texts) {
   return std::ranges::any_of(draft.files, [&](const auto& file) {
     const auto& [name, content] = file;
-    if (!is_cpp_source(name) && !is_python_source(name) && !name.ends_with(".c")) return false;
+    if (language_of_source(name).empty()) return false;
     const std::string source = bytes_of(content);
     return std::ranges::any_of(texts,
                                [&](const auto& text) { return source.find(text) != std::string::npos; });
@@ -174,10 +164,15 @@ Json stock_checker(const std::string& name) {
 ExampleSolution example_solution(const Package& package, const fs::path& path, const std::string& label) {
   ExampleSolution solution{.file = package.shown(path), .label = label};
   try {
-    const auto files = fs::is_directory(package.path / path) ? package.list(path) : std::vector{path};
-    if (files.size() != 1) bad_package("it has several files");
-    solution.path = package.file(files[0]);
-    if (fs::file_size(solution.path) > protocol::max_source_bytes) bad_package("it has more than 1 MiB");
+    ProgramFiles files =
+        fs::is_directory(package.path / path) ? files_of_program(package, path) : ProgramFiles{{"", path}};
+    const Words sources = files.size() == 1 ? Words{files.begin()->first} : sources_among(package, files);
+    if (sources.empty()) bad_package("its files do not tell one language and an entry point");
+    solution.path = package.file(files.extract(sources[0]).mapped());
+    std::uintmax_t size = fs::file_size(solution.path);
+    for (const auto& [name, file] : files)
+      size += fs::file_size(solution.further_files[name] = package.file(file));
+    if (size > protocol::max_source_bytes) bad_package("it has more than 1 MiB");
     if (is_python_source(solution.path) && is_python2(solution.path, read_file(solution.path)))
       solution.skip_reason = "Python 2";
   } catch (const protocol::Refusal& refusal) {

@@ -6,8 +6,8 @@
 // A package's checkers, interactors and example solutions.
 namespace judged::packages {
 
-// Adds a source file or a folder of them to the draft's files, under `role` ("checker" or "interactor"), with
-// the package's headers that it includes. Returns the value for that key of the entry.
+// Adds a source file or a folder of them to the draft's files, under `role` ("checker", "interactor" or
+// "scorer"), with the package's headers that it includes. Returns the value for that key of the entry.
 Json add_program(const Package& package, const std::filesystem::path& program, const std::string& role,
                  const std::string& convention, Draft& draft);
 
@@ -21,7 +21,7 @@ void supply_testlib(Draft& draft, const std::optional<std::string>& testlib);
 // The built-in checker that does what one of testlib's does, such as "wcmp"; null if there is none.
 Json stock_checker(const std::string& name);
 
-// A file, or a folder that holds one. It has a skip_reason if it is Python 2 or has several files.
+// A file or a folder. It has a skip_reason if it is Python 2.
 ExampleSolution example_solution(const Package& package, const std::filesystem::path& path,
                                  const std::string& label);
 
