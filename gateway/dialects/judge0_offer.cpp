@@ -28,6 +28,7 @@ void add_languages(Offer& offer, const Runtime& runtime, const ApiListing& listi
   if (runtime.takes_options) language.options = listing.options.value_or(runtime.default_options);
   for (const std::string& id : listing.names) {
     language.id = parse_number<int>(id).value_or(0);
+    if (language.id == multi_file_program) language.name = listing.title;
     if (language.id > 0 && offer.find(language.id) == nullptr)
       offer.languages.push_back({language, &runtime});
   }

@@ -7,6 +7,8 @@
 namespace judged::gateway::judge0 {
 
 inline constexpr std::size_t max_batch_size = 20;
+// Its program is the scripts in additional_files.
+inline constexpr int multi_file_program = 89;
 
 // They differ only in their version and in the ids of their languages.
 struct Edition {

@@ -13,7 +13,6 @@
 namespace judged::gateway::judge0 {
 namespace {
 
-constexpr int multi_file_program = 89;
 constexpr std::ptrdiff_t max_command_line_characters = 512;
 
 bool is_blank(const Json& value) {
@@ -70,8 +69,6 @@ const OfferedLanguage& read_language(const Json& value, const Offer& offer) {
   if (is_blank(value)) throw BadValue{"can't be blank"};
   const double id = read_number(value);
   if (const OfferedLanguage* found = offer.find(id)) return *found;
-  if (id == multi_file_program)
-    throw BadValue{"language with id 89 (Multi-file program) is not supported yet"};
   throw BadValue{"language with id " + to_text(tidy_number(id)) + " doesn't exist"};
 }
 
@@ -89,9 +86,6 @@ class SubmissionReader {
 
   Submission read(bool in_base64, const http::AddressGuard& guard) && {
     read_values(in_base64);
-    check("source_code", [&] {
-      if (is_blank(submission_.source_code)) throw BadValue{"can't be blank"};
-    });
     check("enable_network", [&] {
       if (submission_.enable_network) throw BadValue{"enabling network is not allowed"};
     });
@@ -100,6 +94,14 @@ class SubmissionReader {
     });
     check("language_id", [&] { language_ = &read_language(attributes_.value("language_id"), offer_); });
     if (language_ != nullptr) submission_.language = language_->language;
+    const bool has_scripts = submission_.language.id == multi_file_program;
+    check("source_code", [&] {
+      if (is_blank(submission_.source_code) != has_scripts)
+        throw BadValue{has_scripts ? "must be blank" : "can't be blank"};
+    });
+    check("additional_files", [&] {
+      if (has_scripts && !submission_.additional_files) throw BadValue{"can't be blank"};
+    });
     check_parts_of_job();
     return std::move(submission_);
   }

@@ -86,6 +86,7 @@ Limits read_limits(const ApiCall& call, const Fields& fields, const std::string&
 // Those whose runtime is on.
 std::vector<GraderLanguage> graders_among(const std::vector<Runtime>& runtimes) {
   std::vector<GraderLanguage> graders = codeforces_languages();
+  graders.push_back(ioi_language());
   std::erase_if(graders,
                 [&](const auto& grader) { return !find_runtime(runtimes, api_name, grader.runs_as); });
   return graders;
@@ -130,7 +131,7 @@ LiveWork read_execution(const ApiCall& call, const std::vector<Runtime>& runtime
     return execution_of(std::move(job), *language, files.folder_of_program);
   for (const GraderLanguage& grader : graders_among(runtimes)) {
     if (grader.name == name || std::ranges::count(grader.aliases, name) > 0)
-      return grade_for_codeforces(std::move(job), grader, runtimes, call.services.maxima);
+      return grader.grade(std::move(job), grader, runtimes, call.services.maxima);
   }
   refuse(fmt::format("{}-{} runtime is unknown", head(name, 100),
                      head(fields.text("version").value_or("*"), 100)));
@@ -155,9 +156,9 @@ Json describe_runtimes(const std::vector<Runtime>& runtimes) {
   }
   for (const GraderLanguage& grader : graders_among(runtimes)) {
     list.push_back({{"language", grader.name},
-                    {"version", codeforces_version},
+                    {"version", graders_version},
                     {"aliases", grader.aliases},
-                    {"runtime", "codeforces"}});
+                    {"runtime", grader.package}});
   }
   return list;
 }

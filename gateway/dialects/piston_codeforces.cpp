@@ -18,14 +18,6 @@ struct CodeforcesTest {
   std::optional<Source> checker;
 };
 
-std::optional<std::string> take_file(std::vector<File>& files, const std::string& path) {
-  const auto found = std::ranges::find(files, path, &File::path);
-  if (found == files.end()) return std::nullopt;
-  std::string bytes = std::move(found->bytes);
-  files.erase(found);
-  return bytes;
-}
-
 std::string with_line_feeds(const std::string& text) {
   std::string plain;
   for (std::string_view rest = text; !rest.empty();) {
@@ -85,26 +77,6 @@ bool has_the_same_tokens(std::string_view output, std::string_view answer) {
   return true;
 }
 
-// What the grader's script would have printed, and its exit code.
-struct Ruling {
-  int code{};
-  std::string output;
-  std::string remark;
-};
-
-Ruling ruling_on_failure(const TestResult& ran) {
-  if (ran.verdict == Verdict::TLE) return {124, "0\n", "Time limit exceeded\n"};
-  if (ran.verdict == Verdict::MLE) return {134, "0\n", "Memory limit exceeded\n"};
-  const int code = return_code_of(ran);
-  const int shells = code < 0 ? 128 - code : code;
-  return {shells, "0\n",
-          fmt::format("{}\nRuntime error with exit code {}\n", tail(errors_with_cause(ran), 2000), shells)};
-}
-
-Ruling ruling_on_output(bool is_right) {
-  return is_right ? Ruling{0, "1\n", "Output is correct\n"} : Ruling{0, "0\n", "Output isn't correct\n"};
-}
-
 Ruling ask_checker(const CodeforcesTest& test, const std::string& output, const RunJob& run_job) {
   PlainRun run{.files = {{"input.txt", test.input},
                          {"correct_output.txt", without_empty_lines(test.answer.value())},
@@ -133,34 +105,8 @@ Ruling rule(const CodeforcesTest& test, const Result& result, const RunJob& run_
 
 std::string grade(const CodeforcesTest& test, const RunJob& run_job) {
   const Result result = run_or_reject(run_job, test.solution);
-  const Json compile = describe_stage(compiler_run(result), test.solution.source.compile_limits.value());
-  Json reply{
-      {"language", test.language}, {"version", codeforces_version}, {"compile", compile}, {"run", compile}};
-  if (result.verdict == Verdict::CE) return to_text(reply);
-  Ruling ruling = rule(test, result, run_job);
-  const TestResult& ran = result.tests.at(0);
-  reply["run"] = describe_stage({.verdict = ruling.code == 0 ? Verdict::OK : Verdict::RE,
-                                 .cpu = ran.cpu,
-                                 .memory = ran.memory,
-                                 .wall = ran.wall,
-                                 .exit = {ruling.code},
-                                 .output = {std::move(ruling.output)},
-                                 .error = {std::move(ruling.remark)}},
-                                {});
-  return to_text(reply);
-}
-
-}  // namespace
-
-const std::vector<GraderLanguage>& codeforces_languages() {
-  static const std::vector<GraderLanguage> languages = [] {
-    std::vector<GraderLanguage> all{{"cf_python3", {}, "python"},
-                                    {"cf_c++", {}, "c++", split("-O2 -DONLINE_JUDGE -static")}};
-    for (const std::string name : {"c++11", "c++14", "c++17", "c++20"})
-      all.push_back({name, {"cf_" + name}, "c++", Words{"-O2", "-DONLINE_JUDGE", "-std=" + name, "-static"}});
-    return all;
-  }();
-  return languages;
+  return reply_of_grader(test.language, result, test.solution.source.compile_limits.value(),
+                         [&] { return rule(test, result, run_job); });
 }
 
 LiveWork grade_for_codeforces(Job job, const GraderLanguage& language, const std::vector<Runtime>& runtimes,
@@ -190,6 +136,22 @@ LiveWork grade_for_codeforces(Job job, const GraderLanguage& language, const std
   }
   protocol::check_job(test.solution, runtime);
   return std::bind_front(grade, std::move(test));
+}
+
+}  // namespace
+
+std::vector<GraderLanguage> codeforces_languages() {
+  std::vector<GraderLanguage> all;
+  const auto add = [&](const std::string& name, Words aliases, const char* runs_as,
+                       std::optional<Words> options) {
+    all.push_back(
+        {"codeforces", grade_for_codeforces, name, std::move(aliases), runs_as, std::move(options)});
+  };
+  add("cf_python3", {}, "python", {});
+  add("cf_c++", {}, "c++", split("-O2 -DONLINE_JUDGE -static"));
+  for (const std::string name : {"c++11", "c++14", "c++17", "c++20"})
+    add(name, {"cf_" + name}, "c++", Words{"-O2", "-DONLINE_JUDGE", "-std=" + name, "-static"});
+  return all;
 }
 
 }  // namespace judged::gateway::piston

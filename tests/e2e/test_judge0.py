@@ -186,7 +186,8 @@ def test_every_fault_is_named_at_once(judge0):
         "additional_files": ["is not valid base64"]}
     assert judge0.faults(language=None) == {"language_id": ["can't be blank"]}
     assert judge0.faults(language=10) == {"language_id": ["language with id 10 doesn't exist"]}
-    assert "not supported yet" in judge0.faults(language=89)["language_id"][0]
+    assert judge0.faults(language=89) == {"source_code": ["must be blank"],
+                                          "additional_files": ["can't be blank"]}
     for name, value, word in [("command_line_arguments", "'open", "quote"),
                               ("command_line_arguments", 101 * "a ", "100 words"),
                               ("callback_url", "http://127.0.0.1:1/", "--allow-callback"),
