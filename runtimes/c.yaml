@@ -29,7 +29,7 @@ compile:
     - "{prefix}/lib/gcc"
     - "{prefix}/libexec/gcc"
     - "{prefix}/lib64"
-    - /usr/bin/{as,ld}
+    - /usr/bin/{as,ld,ld.lld}
     - /usr/bin/*-linux-gnu-{as,ld}
     - /usr/include
     - /usr/lib/*-linux-gnu
@@ -41,6 +41,8 @@ compile:
     - {command: ["{program}", -print-prog-name=as]}
     - {command: ["{program}", -print-prog-name=ld]}
     - {command: ["{program}", -print-file-name=crt1.o], with_folder: true}
+  linkers:
+    - {program: /usr/bin/ld.lld, option: -fuse-ld=lld}
 
 run:
   command: [./main]

@@ -27,7 +27,7 @@ compile:
   mounts:
     - "{program}"
     - "{prefix}/lib/rustlib"
-    - /usr/bin/{cc,as,ld}
+    - /usr/bin/{cc,as,ld,ld.lld}
     - /usr/bin/*-linux-gnu-{as,ld}
     - /usr/lib/gcc
     - /usr/libexec/gcc
@@ -35,6 +35,8 @@ compile:
     - /lib/*-linux-gnu
     - /lib*/ld-linux*
     - "{prefix}/lib/lib{rustc_driver,std,LLVM}*"
+  linkers:
+    - {program: /usr/bin/ld.lld, option: -Clink-arg=-fuse-ld=lld}
 
 run:
   command: [./main]
