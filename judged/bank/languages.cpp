@@ -13,7 +13,8 @@ const Language* language_or_warning(const Languages& languages, const std::strin
   return language;
 }
 
-void read_language_rules(Fields all, const Languages& languages, Problem& problem, ProblemNotes& notes) {
+void read_language_rules(const Fields& all, const Languages& languages, Problem& problem,
+                         ProblemNotes& notes) {
   for (const std::string& name : all.keys()) {
     Fields fields = all.section(name);
     const LanguageRules rules{read_time_factor(fields), fields.number("memory_factor", 0.1, 100).value_or(1),
@@ -61,7 +62,7 @@ GraderCode read_grader(Fields fields, const fs::path& data_dir) {
   return grader;
 }
 
-void read_graders(Fields all, const Languages& languages, Problem& problem, ProblemNotes& notes) {
+void read_graders(const Fields& all, const Languages& languages, Problem& problem, ProblemNotes& notes) {
   for (const std::string& name : all.keys()) {
     const Language* language = name == "default" ? nullptr : language_or_warning(languages, name, notes);
     problem.graders[language != nullptr ? language->id : name] =

@@ -32,7 +32,7 @@ Comparison read_comparison(Fields& problem) {
     comparison.whole_text_rule = whole_text_rules.at(name);
   } else {
     problem.reject("checker",
-                   "tokens, tokens_by_line, lines, exact_lines, exact, unordered_tokens, decimal_lines, "
+                   "tokens, lines, exact_lines, exact, tokens_by_line, unordered_tokens, decimal_lines, "
                    "line_sets, json, wrapped_json, "
                    "or of the type custom");
   }

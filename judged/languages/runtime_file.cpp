@@ -255,7 +255,7 @@ class LanguageReader {
     for (std::string& word : words) {
       word = replace_all(std::move(word), "{program}", program_.string());
       for (const auto& [name, prefix] : tool_prefixes_)
-        word = replace_all(std::move(word), "{" + name + "}", prefix);
+        word = replace_all(std::move(word), fmt::format("{{{}}}", name), prefix);
     }
     return words;
   }

@@ -118,6 +118,7 @@ SubmissionPage Ledger::list_submissions(const SubmissionFilter& filter, std::int
       reader_.number("SELECT 1 FROM submissions WHERE " + wanted + " LIMIT 1 OFFSET ?4", values) != 0;
   values.emplace_back(after);
   SubmissionPage page;
+  page.listed.reserve(submissions_per_page);
   reader_.run(
       fmt::format(
           "SELECT {}, {}, submissions.key FROM submissions {} CROSS JOIN runs USING (run_id) "

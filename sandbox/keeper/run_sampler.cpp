@@ -92,8 +92,9 @@ Bytes RunSampler::resident_memory() {
   std::uint64_t own = 0;
   std::uint64_t shared = 0;
   std::uint64_t tables = 0;
-  // A lender sleeps in that state until it has its memory back.
-  bool may_pass_over_one = last_lender_ != 0 && status_of(last_lender_).after("State:\t").starts_with('D');
+  // A lender sleeps in that state until it has its memory back, but at first its child may have the core.
+  bool may_pass_over_one = last_lender_ != 0 && (now() - lent_at_ < std::chrono::milliseconds{100} ||
+                                                 status_of(last_lender_).after("State:\t").starts_with('D'));
   for (const Process& process : processes()) {
     pid_t id = process.id;
     KernelText status = status_of(id);
@@ -201,7 +202,10 @@ void RunSampler::admit(const HeldCall& call, const AnsweredCall& shape) {
     if (!has_room_for_task()) return call.answer(-EAGAIN);
     const std::uint64_t flags = flags_of_new_task(call);
     has_forked_ |= (flags & CLONE_THREAD) == 0;
-    if ((flags & CLONE_VFORK) != 0) last_lender_ = call.thread();
+    if ((flags & CLONE_VFORK) != 0) {
+      last_lender_ = call.thread();
+      lent_at_ = now();
+    }
     has_copied_memory_ |= (flags & CLONE_VM) == 0;
   }
   if (shape.kind == AnsweredCall::Kind::shared_mapping)

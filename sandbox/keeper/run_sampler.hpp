@@ -54,7 +54,8 @@ class RunSampler final : public Counter {
 
   std::size_t most_tasks_{1};  // that there can be now
   bool has_forked_{};
-  pid_t last_lender_{};       // of its memory to a child, as vfork does
+  pid_t last_lender_{};  // of its memory to a child, as vfork does
+  Micros lent_at_{};
   bool has_copied_memory_{};  // as fork does
   bool has_populated_{};      // a mapping at once, during which the list of mappings is locked
   Bytes shared_anonymous_{};

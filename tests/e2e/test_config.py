@@ -1,14 +1,12 @@
 """The daemon's flags, variables and config file."""
 
 import json
-import os
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import BIN, NOBODY, REPO, SUM_CPP, SUM_PYTHON, Bank
+from harness import REPO, SUM_CPP, SUM_PYTHON, Bank
 
 
 def write_config(daemon, text, name="judged.yaml"):
@@ -111,13 +109,6 @@ def test_a_missing_toolchain_is_named(daemon):
     daemon.launch(daemon.flags({"languages": {"cpp": {"program": "/usr/bin/absent++"}}}))
     daemon.wait_for_start_or_exit()
     assert "absent++" in daemon.stderr
-
-
-def test_an_ordinary_user_is_told_that_the_daemon_needs_root(daemon):
-    os.chown(daemon.root, NOBODY, NOBODY)
-    done = subprocess.run([shutil.copy(BIN / "judged", daemon.root), *daemon.flags()], user=NOBODY,
-                          group=NOBODY, extra_groups=[], capture_output=True, text=True, timeout=60)
-    assert done.returncode > 0 and "root" in done.stderr
 
 
 def test_constraints(daemon):

@@ -225,9 +225,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" f
 
 
 @pytest.mark.parametrize("files, named", [
-    (CUSTOM | {"output_validators/v.java": "class v {}"}, "output_validators/v.java"),
-    (CUSTOM | {"output_validators/v/build": "", "output_validators/v/v.cpp": ""},
-     "script output_validators/v/build"),
+    (CUSTOM | {"output_validators/v.hs": "main = pure ()"}, "output_validators/v.hs"),
     (CUSTOM | {"output_validators/v.py": "#!/usr/bin/python2\n"}, "Python 2"),
     (CUSTOM | {"output_validators/a.py": "", "output_validators/b.py": ""}, "more than one"),
     (CUSTOM, "asks for an output validator"),
@@ -239,10 +237,9 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" f
     (ICPC | {"problem.yaml": "name: [a"}, "problem.yaml cannot be read"),
     (ICPC | {"problem.yaml": ALIASES}, "too large"),
     (ICPC | {".timelimit": "2".encode("utf-16-le")}, "UTF-16"),
-    (ICPC | {"include/cpp/grader.cpp": ""}, "include/cpp"),
     (ICPC | {"problem_statement/problem.en.tex": "\\input{problem.en}"}, "too deep"),
     (NO_SECRETS, "data/secret has no tests"),
-    (SCORED | {"data/secret/testdata.yaml": "grading: custom"}, "custom grader of data/secret"),
+    (SCORED | {"data/secret/testdata.yaml": "grading: custom"}, "graders/ must hold"),
     (SCORED | {"data/secret/testdata.yaml": "grader_flags: max"}, "max of groups"),
     (POLYGON | {"tests/03": None}, "doall.sh"),
     (POLYGON | {"problem.xml": POLYGON["problem.xml"].replace("%02d<", "%s%n<")}, "path pattern"),

@@ -79,10 +79,10 @@ def test_the_bank_the_settings_and_the_logs_arrive(move, daemon):
         "paths": {"problems_file": "problems/problems.json", "data_dir": "D:\\judge\\problems\\data",
                   "statement_dir": "../problems/statement", "runs_dir": "/gone/judge/runs"},
         "constraints": {"max_submits": {"iterative": 5}, "file_io_pattern": r"\bfreopen\s*\("},
-        "languages": {"cpp": {"language_id": 54, "mounts": ["/etc"]}, "java": {"display": "Java"}}})
+        "languages": {"cpp": {"language_id": 54, "mounts": ["/etc"]}, "ruby": {"display": "Ruby"}}})
     output = move.run()
     assert ("left out: user, judge0.base_url, judge0.auth.token, languages.cpp.language_id, "
-            "languages.cpp.mounts, languages.java.display\n") in output
+            "languages.cpp.mounts, languages.ruby.display\n") in output
     assert "The owner's note" in move.config.read_text() and "secret" not in move.config.read_text()
     assert Path(f"{move.config}.old-1").read_text() == CONFIG
     assert (daemon.root / "bank.old-1/data/sum/sum1.in").exists()

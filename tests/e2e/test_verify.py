@@ -13,7 +13,7 @@ def outcomes(reply):
 def test_solutions_that_fit_their_labels(daemon, ctl):
     daemon.start()
     write(daemon.root, {"p.zip": zipped(ICPC | {".timelimit": "0.3"} | under("submissions", {
-        "accepted/a.py": ADD, "accepted/old.py": "print raw_input()\n", "accepted/A.kt": "",
+        "accepted/a.py": ADD, "accepted/old.py": "print raw_input()\n", "accepted/A.hs": "",
         "accepted/parts/a.py": ADD, "accepted/parts/b.py": "", "unsure/u.py": ADD,
         "wrong_answer/w.py": ADD_SMALL, "run_time_error/r.py": WRONG_THEN_CRASHES,
         "time_limit_exceeded/t.py": "a, b = map(int, input().split())\nwhile a > 100: pass\nprint(a + b)"}))})
@@ -24,7 +24,8 @@ def test_solutions_that_fit_their_labels(daemon, ctl):
     assert by_label["run_time_error"]["verdicts"] == {"WA": 2, "RE": 1}
     assert by_label["time_limit_exceeded"]["clears_margin"] and by_label["accepted"]["problem"] == "p"
     assert {each["file"].split("/")[-1]: each["reason"] for each in reply["skipped"]} == {
-        "old.py": "Python 2", "A.kt": "judged has no language for .kt", "parts": "it has several files",
+        "old.py": "Python 2", "A.hs": "judged has no language for .hs",
+        "parts": "its files do not tell one language and an entry point",
         "u.py": "its label says nothing that can be checked"}
 
 

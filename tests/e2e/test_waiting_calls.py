@@ -175,7 +175,7 @@ def test_piston_names_the_limit(gateway, source, limits, status, message):
 
 @pytest.mark.parametrize("fields, message", [
     ({"language": 1}, "language is required as a string"),
-    ({"language": "cms_ioi", "version": "1"}, "cms_ioi-1 runtime is unknown"),
+    ({"language": "cobol", "version": "1"}, "cobol-1 runtime is unknown"),
     ({"files": [{}]}, "files[0].content is required as a string"),
     ({"files": [{"content": "f", "encoding": "hex"}]}, "files[0].content is not valid hex"),
     ({"files": [{"content": "", "encoding": "base64"}]}, "files must include at least one utf8 encoded file"),

@@ -1,5 +1,7 @@
 #include "packages/formats/languages.hpp"
 
+#include <fmt/core.h>
+
 #include "base/file.hpp"
 
 namespace judged::packages {
@@ -113,8 +115,8 @@ void add_grader(Draft& draft, const std::string& language, GraderDraft grader) {
     for (const auto& [name, content] : grader.hidden) {
       if (!is_one_of(extension_of(name), ".h .hh .hpp") || name == "testlib.h") continue;
       grader.open[name] = content;
-      draft.notes.push_back("Models are given " + name + ", as the interface of the grader for " + language +
-                            ".");
+      draft.notes.push_back(
+          fmt::format("Models are given {}, as the interface of the grader for {}.", name, language));
     }
   }
   if (grader.open.empty() && !grader.hidden.empty())
