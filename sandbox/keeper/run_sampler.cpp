@@ -25,11 +25,16 @@ pid_t live_thread_of(pid_t process) {
   return last;
 }
 
-// The child of a vfork uses its parent's memory until it executes a program.
+// The child of a vfork uses its parent's memory until it executes a program, and may change it between our
+// two reads.
 bool looks_like_its_parent(const KernelText& status) {
   const KernelText parent = status_of(static_cast<pid_t>(status.number("PPid:").value_or(0)));
-  return status.number("VmSize:") == parent.number("VmSize:") &&
-         status.number("RssAnon:") == parent.number("RssAnon:");
+  const auto is_close = [&](const char* field) {
+    const auto [low, high] =
+        std::minmax({status.number(field).value_or(0), parent.number(field).value_or(0)});
+    return high - low <= high / 16;
+  };
+  return is_close("VmSize:") && is_close("RssAnon:");
 }
 
 std::uint64_t flags_of_new_task(const HeldCall& call) {
@@ -99,10 +104,13 @@ Bytes RunSampler::resident_memory() {
     pid_t id = process.id;
     KernelText status = status_of(id);
     if (!status.number("RssAnon:")) status = status_of(id = live_thread_of(id));
+    if (!status.number("RssAnon:")) continue;  // It has ended, and must not pass for the vfork's child.
     if (may_pass_over_one && looks_like_its_parent(status)) {
       may_pass_over_one = false;
       continue;
     }
+    // It may have given the memory back since we looked.
+    if (may_pass_over_one) status = status_of(id);
     const Bytes in_memory_files = status.size_in_kibibytes("RssShmem:");
     most_mapped_ =
         std::max(most_mapped_, {in_memory_files.count + status.size_in_kibibytes("RssFile:").count});
