@@ -1,15 +1,20 @@
 #include "judged/bank/entry_parts.hpp"
+#include "sandbox/root_plan.hpp"
 
 namespace judged {
 namespace {
 
 namespace fs = std::filesystem;
 
+void warn_of_unavailable(const std::string& language, ProblemNotes& notes) {
+  notes.warnings.push_back("the language " + in_quotes(language) + " is not available");
+}
+
 // Null, with a warning, if it is not on.
 const Language* language_or_warning(const Languages& languages, const std::string& name,
                                     ProblemNotes& notes) {
   const Language* language = language_named(languages, name);
-  if (language == nullptr) notes.warnings.push_back("the language " + in_quotes(name) + " is not available");
+  if (language == nullptr) warn_of_unavailable(name, notes);
   return language;
 }
 
@@ -45,10 +50,7 @@ GraderCode read_grader(Fields fields, const fs::path& data_dir) {
                     read_grader_folder(fields, "public", data_dir).value_or(GraderCode::Folder{}),
                     fields.text("main").value_or(""), fields.text("solution").value_or(""),
                     fields.texts("link")};
-  const auto is_within = [](const fs::path& inner, const fs::path& outer) {
-    return !outer.empty() && (inner / "").native().starts_with((outer / "").native());
-  };
-  if (grader.hidden && is_within(grader.hidden->path, grader.open.path))
+  if (grader.hidden && !grader.open.path.empty() && sandbox::is_within(grader.hidden->path, grader.open.path))
     fields.reject("hidden", "a folder outside the public one");
   const Words& files = grader.hidden ? grader.hidden->files : grader.open.files;
   const auto is_there = [&](const std::string& name) { return std::ranges::binary_search(files, name); };
@@ -105,7 +107,7 @@ void read_languages(Fields& fields, const Languages& languages, Problem& problem
     for (const std::string& name : *named) {
       const Language* language = language_named(languages, name);
       if (language == nullptr || std::ranges::count(possible, language->id) == 0) {
-        notes.warnings.push_back("the language " + in_quotes(name) + " is not available");
+        warn_of_unavailable(name, notes);
       } else if (std::ranges::count(problem.languages, language->id) == 0) {
         problem.languages.push_back(language->id);
       }

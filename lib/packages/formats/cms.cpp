@@ -31,7 +31,7 @@ void add_cms_grader(Draft& draft, const Package& package, const CmsTask& task, c
     if (is_graders_entry(name) && language_of_source(name) == language) grader.open[entry] = content;
     if (goes_with(name, language)) grader.open[name] = content;
   }
-  if (!is_one_of(language, "c cpp csharp go kotlin")) {
+  if (!linker_finds_entry_point(language)) {
     grader.main = entry;
     grader.solution = task.name + extension_of(entry);
   }

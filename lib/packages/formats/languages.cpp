@@ -88,6 +88,10 @@ std::string language_of_source(const fs::path& file) {
   return "";
 }
 
+bool linker_finds_entry_point(const std::string& language) {
+  return is_one_of(language, "c cpp csharp go kotlin");
+}
+
 ProgramFiles files_of_program(const Package& package, const fs::path& folder) {
   ProgramFiles files;
   gather_files(package, folder, "", files);
@@ -138,9 +142,7 @@ GraderDraft grader_of_files(const Package& package, const std::string& language,
     grader.hidden[name] = package.file(path);
     if (language_of_source(name) == (language == "pypy3" ? "python3" : language)) sources.push_back(name);
   }
-  // Elsewhere the linker finds it.
-  if (!is_one_of(language, "c cpp csharp go kotlin"))
-    grader.main = entry_point_among(package, files, sources);
+  if (!linker_finds_entry_point(language)) grader.main = entry_point_among(package, files, sources);
   if (!grader.main.empty()) grader.solution = "solution" + extension_of(grader.main);
   return grader;
 }

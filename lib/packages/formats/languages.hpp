@@ -12,6 +12,8 @@ namespace judged::packages {
 std::string language_called(const std::string& name);
 // By its extension. Empty for a header, or if it is none of ours.
 std::string language_of_source(const std::filesystem::path& file);
+// Then a grader need not say which of its files starts the program.
+bool linker_finds_entry_point(const std::string& language);
 
 // A program's files, by their names within its folder.
 using ProgramFiles = std::map<std::string, std::filesystem::path>;
