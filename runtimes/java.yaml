@@ -21,7 +21,7 @@ compile:
   links: [.java]
   time_factor: 2
   syscalls: [program]
-  mounts: ["{prefix}/{bin,conf,lib,release}", /etc/java-*-openjdk, "/usr/bin/{sh,rm}", /bin/sh]
+  mounts: ["{prefix}/{bin,conf,lib,release}", /etc/java-*-openjdk, "/usr/bin/{sh,rm}", /bin/sh, "/usr/share/java/javatuples.ja[r]"]
   # Builds the driver, and an archive of the compiler's classes, which halves the time of each compilation.
   prepare: [/bin/sh, /runtime/prepare-compiler]
   files:
@@ -142,6 +142,8 @@ compile:
           Manifest manifest = new Manifest();
           manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
           manifest.getMainAttributes().put(Attributes.Name.MAIN_CLASS, main);
+          if (options.lastIndexOf("-cp") > options.indexOf("-cp"))
+            manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, options.get(options.lastIndexOf("-cp") + 1).replace(':', ' '));
           try (JarOutputStream jar = new JarOutputStream(new BufferedOutputStream(new FileOutputStream("main.jar")), manifest)) {
             for (Map.Entry<String, ByteArrayOutputStream> each : classes.entrySet()) {
               jar.putNextEntry(new JarEntry(each.getKey().replace('.', '/').concat(".class")));
@@ -176,7 +178,7 @@ run:
   reserved_mb: 28
   syscalls: [program]
   prepare: [/bin/sh, /runtime/prepare-run]
-  mounts: ["{prefix}/{bin/java,conf,lib,release}", /etc/java-*-openjdk, /usr/lib/locale/C.utf8, "/dev/{random,urandom}"]
+  mounts: ["{prefix}/{bin/java,conf,lib,release}", /etc/java-*-openjdk, /usr/lib/locale/C.utf8, "/dev/{random,urandom}", "/usr/share/java/javatuples.ja[r]"]
   leave_out:
     - "{prefix}/lib/*.sym"
     - "{prefix}/lib/*.zip"

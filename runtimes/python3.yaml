@@ -70,9 +70,14 @@ hosting:
 
 # With JUDGED_SHARE_PAGES a fork copies only the pages that it writes. See fresh_if_near_the_limit.
 hosts:
-  asserts: {module: judged_harness.asserts, environment: [JUDGED_SHARE_PAGES=1]}
+  asserts: {module: judged_checks.solution, checked_by: code_checks, environment: [JUDGED_SHARE_PAGES=1]}
+  evalplus: {module: judged_checks.solution, checked_by: value_checks, environment: [JUDGED_SHARE_PAGES=1]}
+  code_checks: {module: judged_checks.asserts, environment: [JUDGED_SHARE_PAGES=1]}
+  value_checks: {module: judged_checks.evalplus, prepared_by: reference, environment: [JUDGED_SHARE_PAGES=1]}
+  reference: {module: judged_checks.evalplus_reference, environment: [JUDGED_SHARE_PAGES=1]}
   call: {module: judged_harness.call, environment: [JUDGED_SHARE_PAGES=1]}
   script: {module: judged_harness.script, environment: [JUDGED_SHARE_PAGES=1]}
+  program: {module: judged_harness.program, environment: [JUDGED_SHARE_PAGES=1]}
   evaluator:
     module: noj_evaluator_sdk.host
     network:

@@ -4,6 +4,7 @@ set(root ${PROJECT_SOURCE_DIR})
 install(TARGETS judged judged-launcher judge-mcp judgectl judge-gateway DESTINATION bin)
 install(TARGETS judged-preload DESTINATION lib/judged)
 install(PROGRAMS judged-setup judged-confine DESTINATION bin)
+install(PROGRAMS ${root}/judgectl/judged_parquet.py DESTINATION bin RENAME judged-parquet)
 install(PROGRAMS migrate/migrate.py DESTINATION lib/judged/migrate)
 install(DIRECTORY migrate DESTINATION lib/judged
         FILES_MATCHING PATTERN *.py PATTERN migrate.py EXCLUDE PATTERN __pycache__ EXCLUDE)

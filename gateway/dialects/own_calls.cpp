@@ -3,6 +3,7 @@
 
 #include "gateway/api/waiting.hpp"
 #include "protocol/job_check.hpp"
+#include "protocol/sample.hpp"
 
 namespace judged::gateway {
 namespace own_calls {
@@ -46,7 +47,7 @@ Limits read_limits(const Fields& fields, const Maxima& most) {
 GivenTests read_tests(const Fields& fields, const std::vector<Runtime>& runtimes, Limits limits) {
   GivenTests given{.limits = limits,
                    .comparison = fields.text("comparison").value_or("tokens"),
-                   .harness = fields.choice("harness", {"asserts", "call", "script"}).value_or(""),
+                   .harness = fields.choice("harness", protocol::harnesses).value_or(""),
                    .stop_at_first_failure = fields.flag("stopAtFirstFailure").value_or(false),
                    .kept_output = kept_of_each_test};
   given.check_syntax = given.harness.empty();

@@ -4,6 +4,7 @@
 #include "base/number.hpp"
 #include "gateway/dialects/outcomes.hpp"
 #include "gateway/dialects/piston.hpp"
+#include "model/yes_no_tokens.hpp"
 #include "protocol/job_check.hpp"
 
 namespace judged::gateway::piston {
@@ -53,30 +54,6 @@ void apply_config(std::string_view config, const Maxima& most, CodeforcesTest& t
   }
 }
 
-// With the words yes and no in lower case, also where they are only a part of it.
-std::string with_plain_answers(std::string_view token) {
-  const auto is_letter = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
-  std::string plain;
-  while (!token.empty()) {
-    const auto length = static_cast<std::size_t>(std::ranges::find_if_not(token, is_letter) - token.begin());
-    const std::string_view word = token.substr(0, std::max<std::size_t>(length, 1));
-    const std::string lower = lower_case(word);
-    plain += lower == "yes" || lower == "no" ? lower : word;
-    token.remove_prefix(word.size());
-  }
-  return plain;
-}
-
-bool has_the_same_tokens(std::string_view output, std::string_view answer) {
-  for (output = trim(output), answer = trim(answer); !output.empty() || !answer.empty();) {
-    const std::string_view got = take_token(output);
-    const std::string_view want = take_token(answer);
-    if (got != want && (got.size() != want.size() || with_plain_answers(got) != with_plain_answers(want)))
-      return false;
-  }
-  return true;
-}
-
 Ruling ask_checker(const CodeforcesTest& test, const std::string& output, const RunJob& run_job) {
   PlainRun run{.files = {{"input.txt", test.input},
                          {"correct_output.txt", without_empty_lines(test.answer.value())},
@@ -100,7 +77,7 @@ Ruling rule(const CodeforcesTest& test, const Result& result, const RunJob& run_
   const std::string& output = test.uses_files ? in_file : ran.output.head;
   if (!test.answer) return {0, output, ""};
   return test.checker ? ask_checker(test, output, run_job)
-                      : ruling_on_output(has_the_same_tokens(output, *test.answer));
+                      : ruling_on_output(same_yes_no_tokens(output, *test.answer));
 }
 
 std::string grade(const CodeforcesTest& test, const RunJob& run_job) {

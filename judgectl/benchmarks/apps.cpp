@@ -13,13 +13,6 @@ std::string apps_stream(std::string_view value) {
   return text;
 }
 
-// Within JSON, a line end can only be space between values.
-std::string on_one_line(std::string_view value) {
-  std::string line{value};
-  std::erase_if(line, [](char byte) { return byte == '\n' || byte == '\r'; });
-  return line;
-}
-
 packages::TestFiles apps_call(const std::string& function, std::string_view arguments,
                               std::string_view result) {
   Words lines;
@@ -66,6 +59,7 @@ Task read_apps_task(const Row& row) {
 
   const std::string function = cases.text_or_empty("fn_name");
   Task task{function.empty() ? draft_under("script", "tokens", 4) : draft_under("call", "wrapped_json", 4)};
+  task.entry_point = function;
   packages::Draft& draft = task.draft;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     draft.tests.push_back(function.empty()
@@ -83,8 +77,26 @@ Task read_apps_task(const Row& row) {
   return task;
 }
 
+Task read_taco_task(const Row& row) {
+  Task task = read_apps_task(row);
+  if (task.draft.tests.empty()) return task;
+  task.draft.entry["memory_limit_kb"] = roomy_memory_kb;
+  if (task.entry_point.empty()) {
+    task.draft.entry["harness"] = "program";
+    task.own_checker = "trimmed";
+  }
+  return task;
+}
+
 }  // namespace
 
-Benchmark apps() { return {"APPS", "problem_id", {"question", "input_output"}, read_apps_task}; }
+std::vector<Benchmark> apps_and_taco() {
+  return {
+      {.name = "TACO", .telling_keys = {"question", "input_output", "skill_types"}, .read = read_taco_task},
+      {.name = "APPS",
+       .id_key = "problem_id",
+       .telling_keys = {"question", "input_output"},
+       .read = read_apps_task}};
+}
 
 }  // namespace judged::ctl

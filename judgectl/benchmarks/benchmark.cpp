@@ -7,25 +7,34 @@
 namespace judged::ctl {
 
 std::optional<Benchmark> benchmark_of(const Row& row) {
-  for (const Benchmark& each : {humaneval(), mbpp(), livecodebench(), apps()}) {
-    if (std::ranges::all_of(each.telling_keys, [&](const std::string& key) { return row.has(key); }))
-      return each;
+  static const std::vector<std::vector<Benchmark>> all{
+      evalplus(), humaneval(), mbpp(), livecodebench(), apps_and_taco(), contest_sets(), multipl_e()};
+  const auto fits = [&](const Benchmark& each) {
+    return std::ranges::all_of(each.telling_keys, [&](const std::string& key) { return row.has(key); }) &&
+           (each.looks_like == nullptr || each.looks_like(row));
+  };
+  for (const std::vector<Benchmark>& forms : all) {
+    if (const auto found = std::ranges::find_if(forms, fits); found != forms.end()) return *found;
   }
   return std::nullopt;
 }
 
-packages::Draft draft_under(const std::string& host, const std::string& checker, double seconds) {
-  packages::Draft draft{.entry = {{"harness", host},
-                                  {"checker", checker},
-                                  {"time_limit_cpu", seconds},
-                                  {"time_limit_wall", 2 * seconds + 1},
-                                  {"memory_limit_kb", 1 << 20}}};
-  if (host != "script") draft.entry["languages"] = Words{"python3"};
+packages::Draft draft_under(const std::string& host, const std::string& checker, double seconds,
+                            int memory_kb) {
+  packages::Draft draft{.entry = {{"checker", checker}, {"memory_limit_kb", memory_kb}}};
+  set_time_limit(draft, seconds);
+  if (!host.empty()) draft.entry["harness"] = host;
+  if (is_one_of(host, "asserts evalplus call")) draft.entry["languages"] = Words{"python3"};
   return draft;
 }
 
+void set_time_limit(packages::Draft& draft, double seconds) {
+  draft.entry.update({{"time_limit_cpu", seconds}, {"time_limit_wall", 2 * seconds + 1}});
+}
+
 packages::TestFiles assert_test(const std::string& preamble, const std::string& checks) {
-  // Only who has read the test can print this. A random one would make each import a different problem.
+  // Where the checks share the solution's process, as with the first runtimes, an early exit cannot print
+  // this.
   const std::string proof = sha256(preamble + checks).substr(0, 24);
   const std::string before = preamble.empty() ? "" : preamble + "\n# The submission runs here.\n";
   return {before + checks + "\n# Proof: " + proof + "\n", "passed " + proof + "\n"};

@@ -6,11 +6,17 @@ namespace judged::ctl {
 namespace {
 
 void read_benchmark_package(const packages::Package& package, const packages::DraftSink& take) {
-  const TaskSet tasks{package.path};
+  const TaskSet tasks{{package.path}};
   std::optional<packages::Draft> latest;  // held back, as the last one carries the note
   Words untested;
   for (std::size_t index = 0; index < tasks.size(); ++index) {
-    packages::Draft draft = tasks.load(index).draft;
+    Task task = tasks.load(index);
+    if (task.whole_program) {
+      throw Refusal{"bad_input", tasks.name() +
+                                     "'s tests are compiled with a sample, so a bank cannot hide them. "
+                                     "Use `judgectl eval`."};
+    }
+    packages::Draft& draft = task.draft;
     if (draft.tests.empty()) {
       untested.push_back(tasks.id(index));
       continue;
@@ -24,6 +30,7 @@ void read_benchmark_package(const packages::Package& package, const packages::Dr
     latest->notes.push_back("Left out " + counted(untested.size(), "task") + " of " + package.name +
                             " without usable tests: " + join(untested) + ".");
   }
+  for (const std::string& warning : tasks.warnings()) latest->notes.push_back(warning);
   take(std::move(*latest));
 }
 

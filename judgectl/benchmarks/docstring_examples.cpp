@@ -81,4 +81,10 @@ std::vector<std::string> docstring_examples(const std::string& prompt, const std
   return asserts;
 }
 
+std::string docstring_checks(const std::string& prompt, const std::string& function) {
+  Words examples = docstring_examples(prompt, function);
+  examples.insert(examples.begin(), "assert callable(" + function + ")");
+  return join(examples, "\n");
+}
+
 }  // namespace judged::ctl

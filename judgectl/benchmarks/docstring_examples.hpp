@@ -9,4 +9,7 @@ namespace judged::ctl {
 // on its own line, as in `f(1) => 2`, or on the next, as in a doctest.
 std::vector<std::string> docstring_examples(const std::string& prompt, const std::string& function);
 
+// Those, after a check that the function is there.
+std::string docstring_checks(const std::string& prompt, const std::string& function);
+
 }  // namespace judged::ctl

@@ -37,13 +37,18 @@ Task read_livecodebench_task(const Row& row) {
   add_livecodebench_tests(draft.samples, row.unwrapped("public_test_cases"), function);
   draft.tests = draft.samples;
   add_livecodebench_tests(draft.tests, row.unwrapped("private_test_cases"), function);
-  return {std::move(draft)};
+  return {.draft = std::move(draft), .entry_point = function};
 }
 
 }  // namespace
 
-Benchmark livecodebench() {
-  return {"LiveCodeBench", "question_id", {"public_test_cases"}, read_livecodebench_task};
+std::vector<Benchmark> livecodebench() {
+  return {{.name = "LiveCodeBench",
+           .id_key = "question_id",
+           .telling_keys = {"public_test_cases"},
+           .read = read_livecodebench_task,
+           .test_keys = "private_test_cases",
+           .usual_breakdown = "difficulty"}};
 }
 
 }  // namespace judged::ctl

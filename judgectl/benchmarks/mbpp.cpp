@@ -18,14 +18,16 @@ std::string called_signatures(const std::string& solution, const std::string& ch
 
 Task read_mbpp_task(const Row& row) {
   const Words asserts = row.texts("test_list");
-  packages::Draft draft = draft_under("asserts", "tokens", 10);
+  const bool has_script = row.has("test");
+  packages::Draft draft = has_script ? draft_under("asserts", "tokens", 62, roomy_memory_kb)
+                                     : draft_under("asserts", "tokens", 10);
   if (asserts.empty()) return {std::move(draft)};
   Words setup_lines = row.has("test_imports") ? row.texts("test_imports") : Words{};
   setup_lines.push_back(row.text_or_empty("test_setup_code"));
   std::string setup{trim(replace_all(join(setup_lines, "\n"), "\r\n", "\n"))};
   if (!setup.empty()) setup += '\n';
   const std::string checks = setup + join(asserts, "\n");
-  draft.tests = {assert_test("", checks)};
+  draft.tests = {assert_test("", has_script ? setup + row.text("test") : checks)};
 
   draft.statement = row.text(row.has("prompt") ? "prompt" : "text") + "\n\n";
   if (const std::string names = called_signatures(row.text_or_empty("code"), checks); !names.empty())
@@ -36,11 +38,23 @@ Task read_mbpp_task(const Row& row) {
     draft.statement += "For example:\n\n" + python_block(setup + asserts.front()) + "\n";
   }
   draft.statement += how_asserts_are_run();
-  return {std::move(draft)};
+  const Words first_signature = split(called_signatures(row.text_or_empty("code"), checks), " (:");
+  return {.draft = std::move(draft), .entry_point = first_signature.size() > 1 ? first_signature[1] : ""};
 }
 
 }  // namespace
 
-Benchmark mbpp() { return {"MBPP", "task_id", {"test_list"}, read_mbpp_task}; }
+std::vector<Benchmark> mbpp() {
+  const Benchmark plain{.name = "MBPP",
+                        .id_key = "task_id",
+                        .telling_keys = {"test_list"},
+                        .read = read_mbpp_task,
+                        .test_keys = "test_imports test_setup_code",
+                        .has_new_rules = true};
+  Benchmark plus = as_hugging_face_form(plain);
+  plus.telling_keys.emplace_back("test");
+  plus.looks_like = nullptr;
+  return {plus, plain};
+}
 
 }  // namespace judged::ctl

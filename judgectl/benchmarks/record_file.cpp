@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "base/file.hpp"
 #include "base/raw_json.hpp"
@@ -34,8 +35,11 @@ Refusal cannot_decompress(const std::string& path, const BadArchive& fault) {
 }  // namespace
 
 RecordFile::RecordFile(std::string path) : path_{std::move(path)}, original_{open_file(path_)} {
-  if (std::filesystem::is_directory(path_))
-    throw UsageError{path_ + " is a folder. Name a JSON or JSONL file."};
+  if (std::filesystem::is_directory(path_)) {
+    gather_folder();
+    rewind();
+    return;
+  }
   try {
     ArchiveReader unpacker{original_.get(), ArchiveReader::Format::stream};
     if (unpacker.is_compressed() || !std::filesystem::is_regular_file(path_)) copy_ = nameless_file();
@@ -46,6 +50,26 @@ RecordFile::RecordFile(std::string path) : path_{std::move(path)}, original_{ope
   rewind();
 }
 
+void RecordFile::gather_folder() {
+  std::set<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator{path_}) {
+    const std::string name = entry.path().string();
+    const bool is_json = name.ends_with(".json") || name.ends_with(".json.gz");
+    if (is_json && !name.ends_with(".results.json") && !name.ends_with(".results.json.gz") &&
+        entry.is_regular_file())
+      names.insert(name);
+  }
+  copy_ = nameless_file();
+  for (const std::string& name : names) {
+    files_by_offset_[copied_] = name;
+    RecordFile file{name};
+    while (const auto record = file.next()) {
+      write_all(copy_.get(), record->text);
+      copied_ += record->text.size();
+    }
+  }
+}
+
 void RecordFile::rewind() {
   buffer_.clear();
   buffer_offset_ = position_ = 0;
@@ -54,7 +78,11 @@ void RecordFile::rewind() {
   if (buffer_.starts_with("\uFEFF")) position_ = 3;
   if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF"))
     refuse("it is UTF-16; save it as UTF-8");
-  if (buffer_.starts_with("PAR1")) refuse("it is Parquet; export its rows as JSONL");
+  if (buffer_.starts_with("PAR1")) {
+    const std::string converted = std::filesystem::path{path_}.replace_extension(".jsonl");
+    throw Refusal{"bad_input", fmt::format("{} is Parquet. Convert it first: {} > {}", path_,
+                                           shell_words({"judged-parquet", path_}), shell_words({converted}))};
+  }
 }
 
 std::optional<RecordFile::Record> RecordFile::next() {
@@ -135,6 +163,7 @@ std::string RecordFile::text_at(Extent extent) const {
 }
 
 std::string RecordFile::place_of(std::uint64_t offset) const {
+  if (!files_by_offset_.empty()) return std::prev(files_by_offset_.upper_bound(offset))->second;
   std::int64_t line = 1;
   for (std::uint64_t at = 0; at < offset; at += record_block_bytes)
     line += std::ranges::count(text_at({at, std::min(record_block_bytes, offset - at)}), '\n');

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -15,7 +16,8 @@ struct Extent {
 };
 
 // The JSON objects of a file, one to a line or in one list, read one at a time. A compressed file or a pipe
-// is copied to a nameless temporary file as far as it has been read, so that it can be read again.
+// is copied to a nameless temporary file as far as it has been read, so that it can be read again. So are the
+// .json and .json.gz files of a folder, but for MultiPL-E's results.
 class RecordFile {
  public:
   struct Record {
@@ -37,6 +39,7 @@ class RecordFile {
 
  private:
   std::size_t read_at(std::uint64_t offset, char* into, std::size_t count) const;
+  void gather_folder();
   void unpack_up_to(std::uint64_t offset);
   bool read_more();
   bool skip_blanks();
@@ -49,6 +52,7 @@ class RecordFile {
   Fd copy_;
   std::optional<ArchiveReader> unpacker_;  // empty once there is nothing left to copy
   std::uint64_t copied_{};
+  std::map<std::uint64_t, std::string> files_by_offset_;  // of a folder
 
   std::string buffer_;
   std::uint64_t buffer_offset_{};

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include <set>
+
 #include "base/file.hpp"
 
 namespace judged::ctl {
@@ -36,32 +38,64 @@ std::optional<std::string> ResultsFile::next_whole_line() {
   return line;
 }
 
-std::optional<bool> ResultsFile::earlier_result(const std::string& fingerprint) {
+std::optional<ResultsFile::Earlier> ResultsFile::earlier_result() {
   const auto line = next_whole_line();
   if (!line) return std::nullopt;
   try {
     const Row result{*line};
-    if (result.text("fingerprint") == fingerprint) return result.raw("passed") == "true";
+    return Earlier{
+        result.text("fingerprint"),
+        {result.raw("passed") == "true", result.has("base_passed") && result.raw("base_passed") == "true"}};
   } catch (const BadRow&) {
     refuse_line();
   }
-  refuse_line();
 }
 
 void ResultsFile::end_earlier_results() {
   if (next_whole_line()) refuse_line();
-  if (::ftruncate(file_.get(), static_cast<off_t>(kept_bytes_)) != 0) throw_errno("write " + path_);
+  keep_only(kept_bytes_);
 }
 
-void ResultsFile::append(const Sample& sample, const std::string& fingerprint, const SampleVerdict& judged) {
-  const auto& [verdict, detail] = judged;
-  const bool passed = verdict == Verdict::AC;
-  const std::string result = passed ? "passed" : verdict == Verdict::TLE ? "timed out" : "failed: " + detail;
-  write_all(file_.get(),
-            fmt::format(R"({}"task_id":{},"passed":{},"status":"{}","result":{},"{}":{},"fingerprint":"{}"}})"
-                        "\n",
-                        start_of_result, sample.task_id, passed, name_of(verdict), to_text(result),
-                        sample.is_completion ? "completion" : "solution", to_text(sample.code), fingerprint));
+std::string ResultsFile::set_earlier_results_aside() {
+  std::string aside = path_ + ".old";
+  for (int number = 2; std::filesystem::exists(aside); ++number)
+    aside = path_ + ".old" + std::to_string(number);
+  const Fd copy = open_file(aside, O_WRONLY | O_CREAT | O_EXCL, 0644);
+  copy_all(open_file(path_).get(), copy.get());
+  if (::fsync(copy.get()) != 0) throw_errno("write " + aside);
+  keep_only(0);
+  return aside;
+}
+
+void ResultsFile::keep_only(std::uint64_t bytes) {
+  if (::ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0) throw_errno("write " + path_);
+}
+
+void ResultsFile::append(const JudgedSample& judged, const std::string& fingerprint) {
+  const Sample& sample = judged.sample;
+  const auto& [verdict, detail, failed_test] = judged.verdict;
+  std::string line{start_of_result};
+  std::set<std::string> keys{"format", "fingerprint", "base_passed"};
+  const auto add = [&](const std::string& key, std::string_view value) {
+    line += fmt::format("{}:{},", to_text(key), value);
+    keys.insert(key);
+  };
+  add("task_id", sample.task_id);
+  add("passed", to_text(verdict == Verdict::AC));
+  if (judged.passed_base) add("base_passed", to_text(*judged.passed_base));
+  add("status", to_text(verdict));
+  add("result", to_text(verdict == Verdict::AC    ? "passed"
+                        : verdict == Verdict::TLE ? "timed out"
+                                                  : "failed: " + detail));
+  if (verdict == Verdict::TLE) add("detail", to_text(detail));
+  add(sample.is_completion ? "completion" : "solution", sample.code ? to_text(*sample.code) : "null");
+  if (judged.extracted) add("extracted", to_text(*judged.extracted));
+  for (const auto& [own_key, value] : sample.others) {
+    std::string key = own_key;
+    while (keys.contains(key)) key.insert(0, "sample_");
+    add(key, value);
+  }
+  write_all(file_.get(), line + R"("fingerprint":")" + fingerprint + "\"}\n");
 }
 
 void ResultsFile::refuse_line() const {

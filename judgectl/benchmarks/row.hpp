@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/number.hpp"
 #include "base/raw_json.hpp"
 #include "base/text.hpp"
 
@@ -7,6 +8,21 @@ namespace judged::ctl {
 
 // What is wrong with a row. Whoever knows the file adds the place.
 using BadRow = raw_json::Malformed;
+
+// Values as JSON, by their keys.
+using RawFields = std::map<std::string, std::string>;
+
+// Within JSON, a line end can only be space between values.
+inline std::string on_one_line(std::string_view value) {
+  std::string line{value};
+  std::erase_if(line, [](char byte) { return byte == '\n' || byte == '\r'; });
+  return line;
+}
+
+// A string's content, or else the value as it is written: for ids, and for JSON that exports put in strings.
+inline std::string unwrapped(std::string_view value) {
+  return value.starts_with('"') ? raw_json::unquoted(value) : std::string{value};
+}
 
 // One JSON object of a benchmark's file, whose text must outlast it. A null counts as absent.
 class Row {
@@ -36,10 +52,13 @@ class Row {
     return all;
   }
 
-  // A string's content, or else the value as it is written: for ids, and for JSON that exports put in
-  // strings.
-  std::string unwrapped(const std::string& key) const {
-    return raw(key).starts_with('"') ? text(key) : std::string{raw(key)};
+  std::string unwrapped(const std::string& key) const { return ctl::unwrapped(raw(key)); }
+
+  // 0 if it is absent.
+  double number(const std::string& key) const {
+    const auto value = has(key) ? parse_decimal(unwrapped(key)) : 0;
+    if (!value || *value < 0) throw BadRow{in_quotes(key) + " must be a number, and not a negative one"};
+    return *value;
   }
 
  private:

@@ -7,10 +7,11 @@
 namespace judged::ctl {
 
 struct Sample {
-  std::size_t task{};   // its place in the TaskSet
-  std::string task_id;  // as the samples have it, in JSON
-  std::string code;
-  bool is_completion{};  // it continues the task's prompt
+  std::size_t task{};               // its place in the TaskSet
+  std::string task_id;              // as the samples have it, in JSON
+  std::optional<std::string> code;  // nothing for a null
+  bool is_completion{};             // it continues the task's prompt
+  RawFields others;
 };
 
 // The samples of a file in their order, read as they are needed.
@@ -23,8 +24,10 @@ class SampleReader {
   void rewind();
 
  private:
-  void take_row(const Row& row);
-  void take(std::string_view id, std::string_view codes, bool is_completion);
+  using Members = std::map<std::string, std::string_view>;
+
+  void take_row(Members members);
+  void take(std::string_view id, std::string_view codes, bool is_completion, const Members& others);
 
   RecordFile file_;
   const TaskSet& tasks_;

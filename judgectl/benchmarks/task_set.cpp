@@ -1,10 +1,13 @@
 #include "judgectl/benchmarks/task_set.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/digest.hpp"
 #include "base/file.hpp"
 #include "judgectl/cli/errors.hpp"
+#include "judgectl/cli/page.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -47,6 +50,7 @@ bool TaskSet::is_one(const fs::path& path) {
     const auto has_tests = [](const fs::path& folder) { return fs::exists(folder / "input_output.json"); };
     if (fs::is_directory(path)) return std::ranges::any_of(apps_problems_in(path), has_tests);
     if (!fs::is_regular_file(path)) return false;
+    if (path.extension() == ".parquet") return true;  // so that reading it says how to convert it
     RecordFile file{path};
     const auto first = file.next();
     return first && benchmark_of(Row{first->text});
@@ -55,53 +59,126 @@ bool TaskSet::is_one(const fs::path& path) {
   }
 }
 
-TaskSet::TaskSet(const fs::path& path) {
-  if (fs::is_directory(path)) {
-    benchmark_ = apps();
-    try {
-      for (const fs::path& folder : apps_problems_in(path)) add({.id = folder.filename(), .folder = folder});
-    } catch (const BadRow& error) {
-      throw Refusal{"bad_input", path.string() + ": " + error.what() + "."};
+TaskSet::TaskSet(const Words& paths, Words kept_fields) : kept_fields_{std::move(kept_fields)} {
+  for (const std::string& path : paths) {
+    if (fs::is_directory(path) && !apps_problems_in(path).empty()) {
+      index_apps_folder(path);
+      continue;
     }
-  } else {
-    index_rows(file_.emplace(path));
+    RecordFile& file = files_.emplace_back(path);
+    bool has_rows = false;
+    for (; const auto record = file.next(); has_rows = true) {
+      try {
+        index_row(Row{record->text}, {&file, record->extent});
+      } catch (const BadRow& error) {
+        throw Refusal{"bad_input", file.place_of(record->extent.offset) + ": " + error.what() + "."};
+      }
+    }
+    if (!has_rows) {
+      throw Refusal{"bad_input", path +
+                                     " holds no task. Name a benchmark's file, or the folder that "
+                                     "holds APPS's numbered folders."};
+    }
   }
-  if (places_.empty()) {
-    throw Refusal{"bad_input", path.string() +
-                                   " holds no task. Name a benchmark's file, or the folder that "
-                                   "holds APPS's numbered folders."};
-  }
+  attach_further_tests();
 }
 
-void TaskSet::index_rows(RecordFile& file) {
-  while (const auto record = file.next()) {
-    try {
-      const Row row{record->text};
-      if (places_.empty()) {
-        const auto found = benchmark_of(row);
-        if (!found) {
-          throw BadRow{
-              "this is no task of HumanEval, MBPP, LiveCodeBench or APPS with its tests. The problems "
-              "come first, then the samples"};
-        }
-        benchmark_ = *found;
-      }
-      const bool plain_id = !row.has(benchmark_.id_key) && row.has("id");
-      add({row.unwrapped(plain_id ? "id" : benchmark_.id_key), record->extent});
-    } catch (const BadRow& error) {
-      throw Refusal{"bad_input", file.place_of(record->extent.offset) + ": " + error.what() + "."};
-    }
+void TaskSet::index_apps_folder(const fs::path& path) try {
+  if (!places_.empty() && name() != "APPS") throw BadRow{"these are tasks of APPS, not of " + name()};
+  benchmark_ = apps_and_taco().back();
+  for (const fs::path& folder : apps_problems_in(path)) add({.id = folder.filename(), .folder = folder});
+} catch (const BadRow& error) {
+  throw Refusal{"bad_input", path.string() + ": " + error.what() + "."};
+}
+
+void TaskSet::index_row(const Row& row, Span span) {
+  const auto found = benchmark_of(row);
+  if (!found && benchmark_.has_further_tests && row.has("problem_id"))
+    return unattached_tests_[row.unwrapped("problem_id")].push_back(span);
+  if (places_.empty() && !found) {
+    throw BadRow{
+        "this is no task of HumanEval, MBPP, their EvalPlus forms, LiveCodeBench, APPS, TACO, CodeContests, "
+        "open-r1/codeforces or MultiPL-E with its tests. The problems come first, then the samples"};
+  }
+  if (places_.empty()) benchmark_ = *found;
+  if (found && found->telling_keys != benchmark_.telling_keys)
+    throw BadRow{fmt::format("this is a task of {}, but those before it are of {}; judge each set by itself",
+                             found->name, name())};
+  note_unused_tests(row);
+  const std::string& id_key = !row.has(benchmark_.id_key) && row.has("id") ? "id" : benchmark_.id_key;
+  Place place{benchmark_.id_key.empty() ? std::to_string(places_.size()) : row.unwrapped(id_key), span};
+  for (const auto& [key, value] : row.members()) {
+    if (key == "language" || key == benchmark_.usual_breakdown || std::ranges::count(kept_fields_, key) > 0)
+      place.fields[key] = value;
+  }
+  if (benchmark_.row_warning != nullptr)
+    place.warning = {benchmark_.row_warning(row, false), benchmark_.row_warning(row, true)};
+  add(std::move(place));
+}
+
+void TaskSet::note_unused_tests(const Row& row) {
+  for (const auto& [key, value] : row.members()) {
+    const bool sounds_like_tests =
+        std::ranges::any_of(split(lower_case(key), "_-"), [](const std::string& word) {
+          return is_one_of(
+              word, "test tests testcases input inputs assert asserts assertion assertions cases checks");
+        });
+    const bool is_known =
+        is_one_of(key, benchmark_.test_keys) || std::ranges::count(benchmark_.telling_keys, key) > 0;
+    if (sounds_like_tests && !is_known && value.find_first_not_of("[]{}\" \r\n") != std::string_view::npos)
+      ++unused_keys_[key];
   }
 }
 
 void TaskSet::add(Place place) {
-  if (!by_short_id_.emplace(short_id(place.id), places_.size()).second)
+  const std::string key = short_id(place.id);
+  const auto [known, is_new] = by_short_id_.emplace(key, places_.size());
+  if (is_new && !repeats_.contains(key)) return places_.push_back(std::move(place));
+  if (benchmark_.repeats == Benchmark::Repeats::numbered) {
+    // Its bare name must not go on meaning the first.
+    const std::size_t first = known->second;
+    by_short_id_.erase(known);
+    if (!is_new) by_short_id_[places_[first].id += "#1"] = first;
+    place.id += "#" + std::to_string(++repeats_[key] + 1);
+    return add(std::move(place));
+  }
+  RawFields& earlier = places_[known->second].fields;
+  const bool is_other_language =
+      place.fields.contains("language") && earlier["language"] != place.fields["language"];
+  if (benchmark_.repeats == Benchmark::Repeats::refused || !is_other_language)
     throw BadRow{"the task " + in_quotes(place.id) + " stands twice; keep one"};
-  places_.push_back(std::move(place));
+  earlier.erase("language");
+}
+
+void TaskSet::attach_further_tests() {
+  for (Place& place : places_) {
+    if (auto tests = unattached_tests_.extract(place.id)) place.further_tests = std::move(tests.mapped());
+  }
+}
+
+Words TaskSet::warnings() const {
+  Words all;
+  if (!benchmark_.warning.empty()) all.push_back(benchmark_.warning);
+  for (const auto& [key, rows] : unused_keys_)
+    all.push_back(fmt::format("{}'s harness does not run {}, so neither does judged. It is in {}.", name(),
+                              in_quotes(key), counted(rows, "row")));
+  std::map<std::string, std::size_t> lacks;
+  for (const Place& place : places_) ++lacks[place.warning.at(place.further_tests.empty() ? 0 : 1)];
+  lacks.erase("");
+  for (const auto& [what, tasks] : lacks)
+    all.push_back(fmt::format("In {}, {}", counted(tasks, "task"), what));
+  if (!unattached_tests_.empty())
+    all.push_back(fmt::format("The files have further tests for {} that they lack, such as {}.",
+                              counted(unattached_tests_.size(), "task"),
+                              in_quotes(unattached_tests_.begin()->first)));
+  if (!repeats_.empty())
+    all.push_back(fmt::format("Tasks that share a name are numbered in their order, such as {}.",
+                              in_quotes(repeats_.begin()->first + "#1")));
+  return all;
 }
 
 std::string TaskSet::short_id(const std::string& id) const {
-  const std::string prefix = lower_case(name()) + "/";
+  const std::string prefix = lower_case(benchmark_.id_prefix.empty() ? name() : benchmark_.id_prefix) + "/";
   std::string rest = lower_case(id).starts_with(prefix) ? id.substr(prefix.size()) : id;
   if (!rest.empty() && rest.find_first_not_of("0123456789") == std::string::npos)
     rest.erase(0, std::min(rest.size() - 1, rest.find_first_not_of('0')));
@@ -113,8 +190,8 @@ std::optional<std::size_t> TaskSet::find(const std::string& id) const {
   return found == by_short_id_.end() ? std::nullopt : std::optional{found->second};
 }
 
-std::string TaskSet::row_text(const Place& place) const {
-  return file_ ? file_->text_at(place.extent) : apps_folder_as_row(place.folder);
+std::string TaskSet::row_text(const Place& place) {
+  return place.row.file != nullptr ? place.row.text() : apps_folder_as_row(place.folder);
 }
 
 Task TaskSet::load(std::size_t task) const {
@@ -122,17 +199,27 @@ Task TaskSet::load(std::size_t task) const {
   try {
     const std::string text = row_text(place);
     Task loaded = benchmark_.read(Row{text});
-    std::string suffix = short_id(place.id);
+    for (const Span& span : loaded.draft.entry.empty() ? std::vector<Span>{} : place.further_tests) {
+      const std::string test = span.text();
+      loaded.draft.tests.push_back({Row{test}.text("input"), Row{test}.text("output")});
+    }
+    std::string& id = loaded.draft.id =
+        replace_all(lower_case(split(name()).at(0)), "+", "plus") + "-" + short_id(place.id);
     std::ranges::replace_if(
-        suffix, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '_'; }, '-');
-    loaded.draft.id = lower_case(name()) + "-" + suffix;
+        id, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '_'; }, '-');
     return loaded;
   } catch (const BadRow& error) {
-    const std::string where = file_ ? file_->place_of(place.extent.offset) : place.folder.string();
+    const std::string where =
+        place.row.file != nullptr ? place.row.file->place_of(place.row.extent.offset) : place.folder.string();
     throw Refusal{"bad_input", where + ", task " + in_quotes(place.id) + ": " + error.what() + "."};
   }
 }
 
-std::string TaskSet::digest(std::size_t task) const { return sha256(row_text(places_[task])); }
+std::string TaskSet::digest(std::size_t task) const {
+  Digest digest;
+  digest.add(row_text(places_[task]));
+  for (const Span& test : places_[task].further_tests) digest.add(test.text());
+  return digest.finish();
+}
 
 }  // namespace judged::ctl

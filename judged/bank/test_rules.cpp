@@ -1,6 +1,7 @@
 #include "judged/bank/entry_parts.hpp"
 
 #include "base/text.hpp"
+#include "model/yes_no_tokens.hpp"
 
 namespace judged {
 
@@ -12,6 +13,10 @@ Comparison read_comparison(Fields& problem) {
       {"decimal_lines", same_decimal_lines},
       {"line_sets", same_line_sets},
       {"unordered_tokens", same_unordered_tokens},
+      {"close_tokens", same_close_tokens},
+      {"yes_no_tokens", same_yes_no_tokens},
+      {"trimmed", same_when_trimmed},
+      {"contains", contains_answer},
       {"json", same_json},
       {"wrapped_json", same_wrapped_json}};
   Comparison comparison;
@@ -33,7 +38,7 @@ Comparison read_comparison(Fields& problem) {
   } else {
     problem.reject("checker",
                    "tokens, lines, exact_lines, exact, tokens_by_line, unordered_tokens, decimal_lines, "
-                   "line_sets, json, wrapped_json, "
+                   "line_sets, close_tokens, yes_no_tokens, trimmed, contains, json, wrapped_json, "
                    "or of the type custom");
   }
   options.refuse_unknown();

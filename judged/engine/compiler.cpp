@@ -165,9 +165,11 @@ ToolchainPointer Compiler::proven_toolchain(const Recipe& recipe, int core) {
       throw AuthorsFault{error.what()};
     }
   }
-  if (!recipe.host.empty()) {
-    require(language.id + toolchain->stamp + " host " + recipe.host,
-            [&] { self_test_host(executor_, language, toolchain, recipe.host); });
+  for (std::string host = recipe.host; !host.empty();) {
+    require(language.id + toolchain->stamp + " host " + host,
+            [&] { self_test_host(executor_, language, toolchain, host); });
+    const Language::Phase& phase = language.hosts.at(host);
+    host = phase.checked_by.empty() ? phase.prepared_by : phase.checked_by;
   }
   return toolchain;
 }

@@ -26,8 +26,12 @@ class BatchGrader final : public Grader {
   void receive(std::vector<Compilation> programs) override {
     auto next = programs.begin();
     const auto take_if = [&](bool is_there) { return is_there ? next++->program : nullptr; };
-    compiled_ = {&problem_, take_if(true), take_if(problem_.checker.has_value()),
-                 take_if(problem_.interactor.has_value()), take_if(problem_.scorer.has_value())};
+    compiled_ = {&problem_,
+                 take_if(true),
+                 take_if(problem_.checker.has_value()),
+                 take_if(problem_.interactor.has_value()),
+                 take_if(problem_.scorer.has_value()),
+                 batch_.prepared};
   }
 
   std::vector<Step> next_steps() override {

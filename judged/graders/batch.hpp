@@ -10,6 +10,7 @@ struct Batch {
   std::shared_ptr<const Problem> problem;
   Recipe solution;
   TestSupply tests;
+  PreparedTests* prepared{};
   std::vector<Verdict> failure_priority;
   Checking checking{};
   bool every_test{};          // also those that a failure has made needless

@@ -1,8 +1,9 @@
-// LiveCodeBench's and APPS's rules for standard output, and tokens in any order.
+// The benchmarks' rules for standard output, and tokens in any order.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <set>
 
 #include "base/number.hpp"
@@ -88,6 +89,28 @@ bool same_decimal_lines(std::string_view output, std::string_view answer) {
   return all_pieces_agree(trim(output), trim(answer), take_trimmed_line, [](auto given, auto wanted) {
     return given == wanted || all_pieces_agree(given, wanted, take_token, are_equal_decimals);
   });
+}
+
+bool same_close_tokens(std::string_view output, std::string_view answer) {
+  return all_pieces_agree(trim(output), trim(answer), take_token, [](auto given, auto wanted) {
+    if (given == wanted || lower_case(given) == lower_case(wanted)) return true;
+    // A double cannot tell large numbers apart.
+    constexpr double largest_exact = 9e15;
+    const auto first = parse_decimal(given);
+    const auto second = parse_decimal(wanted);
+    if (!first || !second) return false;
+    return std::abs(*second) < largest_exact ? std::abs(*first - *second) < 1e-5
+                                             : are_equal_decimals(given, wanted);
+  });
+}
+
+bool same_when_trimmed(std::string_view output, std::string_view answer) {
+  return trim(output) == trim(answer);
+}
+
+bool contains_answer(std::string_view output, std::string_view answer) {
+  answer = trim(answer);
+  return ::memmem(output.data(), output.size(), answer.data(), answer.size()) != nullptr;
 }
 
 bool same_line_sets(std::string_view output, std::string_view answer) {

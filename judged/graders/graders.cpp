@@ -64,6 +64,7 @@ std::shared_ptr<Grader> Graders::for_problem(std::shared_ptr<const Problem> prob
                                        .solution = std::move(solution),
                                        .tests = tests_from_files(
                                            inputs_, in_bank ? std::optional{started_at_} : std::nullopt),
+                                       .prepared = &prepared_,
                                        .failure_priority = config_.failure_priority,
                                        .every_test = options.every_test,
                                        .kept_output = options.kept_output});
@@ -88,6 +89,7 @@ std::shared_ptr<Grader> Graders::for_trial(const std::shared_ptr<const Problem>&
   return batch_grader({.problem = trial,
                        .solution = std::move(solution),
                        .tests = std::move(inputs),
+                       .prepared = &prepared_,
                        .failure_priority = config_.failure_priority,
                        .checking = checking,
                        .is_trial = true});
@@ -107,6 +109,7 @@ std::shared_ptr<Grader> Graders::for_given_tests(Problem problem, const Language
   return batch_grader({.problem = std::make_shared<Problem>(std::move(problem)),
                        .solution = std::move(solution),
                        .tests = tests_from_memory(std::move(load)),
+                       .prepared = &prepared_,
                        .failure_priority = config_.failure_priority,
                        .kept_output = given.kept_output});
 }

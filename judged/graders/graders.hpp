@@ -36,11 +36,17 @@ class Graders {
   std::string problem_hash(const std::shared_ptr<const Problem>& problem, const Language& language);
 
   InputCache& inputs() { return inputs_; }
+  // Frees what only a busy judge needs.
+  void rest() {
+    inputs_.files().shrink({});
+    prepared_.shrink(mebibytes(64));
+  }
 
  private:
   const Config& config_;
   Outgoing& outgoing_;
   InputCache inputs_;
+  mutable PreparedTests prepared_{mebibytes(256), 2048};
   Fingerprints fingerprints_;
   Micros started_at_{time_now()};
 };

@@ -1,6 +1,7 @@
 #include "judged/graders/test_run.hpp"
 
 #include "base/file.hpp"
+#include "judged/graders/checks.hpp"
 #include "judged/graders/communication.hpp"
 #include "judged/graders/interaction.hpp"
 #include "judged/graders/test_data.hpp"
@@ -55,6 +56,7 @@ Execution run_solution_once(const CompiledProblem& compiled, const TestCase& tes
 Execution run_solution(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
                        const std::function<void(const Reader&)>& read_output) {
   return fresh_if_near_the_limit(test.rules.limits, [&](bool fresh) {
+    if (is_checked_apart(compiled)) return run_checks(compiled, test, worker, fresh, read_output);
     return run_solution_once(compiled, test, worker, fresh, read_output);
   });
 }
@@ -74,6 +76,9 @@ Pass run_and_check(const CompiledProblem& compiled, const TestCase& test, const 
   })};
   if (checking == Checking::none && pass.verdict == Verdict::WA)
     pass.verdict = Verdict::OK;  // it wrote no file
+  if (pass.verdict == Verdict::IE) pass.message = pass.detail;
+  if (checking == Checking::none && pass.verdict == Verdict::IE)
+    pass.verdict = Verdict::RE;  // the checks are its author's own
   if (pass.verdict != Verdict::OK || checking == Checking::none) return pass;
   if (compiled.checker) {
     pass.apply(ask_checker(compiled, test, kept.value(), worker));

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "judged/engine/grader.hpp"
+#include "judged/engine/lru.hpp"
 #include "judged/graders/referee.hpp"
 
 // One test of a program, by whatever the problem judges it with.
 namespace judged {
+
+// What a host has made of a test, by the test's hash.
+using PreparedTests = Lru<std::shared_ptr<const sandbox::MemoryFile>>;
 
 struct CompiledProblem {
   const Problem* problem{};
@@ -12,6 +16,7 @@ struct CompiledProblem {
   std::shared_ptr<const Program> checker;
   std::shared_ptr<const Program> interactor;
   std::shared_ptr<const Program> scorer;
+  PreparedTests* prepared{};
 };
 
 enum class Checking {

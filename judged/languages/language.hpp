@@ -53,7 +53,11 @@ struct Language {
     std::shared_ptr<const CallRules> calls;
     std::string forks_at;  // the script at which its interpreter can wait, if it can
     std::string uplink;    // the passt program, if it has a network
-    Words prepare;         // run once by the compiler; what it leaves is shown in `runtime_folder`
+    // Of a host: the one that holds its test, in a sandbox of its own, and the one that rewrites a test for
+    // it.
+    std::string checked_by;
+    std::string prepared_by;
+    Words prepare;  // run once by the compiler; what it leaves is shown in `runtime_folder`
 
     // A fork already holds the interpreter's memory when its limit is set, so a tiny limit needs a fresh
     // start.

@@ -242,6 +242,8 @@ class LanguageReader {
       for (const Words& more :
            {variables, list(host, "environment"), Words{"JUDGED_HOST=" + host.required_text("module")}})
         phase.environment.insert(phase.environment.end(), more.begin(), more.end());
+      phase.checked_by = host.choice("checked_by", hosts.keys()).value_or("");
+      phase.prepared_by = host.choice("prepared_by", hosts.keys()).value_or("");
       Fields network = host.section("network");
       host.refuse_unknown();
       if (host.has("network") && config_.evaluator_network)

@@ -90,6 +90,10 @@ Words Sandboxes::warnings() const {
   if (language_.run.calls->unknown_calls_end_the_run())
     warnings.push_back("A harmless system call can end a run of " + language_.id +
                        ", as its rules have no `otherwise`.");
+  if (const auto host = language_.hosts.find("asserts");
+      host != language_.hosts.end() && host->second.checked_by.empty())
+    warnings.push_back("A solution can cheat the checks of HumanEval and MBPP, as the host `asserts` of " +
+                       language_.id + " has no `checked_by`. Copy the runtimes folder of this version.");
   for (const auto& [path, obstacle] : run_.survey().uncopyable) {
     if (obstacle == Survey::Obstacle::device || obstacle == Survey::Obstacle::live) continue;
     warnings.push_back(fmt::format(

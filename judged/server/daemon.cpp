@@ -115,7 +115,7 @@ int run_daemon(const Config& config) {
   start_languages(languages, executor);
   Outgoing outgoing;
   Graders graders{config, outgoing};
-  Engine engine{config, executor, compiler, [&] { graders.inputs().files().shrink({}); }};
+  Engine engine{config, executor, compiler, [&] { graders.rest(); }};
   engine.rest();
 
   Submissions submissions{config, catalog, admission, ledger, run_log, graders, engine};

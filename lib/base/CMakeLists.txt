@@ -1,5 +1,5 @@
 # Each part that needs a library is a target of its own, so that the static programs link none of those.
-add_library(judged_base STATIC cgroup.cpp file.cpp raw_json.cpp storage.cpp table.cpp text.cpp)
+add_library(judged_base STATIC cgroup.cpp fences.cpp file.cpp raw_json.cpp storage.cpp table.cpp text.cpp)
 publish_headers(judged_base)
 
 add_library(judged_json STATIC fields.cpp json.cpp json_syntax.cpp)

@@ -1,43 +1,35 @@
 #pragma once
 
-#include "base/text.hpp"
+#include <functional>
+
 #include "model/codec.hpp"
 #include "protocol/upload.hpp"
 
 // A benchmark's sample, judged alike by judgectl and by a gateway.
 namespace judged::protocol {
 
-inline constexpr std::size_t kept_sample_output = 400;
+// The hosts of Python that a benchmark's tests may be written for.
+inline const Words harnesses{"asserts", "evalplus", "call", "script", "program"};
 
-inline Job sample_job(std::string python, GivenTests tests) {
-  tests.stop_at_first_failure = true;
-  tests.check_syntax = false;
-  tests.kept_output = kept_sample_output;
-  return {{.language = "python3", .code = std::move(python), .with_packages = true}, std::move(tests)};
-}
-
+Job sample_job(Source source, GivenTests tests);
 // The same on tests that were uploaded.
-inline Result judge_sample(Client& client, const Json& entry, std::string python) {
-  return decode_result(judge_uploaded(client, entry, std::move(python),
-                                      {{"lang", "python3"},
-                                       {"packages", true},
-                                       {"check_syntax", false},
-                                       {"keep_output", kept_sample_output}}));
-}
+Result judge_sample(Client& client, const Json& entry, Source source);
 
-// For a person. Empty if it passed.
-inline std::string why_sample_failed(const Result& result) {
-  if (result.failure) return result.failure->message;
-  for (std::size_t index = 0; index < result.tests.size(); ++index) {
-    const TestResult& test = result.tests[index];
-    if (test.verdict == Verdict::AC || test.verdict == Verdict::SKIPPED) continue;
-    const Words errors = split(test.error.tail, "\r\n");
-    const bool python_says_why =
-        !errors.empty() && (test.verdict == Verdict::RE || test.output.head == "failed\n");
-    const std::string judge_says = test.message.empty() ? name_of(test.verdict) : test.message;
-    return "test " + std::to_string(index + 1) + ": " + (python_says_why ? errors.back() : judge_says);
-  }
-  return result.compile_output;
-}
+// By testlib's convention.
+GivenChecker python_checker(std::string code);
+
+struct SampleVerdict {
+  Verdict verdict{};          // IE is the fault of a machine or of the task
+  std::string detail;         // why it failed, for a person
+  std::size_t failed_test{};  // from 1; 0 if no test failed
+};
+
+struct TestText {
+  std::string_view input;
+  std::string_view answer;
+};
+
+SampleVerdict verdict_on_sample(const Result& result, const std::string& harness,
+                                const std::function<TestText(std::size_t index)>& test_at);
 
 }  // namespace judged::protocol

@@ -41,4 +41,15 @@ std::optional<Interval> student_interval(std::span<const double> values) {
   return Interval{mean - margin, mean + margin};
 }
 
+std::optional<Interval> paired_interval(std::span<const double> differences) {
+  const auto interval = student_interval(differences);
+  if (!interval) return {};
+  if (interval->high - interval->low > 1e-9)
+    return Interval{std::max(interval->low, -1.0), std::min(interval->high, 1.0)};
+  // Differences that are all alike show no spread. This share of other tasks could still go either way.
+  const double unseen = 1 - std::pow(0.025, 1 / static_cast<double>(differences.size()));
+  const double seen = (1 - unseen) * differences[0];
+  return Interval{seen - unseen, seen + unseen};
+}
+
 }  // namespace judged::report

@@ -18,7 +18,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "g++, python3, python3-ruamel.yaml, systemd | systemd-standalone-sysusers | systemd-sysusers")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS lld)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "passt, nodejs, node-typescript, nlohmann-json3-dev, libjsoncpp-dev, \
-pypy3, default-jdk-headless, kotlin, golang-go, rustc, mono-mcs, libmono-system-numerics4.0-cil, fp-compiler, python3-pytest")
+pypy3, default-jdk-headless, libjavatuples-java, kotlin, golang-go, rustc, mono-mcs, libmono-system-numerics4.0-cil, fp-compiler, python3-pytest")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

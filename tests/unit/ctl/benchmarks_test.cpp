@@ -2,11 +2,12 @@
 #include <optional>
 
 #include "judgectl/benchmarks/docstring_examples.hpp"
-#include "judgectl/benchmarks/pass_at_k.hpp"
 #include "judgectl/cli/in_order.hpp"
+#include "report/pass_at_k.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace judged::ctl;
+using judged::report::pass_at_k;
 
 TEST_CASE("pass@k is the unbiased estimate") {
   CHECK(std::abs(pass_at_k({10, 3}, 1) - 0.3) < 1e-12);

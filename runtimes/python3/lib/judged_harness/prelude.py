@@ -2,6 +2,8 @@
 
 import builtins
 import importlib
+import importlib.util
+import re
 import sys
 
 from . import submission
@@ -28,4 +30,6 @@ def namespace_for(module_name: str) -> dict[str, object]:
     sys.setrecursionlimit(RECURSION_LIMIT)
     namespace = submission.new_namespace(module_name)
     namespace.update(NAMES, stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr)
+    if re.search(rb"\bnp\.", submission.source()) and importlib.util.find_spec("numpy"):
+        namespace["np"] = importlib.import_module("numpy")  # too slow to load for every solution
     return namespace

@@ -18,12 +18,16 @@ def _compiled_as_body() -> types.CodeType:
     return code
 
 
-def main() -> None:
+def run() -> None:
     try:
         code = submission.compiled()
     except SyntaxError:
         code = _compiled_as_body()
+    exec(code, prelude.namespace_for("__main__"))
+
+
+def main() -> None:
     try:
-        exec(code, prelude.namespace_for("__main__"))
+        run()
     except SystemExit:
         pass  # these sets judge the output, whatever the exit status

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace judged::ctl {
+namespace judged::report {
 
 struct Tally {
   std::size_t samples{};
@@ -19,4 +19,4 @@ inline double pass_at_k(Tally tally, std::size_t k) {
   return 1 - all_fail;
 }
 
-}  // namespace judged::ctl
+}  // namespace judged::report

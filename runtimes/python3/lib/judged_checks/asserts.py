@@ -1,0 +1,54 @@
+"""The host on the checks' side, for checks that are Python code."""
+
+import re
+import sys
+import types
+
+from judged_harness import submission, usual_modules
+
+from . import outcome
+from .explain import explain
+from .names import Names, built_in_entry_point, take_entry_points, whole_prompt
+
+usual_modules.load()
+
+PLACE_OF_SUBMISSION = "\n# The submission runs here.\n"
+PROOF = "\n# Proof: "
+_IMPORT = re.compile(r"\n((?:from [\w.]+ )?import [\w.*, ]+)(?=\n)")
+
+
+def run(channel: submission.Channel) -> None:
+    solution = outcome.connect(channel)
+    prompt, _, checks = channel.test.rpartition(PLACE_OF_SUBMISSION)
+    try:
+        prompt, helpers = whole_prompt(prompt)
+        compiled_checks = compile(checks, "<checks>", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as fault:
+        outcome.leave(outcome.CANNOT_CHECK, f"The checks are not Python. {type(fault).__name__}: {fault}")
+    names = Names(solution, checks, take_entry_points(helpers, checks))
+    module = sys.modules["checks"] = types.ModuleType("checks")
+    vars(module)["__builtins__"] = names
+    sys.modules["solution"] = names.as_module()
+    usual_modules.seed()
+    try:
+        if helpers.body:
+            exec(compile(helpers, "<prompt>", "exec", dont_inherit=True), vars(module))
+        redefined = solution.ask("load", prompt, _IMPORT.findall(f"\n{checks}\n"))
+        if redefined and not prompt and (name := built_in_entry_point(checks)):
+            names.pop(name, None)
+        exec(compiled_checks, vars(module))
+    except SystemExit:
+        channel.fail("The checks exited before their end.")
+    except BaseException as error:
+        if isinstance(error, ModuleNotFoundError) and error.name and error.name != "solution":
+            outcome.leave(outcome.CANNOT_CHECK, f"The checks need the package {error.name}, which is not offered.")
+        if isinstance(error, AssertionError):
+            channel.fail(explain(error, checks, solution, names))
+        outcome.show_traceback(error, solution)
+        outcome.leave(outcome.RAISED, explain(error, checks, solution, names))
+    proof = checks.rpartition(PROOF)[2].strip() if PROOF in checks else ""
+    channel.finish(f"passed {proof}".rstrip())
+
+
+def main() -> None:
+    run(submission.Channel())
