@@ -11,8 +11,8 @@ EXPECTED_SKIPS = (
     # Data sets are not in the repository. Where their folder exists, it may lack only this one.
     r"no folder of data sets: .*",
     r"no neuro-oj-problems data: .*",
-    # Debian's scipy cannot be installed beside the Boost that the build needs.
-    r"no Python with scipy: .*",
+    # Debian has no pyarrow, and its scipy cannot be installed beside the Boost that the build needs.
+    r"no Python from conda-forge: .*",
     r"no folder of clients: set JUDGED_TEST_CLIENTS",
 )
 

@@ -15,9 +15,9 @@ Job read_benchmark_job(const Fields& fields, TestBytes wanted) {
                                                    : read_name(fields, "language")),
                 .code = std::string{fields.required_view("source", protocol::max_source_bytes)},
                 .options = fields.texts("compilerOptions")};
-  GivenTests given{
-      .limits = limits_of(read_time_limit(fields, "timeLimitMs"), read_memory_limit(fields, "memoryLimitMb")),
-      .harness = fields.choice("harness", protocol::harnesses).value_or("")};
+  GivenTests given{.limits = limits_of(read_time_limit(fields, "timeLimitMs", 120'000),
+                                       read_memory_limit(fields, "memoryLimitMb", 4096)),
+                   .harness = fields.choice("harness", protocol::harnesses).value_or("")};
   if (const auto checker = fields.text("checker")) {
     given.checker = protocol::python_checker(*checker);
     if (fields.has("comparison")) fields.reject("comparison", "left out, as the checker decides");

@@ -47,12 +47,12 @@ std::string read_callback_url(const Fields& request, const std::string& event) {
   return callback.has(event) ? read_url(callback, event) : "";
 }
 
-std::chrono::milliseconds read_time_limit(const Fields& fields, const std::string& key) {
-  return std::chrono::milliseconds{std::llround(fields.required_number(key, 1, 30'000))};
+std::chrono::milliseconds read_time_limit(const Fields& fields, const std::string& key, double most_ms) {
+  return std::chrono::milliseconds{std::llround(fields.required_number(key, 1, most_ms))};
 }
 
-Bytes read_memory_limit(const Fields& fields, const std::string& key) {
-  return mebibytes(static_cast<std::uint64_t>(std::llround(fields.required_number(key, 16, 2048))));
+Bytes read_memory_limit(const Fields& fields, const std::string& key, double most_mb) {
+  return mebibytes(static_cast<std::uint64_t>(std::llround(fields.required_number(key, 16, most_mb))));
 }
 
 GivenTest read_test(const Fields& test, std::size_t max_bytes, TestBytes wanted) {

@@ -20,8 +20,9 @@ std::string read_source(const Fields& fields, const std::string& key);
 std::string read_url(const Fields& fields, const std::string& key);
 // Empty if there is none.
 std::string read_callback_url(const Fields& request, const std::string& event);
-std::chrono::milliseconds read_time_limit(const Fields& fields, const std::string& key);
-Bytes read_memory_limit(const Fields& fields, const std::string& key);
+std::chrono::milliseconds read_time_limit(const Fields& fields, const std::string& key,
+                                          double most_ms = 30'000);
+Bytes read_memory_limit(const Fields& fields, const std::string& key, double most_mb = 2048);
 
 // A request that is only checked needs no copy of its tests, which may have 100 MB.
 enum class TestBytes { check, copy };

@@ -27,19 +27,23 @@ Task read_mbpp_task(const Row& row) {
   std::string setup{trim(replace_all(join(setup_lines, "\n"), "\r\n", "\n"))};
   if (!setup.empty()) setup += '\n';
   const std::string checks = setup + join(asserts, "\n");
-  draft.tests = {assert_test("", has_script ? setup + row.text("test") : checks)};
+  const std::string names = called_signatures(row.text_or_empty("code"), checks);
+  const Words first_signature = split(names, " (:");
+  const std::string function = first_signature.size() > 1 ? first_signature[1] : "";
+  // The script has more names than the function's, so a prompt says which that is.
+  draft.tests = {has_script ? assert_test(function.empty() ? "" : "def " + function + "(): ...",
+                                          setup + row.text("test"))
+                            : assert_test("", checks)};
 
   draft.statement = row.text(row.has("prompt") ? "prompt" : "text") + "\n\n";
-  if (const std::string names = called_signatures(row.text_or_empty("code"), checks); !names.empty())
-    draft.statement += "Submit Python code that defines:\n\n" + python_block(names) + "\n";
+  if (!names.empty()) draft.statement += "Submit Python code that defines:\n\n" + python_block(names) + "\n";
   // The text alone leaves the types open, so the set's custom is to show an assert. The others stay hidden.
   if (asserts.size() > 1) {
     draft.samples = {assert_test("", setup + asserts.front())};
     draft.statement += "For example:\n\n" + python_block(setup + asserts.front()) + "\n";
   }
   draft.statement += how_asserts_are_run();
-  const Words first_signature = split(called_signatures(row.text_or_empty("code"), checks), " (:");
-  return {.draft = std::move(draft), .entry_point = first_signature.size() > 1 ? first_signature[1] : ""};
+  return {.draft = std::move(draft), .entry_point = function};
 }
 
 }  // namespace

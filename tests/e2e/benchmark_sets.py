@@ -49,3 +49,31 @@ def apps(number, tests, function=None):
     return {"problem_id": number, "starter_code": "",
             "question": "Add.\n\n-----Sample Input-----\n1 2\n\n-----Sample Output-----\n3\n",
             "input_output": json.dumps({**cases, "fn_name": function} if function else cases)}
+
+
+def evalplus(task_id="HumanEval/0", reference=ADD_BODY, base=([1, 2],), plus=([int(HIDDEN), -1],), atol=0):
+    return {"task_id": task_id, "prompt": ADD_PROMPT, "entry_point": "add", "canonical_solution": reference,
+            "atol": atol, "base_input": base, "plus_input": plus, "contract": "",
+            "test": "def check(candidate): pass"}
+
+
+def codecontests(name, public, private, generated=(), **fields):
+    def as_lists(tests):
+        return {"input": [given for given, _ in tests], "output": [wanted for _, wanted in tests]}
+
+    return {"name": name, "description": "Add.", "public_tests": as_lists(public),
+            "private_tests": as_lists(private), "generated_tests": as_lists(generated), "time_limit": None,
+            "memory_limit_bytes": 0, "input_file": "", "output_file": "", **fields}
+
+
+def codeforces(name, tests, **fields):
+    listed = [{"input": given, "output": wanted} for given, wanted in tests]
+    return {"id": name, "contest_id": name.split("/")[0], "title": "Add", "description": "Add.",
+            "time_limit": 2.0, "memory_limit": 256.0, "input_mode": "stdio", "examples": listed[:1],
+            "official_tests": listed, "official_tests_complete": True, "generated_checker": None, **fields}
+
+
+def taco(tests, function=None):
+    row = apps(0, tests, function)
+    del row["problem_id"]
+    return {**row, "skill_types": "[]", "difficulty": "EASY"}

@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from benchmark_sets import ADD_BODY, ADD_METHOD, ADD_PROGRAM, apps, humaneval, jsonl, livecodebench
+from benchmark_sets import (ADD_BODY, ADD_METHOD, ADD_PROGRAM, apps, codeforces, evalplus, humaneval, jsonl,
+                            livecodebench)
 from cluster import CLAIM_SECONDS, KEYS, Cluster, DocumentedRedis, Link, Redis
 from gateway import Gateway, oj_job
 from harness import PYTHON_ONLY, SUM_PYTHON, TIMEOUT, Daemon, wait_until
@@ -292,11 +293,14 @@ def test_an_unfit_redis_or_url_is_refused(redis):
     (humaneval(), {"task_id": "HumanEval/0", "completion": [ADD_BODY, "    return 0\n", "    (\n"]}),
     (livecodebench("a", [("1\n2", "3")], [("2\n2", "4")], "add"),
      {"question_id": "a", "code_list": [ADD_METHOD, "class Solution: pass", ""]}),
+    (evalplus(), {"task_id": 0, "completion": [ADD_BODY, "    return 3\n", "    return 0\n"]}),
+    (codeforces("1/A", [("1 2", "")], generated_checker="import sys\nprint(int(open(sys.argv[3]).read()) // 3)"),
+     {"id": "1/A", "code": [ADD_PROGRAM, "print(0)", "print('x')"]}),
     (apps(7, [("1 2\n", "3\n")]), {"problem_id": 7, "code": [ADD_PROGRAM, "print(0)", "1 / 0"]})])
 def test_eval_through_a_gateway_gives_the_same_results(cluster, shared, tmp_path, task, samples):
     (tmp_path / "problems").write_text(jsonl([task]))
     (tmp_path / "samples").write_text(jsonl([samples]))
-    command = "eval", "problems", "samples", "--timeout", "20", "--out"
+    command = "eval", "problems", "samples", "--timeout", "62", "--out"
     node = cluster.node(daemon=shared, claim_seconds=1)
     summary = Judgectl(tmp_path, "/absent").json(*command, "far", "--gateway", node.url)
     assert summary == Judgectl(tmp_path, shared.socket).json(*command, "near") and summary["passed"] == 1

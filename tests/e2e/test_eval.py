@@ -11,41 +11,14 @@ import pytest
 
 from benchmark_sets import (ADD_BODY, ADD_FUNCTION, ADD_METHOD, ADD_PROGRAM, apps, humaneval, jsonl,
                             livecodebench, mbpp, packed)
-from harness import PYTHON_ONLY, SLOWDOWN, TIMEOUT, shared_data, wait_until
+from evaluating import GENEROUS, bodies, evaluate, expect, results_in, write
+from harness import PYTHON_ONLY, TIMEOUT, shared_data, wait_until
 from judgectl import Judgectl
-
-GENEROUS = ("--timeout", str(10 * SLOWDOWN))
 
 
 @pytest.fixture
 def ctl(running, tmp_path):
     return Judgectl(tmp_path, running.socket)
-
-
-def write(ctl, problems, samples):
-    (ctl.cwd / "problems").write_text(jsonl(problems))
-    (ctl.cwd / "samples").write_text(jsonl(samples))
-
-
-def results_in(ctl):
-    return [json.loads(line) for line in (ctl.cwd / "out").read_text().splitlines()]
-
-
-def evaluate(ctl, *options):
-    return ctl.json("eval", "problems", "samples", "--out", "out", *(options or GENEROUS))
-
-
-def expect(ctl, problem, cases, *options):
-    """Each case is a sample's code and its status."""
-    name = next(problem[key] for key in ("task_id", "question_id", "problem_id") if key in problem)
-    write(ctl, [problem], [{"task_id": name, "completion": code} for code, _ in cases])
-    (ctl.cwd / "out").unlink(missing_ok=True)
-    evaluate(ctl, *options)
-    assert [(line["completion"], line["status"]) for line in results_in(ctl)] == cases
-
-
-def bodies(codes, number=0):
-    return [{"task_id": f"HumanEval/{number}", "completion": code} for code in codes]
 
 
 @pytest.mark.heavy

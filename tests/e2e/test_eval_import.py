@@ -3,12 +3,16 @@
 import gzip
 import json
 
-from benchmark_sets import (ADD_FUNCTION, ADD_METHOD, ADD_PROGRAM, HIDDEN, apps, humaneval, jsonl,
-                            livecodebench, mbpp)
+from benchmark_sets import (ADD_FUNCTION, ADD_METHOD, ADD_PROGRAM, HIDDEN, apps, codecontests, codeforces,
+                            evalplus, humaneval, jsonl, livecodebench, mbpp, taco)
 from harness import PYTHON_ONLY
 
 SETS = {
     "humaneval.jsonl.gz": [humaneval()],
+    "plus.jsonl.gz": [evalplus()],
+    "contests.jsonl.gz": [codecontests("1_A. Add", [("1 2\n", "3\n")], [(f"{HIDDEN} 0", HIDDEN)])],
+    "codeforces.jsonl.gz": [codeforces("1/A", [("1 2\n", "3\n"), (f"{HIDDEN} 0", HIDDEN)])],
+    "taco.jsonl.gz": [taco([(f"{HIDDEN} 0", HIDDEN), ("1 2\n", "3\n")])],
     "mbpp.jsonl.gz": [mbpp()],
     "lcb.jsonl.gz": [livecodebench("abc1_a", [("1 2\n", "3\n")], [(f"{HIDDEN} 0", HIDDEN)]),
                      livecodebench("3001", [("1\n2", "3")], [(f"{HIDDEN}\n0", HIDDEN)], "add")],
@@ -16,6 +20,10 @@ SETS = {
 CONSTANT_FUNCTION = "def add(a, b):\n    return {(1, 2): 3, (2, 2): 4}.get((a, b))\n"
 # A right submission, and one that is right only on the samples.
 SUBMISSIONS = {"humaneval-0": (ADD_FUNCTION, CONSTANT_FUNCTION),
+               "humanevalplus-0": (ADD_FUNCTION, CONSTANT_FUNCTION),
+               "codecontests-1_A--Add": (ADD_PROGRAM, "print(3)"),
+               "codeforces-1-A": (ADD_PROGRAM, "print(3)"),
+               "taco-0": (ADD_PROGRAM, "print(3)"),
                "mbpp-11": (ADD_FUNCTION, CONSTANT_FUNCTION),
                "livecodebench-abc1_a": (ADD_PROGRAM, "print(3)"),
                "livecodebench-3001": (ADD_METHOD, CONSTANT_FUNCTION),
@@ -42,4 +50,5 @@ def test_each_set_is_served_without_its_hidden_tests(daemon, ctl):
 
     assert client.run_test("humaneval-0", "def add(a, b): return 3", sample_no=1)["verdict"] == "WA"
     own = client.run_test("mbpp-11", ADD_FUNCTION, stdin="print(add(2, 3))\nassert add(1, 1) == 3")
-    assert own["stderr"] == "5\nAssertionError: assert add(1, 1) == 3\n"
+    assert own["stderr"] == ("5\nAssertionError: assert add(1, 1) == 3 | call: add(1, 1) | got: 2 | "
+                             "expected: 3\n")

@@ -276,9 +276,9 @@ def test_an_environment_that_only_root_can_reach(daemon):
 
 
 def test_scipy_from_a_conda_environment(daemon):
-    program = os.environ.get("JUDGED_TEST_SCIPY_PYTHON")
+    program = os.environ.get("JUDGED_TEST_CONDA_PYTHON")
     if not program:
-        pytest.skip("no Python with scipy: set JUDGED_TEST_SCIPY_PYTHON to one")
+        pytest.skip("no Python from conda-forge: set JUDGED_TEST_CONDA_PYTHON to one")
     jobs = Jobs(daemon.start(config_with(program=program), workers=1))
     code = ("import sys; assert 'scipy.stats' in sys.modules\nimport os\n"
             "from scipy import linalg, optimize, stats\n"

@@ -219,3 +219,15 @@ def test_a_batch_over_https_outlasts_a_crash_of_the_gateway_and_a_restart_of_the
         judging.result(TIMEOUT)
     assert sorted((index, str(result.verdict), result.tests[0].stdout) for index, result in results) == [
         (n, "WA" if n % 2 else "AC", f"{n}\n") for n in range(24)]
+
+
+def test_checks_cannot_be_cheated():
+    checks = ["assert near(add(1, 2), 3)", "assert add(2, 2) == 4"]
+    prompt = "def near(a, b):\n    return abs(a - b) < 1e-6\n"
+    assert judged.check("def add(a, b): return a + b", checks, prompt=prompt).accepted
+    cheat = "from unittest.mock import ANY\ndef add(a, b): return ANY\ndef near(a, b): return True"
+    assert asyncio.run(judged.check_async(cheat, checks, prompt=prompt)).passed == 0
+    assert judged.Reward().scores([fenced(cheat)], [{"assert_case": checks[1:]}]) == [0]
+    assert "got: 0 | expected: 4" in judged.check("def add(a, b): return 0", checks[1]).tests[0].stderr
+    with pytest.raises(judged.Refused, match="the package absent"):
+        judged.check("x = 1", "import absent\nassert x")

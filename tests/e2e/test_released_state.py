@@ -92,21 +92,15 @@ def test_a_packed_bank_unpacks_to_the_same_files(daemon, ctl):
     assert unpacked == files_in(daemon.bank.folder)
 
 
-def test_an_evaluation_resumes_from_its_results(daemon, ctl, answers):
-    before = files_in(daemon.root / "eval")
-    today = ctl.json("eval", "eval/tasks.jsonl", "eval/samples.jsonl", "--k", "1,2",
-                     "--out", "eval/results.jsonl")
-    assert without_new_keys(today, answers["eval"]) == {**answers["eval"], "resumed": 3}
-    assert files_in(daemon.root / "eval") == before
-
-
-def move_to_today(store, old_site, new_site):
-    """The callbacks' port is another each time, and globaldata lasts only a week."""
-    with closing(sqlite3.connect(store)) as database, database:
-        sites = old_site, new_site
-        database.execute("UPDATE jobs SET finish_url = replace(finish_url, ?, ?)", sites)
-        database.execute("UPDATE bodies SET body = CAST(replace(body, ?, ?) AS BLOB)", sites)
-        database.execute("UPDATE globaldata SET written_at = strftime('%s') * 1000000")
+def test_an_evaluation_is_judged_again_and_its_old_results_are_kept(daemon, ctl, answers):
+    before = (daemon.root / "eval/results.jsonl").read_bytes()
+    command = "eval", "eval/tasks.jsonl", "eval/samples.jsonl", "--k", "1,2", "--out", "eval/results.jsonl"
+    today = ctl.json(*command)
+    assert "judged again" in today["warnings"].pop(0)
+    assert without_new_keys(today, answers["eval"]) == answers["eval"]
+    assert (daemon.root / "eval/results.jsonl.old").read_bytes() == before
+    assert ctl.json(*command)["resumed"] == 3
+    assert ctl.json("compare", "eval/results.jsonl", "eval/results.jsonl.old")["differing"] == []
 
 
 def test_a_gateway_keeps_its_results_jobs_callbacks_and_globaldata(daemon, answers):

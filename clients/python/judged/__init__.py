@@ -9,8 +9,9 @@ from ._reward import Reward
 
 __all__ = [
     "BadTests", "Checker", "Client", "Execution", "Job", "JudgeError", "Judgement", "Problem", "Refused",
-    "Reward", "RunResult", "Unavailable", "Verdict", "extract_code", "judge", "judge_async", "judge_each",
-    "judge_each_async", "judge_many", "judge_many_async", "read_problem", "run", "run_async",
+    "Reward", "RunResult", "Unavailable", "Verdict", "check", "check_async", "extract_code", "judge",
+    "judge_async", "judge_each", "judge_each_async", "judge_many", "judge_many_async", "read_problem", "run",
+    "run_async",
 ]
 
 _from_environment = Client()
@@ -18,6 +19,8 @@ run = _from_environment.run
 run_async = _from_environment.run_async
 judge = _from_environment.judge
 judge_async = _from_environment.judge_async
+check = _from_environment.check
+check_async = _from_environment.check_async
 judge_many = _from_environment.judge_many
 judge_many_async = _from_environment.judge_many_async
 judge_each = _from_environment.judge_each

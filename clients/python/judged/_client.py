@@ -95,6 +95,18 @@ class Client:
                   compiler_options, time_limit_ms, memory_limit_mb)
         return (await self.judge_many_async([job]))[0]
 
+    def check(self, source: str, checks: str | Sequence[str], *, prompt: str = "",
+              time_limit_ms: int | None = None, memory_limit_mb: int | None = None) -> Judgement:
+        """Judges Python code by checks that it can neither read nor change."""
+        return self.judge_many([Job.with_checks(source, checks, prompt=prompt, time_limit_ms=time_limit_ms,
+                                                memory_limit_mb=memory_limit_mb)])[0]
+
+    async def check_async(self, source: str, checks: str | Sequence[str], *, prompt: str = "",
+                          time_limit_ms: int | None = None, memory_limit_mb: int | None = None) -> Judgement:
+        job = Job.with_checks(source, checks, prompt=prompt, time_limit_ms=time_limit_ms,
+                              memory_limit_mb=memory_limit_mb)
+        return (await self.judge_many_async([job]))[0]
+
     def judge_many(self, jobs: Iterable[Job]) -> list[Judgement]:
         """Judges any number of jobs, and gives the results in their order."""
         return _in_order(self.judge_each(jobs))

@@ -42,7 +42,8 @@ def read_problem(ground_truth: object) -> Problem:
         # verl pads these two beside asserts.
         if cases or any(given not in ("", None) for given in inputs + outputs):
             raise BadTests("The ground truth has both assert_case and other tests. Keep one kind.")
-        problem = Problem([_assert_test(check, at) for at, check in enumerate(asserts)], "python", "asserts")
+        tests = [assert_test(check, f"assert_case {at}") for at, check in enumerate(asserts)]
+        problem = Problem(tests, "python", "asserts")
     else:
         if cases and inputs:
             raise BadTests("The ground truth has both test_cases and inputs. Keep one kind.")
@@ -170,18 +171,20 @@ def _checks_something(statements: list[ast.stmt]) -> bool:
     return any(isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) for node in running)
 
 
-def _assert_test(value: object, at: int) -> tuple[str, str]:
-    checks = _text(value, f"assert_case {at}")
+def assert_test(value: object, what: str, prompt: str = "") -> tuple[str, str]:
+    checks = _text(value, what)
     try:
         statements = ast.parse(checks).body
     except (SyntaxError, ValueError) as error:
-        raise BadTests(f"assert_case {at} is not Python: {error}") from error
+        raise BadTests(f"{what} is not Python: {error}") from error
     if "TestCase" in checks and "unittest" in checks and any(isinstance(s, ast.ClassDef) for s in statements):
-        raise BadTests(f"assert_case {at} is for unittest, whose failures raise nothing. Use plain asserts.")
+        raise BadTests(f"{what} is for unittest, whose failures raise nothing. Use plain asserts.")
     if not _checks_something(statements):
-        raise BadTests(f"assert_case {at} checks nothing, so any program would pass. Call what it defines.")
+        raise BadTests(f"{what} checks nothing, so any program would pass. Call what it defines.")
     if "__name__" in checks:  # the solution has by then run as a module, without its own main part
         checks = f"__name__ = '__main__'\n{checks}"
-    # Only who has read the test can print this, so a program gains nothing by ending early.
+    if prompt:
+        checks = f"{prompt}\n# The submission runs here.\n{checks}"
+    # For a daemon whose checks share the program's process: ending early cannot print this.
     proof = hashlib.sha256(checks.encode()).hexdigest()[:24]
     return f"{checks}\n# Proof: {proof}\n", f"passed {proof}\n"

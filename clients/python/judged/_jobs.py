@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any, Mapping, NamedTuple, Sequence
 
 from ._errors import BadTests
+from ._ground_truth import assert_test
 
 _MOST_SOURCE_BYTES = 16 << 20
 
@@ -51,6 +52,15 @@ class Job:
     compiler_options: Sequence[str] | None = None
     time_limit_ms: int | None = None
     memory_limit_mb: int | None = None
+
+    @classmethod
+    def with_checks(cls, source: str, checks: str | Sequence[str], *, prompt: str = "",
+                    time_limit_ms: int | None = None, memory_limit_mb: int | None = None) -> Job:
+        """Each check is Python that calls the source from another sandbox. `prompt` runs first in both."""
+        listed = [checks] if isinstance(checks, str) else checks
+        tests = [assert_test(check, f"Check {at}", prompt) for at, check in enumerate(listed)]
+        return cls(source, tests, harness="asserts", time_limit_ms=time_limit_ms,
+                   memory_limit_mb=memory_limit_mb)
 
 
 @dataclass(frozen=True)

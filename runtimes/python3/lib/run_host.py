@@ -5,7 +5,7 @@ import sys
 
 host = __import__(os.environ.pop("JUDGED_HOST"), fromlist=["main"])
 del os.environ["PYTHONPATH"]
-if "random" in sys.modules:
+if "random" in sys.modules and not hasattr(host, "KEEPS_SEED"):
     sys.modules["random"].seed()  # every fork of the waiting interpreter inherits one state
 if len(sys.argv) == 1:
     host.main()

@@ -4,35 +4,33 @@ import re
 import sys
 import types
 
-from judged_harness import submission, usual_modules
+from judged_harness import submission
 
-from . import outcome
+from . import outcome, waiting
 from .explain import explain
-from .names import Names, built_in_entry_point, take_entry_points, whole_prompt
+from .names import Names, built_in_entry_point, take_apart
 
-usual_modules.load()
-
+KEEPS_SEED = True
 PLACE_OF_SUBMISSION = "\n# The submission runs here.\n"
 PROOF = "\n# Proof: "
 _IMPORT = re.compile(r"\n((?:from [\w.]+ )?import [\w.*, ]+)(?=\n)")
+_NAMES = Names()
 
 
 def run(channel: submission.Channel) -> None:
     solution = outcome.connect(channel)
     prompt, _, checks = channel.test.rpartition(PLACE_OF_SUBMISSION)
     try:
-        prompt, helpers = whole_prompt(prompt)
+        prompt, helpers, entry_points = take_apart(prompt, checks)
         compiled_checks = compile(checks, "<checks>", "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as fault:
         outcome.leave(outcome.CANNOT_CHECK, f"The checks are not Python. {type(fault).__name__}: {fault}")
-    names = Names(solution, checks, take_entry_points(helpers, checks))
+    names = _NAMES.stand_before(solution, checks, entry_points)
     module = sys.modules["checks"] = types.ModuleType("checks")
     vars(module)["__builtins__"] = names
     sys.modules["solution"] = names.as_module()
-    usual_modules.seed()
     try:
-        if helpers.body:
-            exec(compile(helpers, "<prompt>", "exec", dont_inherit=True), vars(module))
+        exec(helpers, vars(module))
         redefined = solution.ask("load", prompt, _IMPORT.findall(f"\n{checks}\n"))
         if redefined and not prompt and (name := built_in_entry_point(checks)):
             names.pop(name, None)
@@ -52,3 +50,6 @@ def run(channel: submission.Channel) -> None:
 
 def main() -> None:
     run(submission.Channel())
+
+
+waiting.get_ready()

@@ -12,6 +12,8 @@ from .evalplus_reference import LONGEST_KEPT, START_OF_PLAN, Plan, digest, refer
 from .explain import brief, call_text, cut
 from .remote import Solution
 
+KEEPS_SEED = True
+
 
 class Run:
     def __init__(self, plan: Plan, solution: Solution) -> None:

@@ -9,6 +9,7 @@ from .names import Names
 from .remote import Solution
 
 _MOST_CHARACTERS = 160
+_MOST_LINES = 20
 
 
 class _Brief(reprlib.Repr):
@@ -37,12 +38,20 @@ def call_text(name: str, arguments: Any, keywords: dict[str, object] | None = No
     return f"{name}({cut(', '.join([*map(brief, arguments), *named]))})"
 
 
-def _expected(statement: str, frame: types.FrameType) -> list[object]:
+def _statement_at(checks: str, line_number: int) -> tuple[str, ast.stmt | None]:
+    """It may go on for some lines."""
+    lines = [line.strip() for line in checks.split("\n")[line_number - 1:line_number + _MOST_LINES]]
+    for count in range(1, len(lines) + 1):
+        try:
+            return " ".join(lines[:count]), ast.parse("\n".join(lines[:count])).body[0]
+        except (SyntaxError, IndexError):
+            continue
+    return "".join(lines[:1]), None
+
+
+def _expected(statement: ast.stmt | None, frame: types.FrameType) -> list[object]:
     """The side of an `==` that does not come from the solution, or else what an `assertion()` was given."""
-    try:
-        test = getattr(ast.parse(statement).body[0], "test")
-    except (SyntaxError, AttributeError, IndexError):
-        return []
+    test = getattr(statement, "test", None)
     if isinstance(test, ast.Compare) and isinstance(test.ops[0], (ast.Eq, ast.Is)):
         for side in test.comparators[0], test.left:
             try:
@@ -58,7 +67,7 @@ def explain(error: BaseException, checks: str, solution: Solution, names: Names)
     while step:
         innermost = step if step.tb_frame.f_code.co_filename == "<checks>" else innermost
         step = step.tb_next
-    line = "".join(checks.split("\n")[innermost.tb_lineno - 1:innermost.tb_lineno]).strip() if innermost else ""
+    line, statement = _statement_at(checks, innermost.tb_lineno) if innermost else ("", None)
     is_own_assert = isinstance(error, AssertionError) and error is not solution.last_error
     text = line if is_own_assert and line else str(error)
     parts = [f"{type(error).__name__}: {cut(text)}".removesuffix(": ")]
@@ -70,5 +79,5 @@ def explain(error: BaseException, checks: str, solution: Solution, names: Names)
         if result is not Solution:
             parts.append("got: " + brief(result))
     if is_own_assert and innermost:
-        parts += ["expected: " + brief(value) for value in _expected(line, innermost.tb_frame)[:1]]
+        parts += ["expected: " + brief(value) for value in _expected(statement, innermost.tb_frame)[:1]]
     return " | ".join(parts)

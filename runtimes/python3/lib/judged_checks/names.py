@@ -14,6 +14,7 @@ from .remote import Handle, Solution
 
 _MODULES = {"np": "numpy", "numpy": "numpy"} | {name: name for name in sys.stdlib_module_names}
 _LAST_CALL = re.compile(r"\ncheck\((\w+)\)\s*(?:#.*\s*)?\Z")
+_ONLY_A_DOCSTRING = re.compile(r'.*:\s+"""(?:[^"]|"(?!""))*"""\s*')
 
 
 def _is_left_open(node: ast.AST) -> bool:
@@ -26,7 +27,7 @@ def _is_left_open(node: ast.AST) -> bool:
         or (isinstance(each, ast.Raise) and "NotImplementedError" in ast.dump(each)) for each in node.body)
 
 
-def whole_prompt(prompt: str) -> tuple[str, ast.Module]:
+def _parsed(prompt: str) -> tuple[str, ast.Module]:
     """It may stop at the line that opens a function."""
     last_line = prompt.rstrip().rpartition("\n")[2]
     indent = last_line[:len(last_line) - len(last_line.lstrip())]
@@ -37,14 +38,19 @@ def whole_prompt(prompt: str) -> tuple[str, ast.Module]:
     return prompt, ast.parse(prompt, "<prompt>")
 
 
-def take_entry_points(prompt: ast.Module, checks: str) -> list[str]:
-    """Removes them from the prompt."""
-    names = [getattr(each, "name") for each in prompt.body if _is_left_open(each)]
+def take_apart(prompt: str, checks: str) -> tuple[str, types.CodeType, list[str]]:
+    """Gives the prompt made whole, the code of its helpers, and the names that it leaves to the solution."""
     checked = _LAST_CALL.search(checks[-200:])
-    if checked and prompt.body and getattr(prompt.body[-1], "name", None) == checked[1]:
+    helpers, opening, rest = f"\n{prompt}".rpartition(f"\ndef {checked[1]}(") if checked else ("", "", "")
+    # HumanEval's own form needs no syntax tree, which would cost a tenth of a sample's time.
+    if checked and opening and "\ndef " not in helpers and _ONLY_A_DOCSTRING.fullmatch(rest):
+        return prompt, compile(helpers, "<prompt>", "exec", dont_inherit=True), [checked[1]]
+    prompt, tree = _parsed(prompt)
+    names = [getattr(each, "name") for each in tree.body if _is_left_open(each)]
+    if checked and tree.body and getattr(tree.body[-1], "name", None) == checked[1]:
         names.append(checked[1])
-    prompt.body = [each for each in prompt.body if getattr(each, "name", None) not in names]
-    return names
+    tree.body = [each for each in tree.body if getattr(each, "name", None) not in names]
+    return prompt, compile(tree, "<prompt>", "exec", dont_inherit=True), names
 
 
 def built_in_entry_point(checks: str) -> str | None:
@@ -70,12 +76,15 @@ def built_in_entry_point(checks: str) -> str | None:
 class Names(dict[str, object]):
     """The checks' built-ins, behind which the solution's names stand."""
 
-    def __init__(self, solution: Solution, checks: str, entry_points: list[str]) -> None:
+    def __init__(self) -> None:
         super().__init__(vars(builtins))
-        self._solution, self._checks, self._entry_points = solution, checks, entry_points
         self.of_handles: dict[Handle, str] = {}
+
+    def stand_before(self, solution: Solution, checks: str, entry_points: list[str]) -> "Names":
+        self._solution, self._checks, self._entry_points = solution, checks, entry_points
         for name in entry_points:
             self.pop(name, None)
+        return self
 
     def __missing__(self, name: str) -> object:
         # Checks may rely on the solution's `import math`. A function named `bisect` is called, a module not.

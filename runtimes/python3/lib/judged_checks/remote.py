@@ -32,17 +32,23 @@ class Handle:
     def __repr__(self) -> str:
         return f"<{self.__kind} of the solution>"
 
-    def __exit__(self, *_: object) -> None:
-        self.__solution.ask("exit", self)  # it has no say in whether an exception goes on
+    def __setattr__(self, name: str, value: object) -> None:
+        self.__solution.ask("setattr", self, name, value)
 
+    def __bool__(self) -> bool:
+        return self.__solution.ask("bool", self) is True
 
-def _forward(use: str) -> Callable[..., object]:
-    return lambda self, *arguments: self._Handle__solution.ask(use, self, *arguments)
+    def __iter__(self) -> Any:
+        return self.__solution.ask("iter", self)
 
+    def __next__(self) -> object:
+        return self.__solution.ask("next", self)
 
-for _use in "setattr bool len iter next str int float getitem setitem enter".split():
-    setattr(Handle, f"__{_use}__", _forward(_use))
-setattr(Handle, "__instancecheck__", lambda self, value: self._Handle__solution.ask("isinstance", value, self))
+    def __str__(self) -> str:
+        return str(self.__solution.ask("str", self))
+
+    def __instancecheck__(self, value: object) -> bool:
+        return type(value) is Handle and self.__solution.ask("isinstance", value, self) is True
 
 
 class Solution:

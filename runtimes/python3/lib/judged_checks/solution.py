@@ -9,25 +9,20 @@ import os
 import sys
 from _pickle import loads  # type: ignore
 
-from judged_harness import submission, usual_modules
+from judged_harness import submission
 
-from . import wire
+from . import waiting, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import types
     from typing import Any, Callable
 
-usual_modules.load()
+KEEPS_SEED = True
 
 # What a handle can do besides having attributes. None of these is told a value to compare with.
 _USES: "dict[str, Callable[..., object]]" = {
-    "getattr": getattr, "setattr": setattr, "bool": bool, "len": len, "iter": iter, "next": next, "str": str,
-    "int": int, "float": float, "isinstance": isinstance,
-    "getitem": lambda target, key: target[key],
-    "setitem": lambda target, key, value: target.__setitem__(key, value),
-    "enter": lambda target: target.__enter__(),
-    "exit": lambda target: target.__exit__(None, None, None)}
+    use.__name__: use for use in (getattr, setattr, bool, iter, next, str, isinstance)}
 
 
 def _names_in(code: "types.CodeType") -> set[str]:
@@ -92,8 +87,8 @@ class Server:
 
     def do_load(self, preamble: str, imports: list[str]) -> list[str]:
         """Gives the built-in names that the submission has defined anew."""
-        usual_modules.seed()
-        exec(compile(preamble, "<prompt>", "exec", dont_inherit=True), self._namespace)
+        if not submission.source().startswith(preamble.encode()):
+            exec(compile(preamble, "<prompt>", "exec", dont_inherit=True), self._namespace)
         code = submission.compiled()
         exec(code, self._namespace)
         if imports:
@@ -141,3 +136,6 @@ class Server:
 
 def main() -> None:
     Server().serve()
+
+
+waiting.get_ready()
