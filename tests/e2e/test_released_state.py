@@ -103,6 +103,15 @@ def test_an_evaluation_is_judged_again_and_its_old_results_are_kept(daemon, ctl,
     assert ctl.json("compare", "eval/results.jsonl", "eval/results.jsonl.old")["differing"] == []
 
 
+def move_to_today(store, old_site, new_site):
+    """The callbacks' port is another each time, and globaldata lasts only a week."""
+    with closing(sqlite3.connect(store)) as database, database:
+        sites = old_site, new_site
+        database.execute("UPDATE jobs SET finish_url = replace(finish_url, ?, ?)", sites)
+        database.execute("UPDATE bodies SET body = CAST(replace(body, ?, ?) AS BLOB)", sites)
+        database.execute("UPDATE globaldata SET written_at = strftime('%s') * 1000000")
+
+
 def test_a_gateway_keeps_its_results_jobs_callbacks_and_globaldata(daemon, answers):
     jobs = answers["jobs"]
     with MockServer() as site, Gateway(daemon) as gateway:
