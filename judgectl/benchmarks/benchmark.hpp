@@ -29,12 +29,12 @@ struct Benchmark {
   bool (*looks_like)(const Row&){};  // where the keys do not tell
   Repeats repeats{};
   bool takes_any_language{};
-  bool has_base_score{};     // of the first test alone
-  bool has_further_tests{};  // in rows of their own, with problem_id, input and output
-  bool has_new_rules{};      // so that results from before checks were separated no longer hold
+  bool has_base_score{};  // of the first test alone
+  bool has_new_rules{};   // so that results from before checks were separated no longer hold
   std::string warning;
   std::string usual_breakdown;
-  std::string (*row_warning)(const Row&, bool has_further_tests){};  // what some tasks lack, if they do
+  // Of a set that has tests in rows of their own, with problem_id, input and output.
+  std::size_t (*further_tests_wanted)(const Row&){};
 };
 
 // Each set that has more than one form gives them in the order in which they are tried.

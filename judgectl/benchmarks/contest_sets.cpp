@@ -51,9 +51,9 @@ std::vector<packages::TestFiles> listed_tests(const Row& row, const std::string&
 }
 
 // Calls one of open-r1's checkers as its grader does, and answers by testlib's convention. They reject a
-// malformed output by crashing.
+// malformed output by crashing, and one that uses up their time or memory is wrong too.
 constexpr std::string_view open_r1_checker_adapter = R"(
-import contextlib, io, os, signal, sys
+import contextlib, io, os, resource, signal, sys
 
 def without_empty_lines(path, copy):
     with open(path, "rb") as given, open(copy, "wb") as kept:
@@ -65,6 +65,7 @@ sys.argv[1:] = given, without_empty_lines(answer, "/tmp/answer"), without_empty_
 code = compile(CHECKER, "checker.py", "exec")
 signal.signal(signal.SIGPROF, lambda *_: os._exit(1))
 signal.setitimer(signal.ITIMER_PROF, 9)
+resource.setrlimit(resource.RLIMIT_DATA, (750 << 20, 750 << 20))
 printed = io.StringIO()
 try:
     with contextlib.redirect_stdout(printed):
@@ -105,14 +106,9 @@ Task read_codeforces_task(const Row& row) {
   return {std::move(draft)};
 }
 
-std::string what_codeforces_task_lacks(const Row& row, bool has_further_tests) {
-  if (has_further_tests) return "";
+std::size_t generated_tests_of(const Row& row) {
   const bool is_partial = row.has("official_tests_complete") && row.raw("official_tests_complete") == "false";
-  return is_partial || row.number("generated_tests") > 0
-             ? "only a part of the tests is here, so scores are too high. Give the files of generated_tests/ "
-               "after "
-               "the problems."
-             : "";
+  return static_cast<std::size_t>(std::clamp(row.number("generated_tests"), is_partial ? 1.0 : 0.0, 1e9));
 }
 
 }  // namespace
@@ -132,8 +128,7 @@ std::vector<Benchmark> contest_sets() {
            .test_keys = "official_tests official_tests_complete generated_tests input_format input_mode",
            .repeats = Benchmark::Repeats::merged,
            .takes_any_language = true,
-           .has_further_tests = true,
-           .row_warning = what_codeforces_task_lacks}};
+           .further_tests_wanted = generated_tests_of}};
 }
 
 }  // namespace judged::ctl

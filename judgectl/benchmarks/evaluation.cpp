@@ -13,9 +13,26 @@ namespace {
 std::string code_in_reply(std::string_view reply, const std::string& language,
                           const std::string& entry_point) {
   const std::string_view answer = answer_in(reply);
+  // After a prompt that has opened the block, only the closing fence comes.
+  const std::size_t fence = answer.find("\n```");
+  if (fence != std::string_view::npos && answer.find("```") == fence + 1 &&
+      answer.rfind("```") == fence + 1 && trim(answer.substr(fence + 4, 1)).empty() &&
+      !trim(answer.substr(0, fence)).ends_with(':'))
+    return std::string{answer.substr(0, fence + 1)};
   const std::vector<FencedBlock> blocks = fenced_blocks(answer);
   if (blocks.empty()) return std::string{answer};
   return code_among(blocks, language, entry_point.empty() ? "" : "def " + entry_point + "(").value_or("");
+}
+
+bool has_fence(const std::string& code) {
+  return code.find("\n```") != std::string::npos || !fenced_blocks(code).empty();
+}
+
+// CodeContests numbers them.
+std::string language_id(const std::string& name) {
+  static const std::map<std::string, std::string> by_number{
+      {"1", "python2"}, {"2", "cpp"}, {"3", "python3"}, {"4", "java"}};
+  return by_number.contains(name) ? by_number.at(name) : usual_language_id(name);
 }
 
 }  // namespace
@@ -25,7 +42,7 @@ Evaluation::Evaluation(const TaskSet& tasks, SampleReader& samples, EvalOptions 
   for (; const auto sample = samples_.next(); ++total_) {
     scores_.preview(*sample);
     nulls_ += sample->code ? 0 : 1;
-    fenced_ += sample->code && !fenced_blocks(*sample->code).empty() ? 1 : 0;
+    fenced_ += sample->code && has_fence(*sample->code) ? 1 : 0;
     without_language_ += language_named_for(*sample) ? 0 : 1;
   }
   samples_.rewind();
@@ -87,6 +104,9 @@ Words Evaluation::warnings() const {
     all.push_back(fmt::format(
         "There are Markdown fences in {}, judged here as code. --extract takes the code out of chat replies.",
         counted(fenced_, "sample")));
+  if (samples_.empty_lists() > 0)
+    all.push_back(fmt::format("The list of code is empty in {}, which no score counts.",
+                              counted(samples_.empty_lists(), "row")));
   if (nulls_ > 0)
     all.push_back(fmt::format("The code is null in {}, counted here as failed.", counted(nulls_, "sample")));
   if (without_language_ > 0 && tasks_.benchmark().takes_any_language)
@@ -111,7 +131,7 @@ JudgedSample Evaluation::judge_one(const SampleJudge& judge, const std::shared_p
   const Json& entry = task->draft.entry;
   Source source{.language = task->language.empty() ? "python3" : task->language};
   if (tasks_.benchmark().takes_any_language)
-    source.language = usual_language_id(language_named_for(sample).value_or("python3"));
+    source.language = language_id(language_named_for(sample).value_or("python3"));
   if (entry.contains("compiler_options") && (source.language == "cpp" || !task->language.empty()))
     source.options = entry.at("compiler_options").get<Words>();
   if (task->whole_program && options_.extracts)
@@ -123,8 +143,9 @@ JudgedSample Evaluation::judge_one(const SampleJudge& judge, const std::shared_p
   if (given && options_.extracts)
     judged.extracted = code_in_reply(*given, source.language, task->entry_point);
   if (given && (!judged.extracted || !trim(*judged.extracted).empty())) {
-    source.code =
-        (judged.sample.is_completion ? task->prompt : "") + judged.extracted.value_or(*given) + "\n";
+    const bool must_come_first = judged.extracted && trim(*judged.extracted).starts_with("from __future__");
+    source.code = (judged.sample.is_completion && !must_come_first ? task->prompt : "") +
+                  judged.extracted.value_or(*given) + "\n";
     if (task->whole_program) source.code = task->whole_program(source.code);
     judged.verdict = judge.judge({task, &task->draft}, source);
   }
@@ -139,8 +160,10 @@ std::shared_ptr<const Task> Evaluation::load(std::size_t task) {
   if (auto shared = state.loaded.lock()) return shared;
   Task loaded = tasks_.load(task);
   if (loaded.draft.tests.empty()) {
-    throw Refusal{"bad_input", "The task " + in_quotes(tasks_.id(task)) +
-                                   " has no usable tests. Remove its samples, and run this command again."};
+    throw Refusal{
+        "bad_input",
+        "The task " + in_quotes(tasks_.id(task)) +
+            " has no usable tests, or is interactive. Remove its samples, and run this command again."};
   }
   Json& entry = loaded.draft.entry;
   entry["stop_at_first_failure"] = true;

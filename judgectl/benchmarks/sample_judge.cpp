@@ -75,8 +75,10 @@ SampleVerdict SampleJudge::judge(const SharedDraft& draft, const Source& source)
     return {Verdict::CE, "the source is larger than 1 MiB"};
   for (int tries = 1;; ++tries) {
     SampleVerdict judged = attempt(draft, source);
-    if (judged.verdict == Verdict::CE &&
-        judged.detail.find("package org.javatuples does not exist") != std::string::npos)
+    // The first line, as later ones quote the source.
+    if (std::string_view lines = judged.detail;
+        source.language == "java" && source.options && judged.verdict == Verdict::CE &&
+        take_line(lines).ends_with(": error: package org.javatuples does not exist"))
       throw Refusal{"machine_failure",
                     "MultiPL-E's Java needs javatuples. Install libjavatuples-java where judged runs."};
     if (judged.verdict != Verdict::IE) return judged;

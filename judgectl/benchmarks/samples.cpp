@@ -39,6 +39,7 @@ std::optional<Sample> SampleReader::next() {
 void SampleReader::rewind() {
   file_.rewind();
   of_latest_row_.clear();
+  empty_lists_ = 0;
 }
 
 void SampleReader::take_row(Members members) {
@@ -50,6 +51,8 @@ void SampleReader::take_row(Members members) {
   if (id_key && code_key) {
     const std::string_view id = members.extract(*id_key).mapped();
     const std::string_view codes = members.extract(*code_key).mapped();
+    if (codes != "null" && !codes.starts_with('"') && !codes.starts_with('['))
+      throw BadRow{in_quotes(*code_key) + " is not a string, a list of them or null"};
     return take(id, codes, code_key->starts_with("completion"), members);
   }
   if (id_key) throw BadRow{"the sample has no code; it needs one of the keys " + join(code_keys)};
@@ -79,6 +82,7 @@ void SampleReader::take(std::string_view id, std::string_view codes, bool is_com
     samples.push_back({*task, as_json,
                        code == "null" ? std::nullopt : std::optional{raw_json::unquoted(code)},
                        is_completion});
+  empty_lists_ += samples.empty() ? 1 : 0;
   for (const auto& [key, value] : others) {
     // LiveCodeBench has such lists, with an item for each sample.
     const auto items = is_list && key.ends_with("_list") && value.starts_with('[')

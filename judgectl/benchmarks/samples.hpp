@@ -22,6 +22,8 @@ class SampleReader {
   // Throws a Refusal that names the line of a fault.
   std::optional<Sample> next();
   void rewind();
+  // Of the rows that were read.
+  std::size_t empty_lists() const { return empty_lists_; }
 
  private:
   using Members = std::map<std::string, std::string_view>;
@@ -32,6 +34,7 @@ class SampleReader {
   RecordFile file_;
   const TaskSet& tasks_;
   std::deque<Sample> of_latest_row_;
+  std::size_t empty_lists_{};
 };
 
 }  // namespace judged::ctl

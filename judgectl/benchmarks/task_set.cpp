@@ -14,6 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string prefix_of(const Benchmark& benchmark) {
+  return lower_case(benchmark.id_prefix.empty() ? benchmark.name : benchmark.id_prefix) + "/";
+}
+
 bool is_apps_problem(const fs::path& folder) {
   std::error_code ignored;
   return fs::is_regular_file(folder / "question.txt", ignored);
@@ -93,7 +97,7 @@ void TaskSet::index_apps_folder(const fs::path& path) try {
 
 void TaskSet::index_row(const Row& row, Span span) {
   const auto found = benchmark_of(row);
-  if (!found && benchmark_.has_further_tests && row.has("problem_id"))
+  if (!found && benchmark_.further_tests_wanted != nullptr && row.has("problem_id"))
     return unattached_tests_[row.unwrapped("problem_id")].push_back(span);
   if (places_.empty() && !found) {
     throw BadRow{
@@ -101,7 +105,7 @@ void TaskSet::index_row(const Row& row, Span span) {
         "open-r1/codeforces or MultiPL-E with its tests. The problems come first, then the samples"};
   }
   if (places_.empty()) benchmark_ = *found;
-  if (found && found->telling_keys != benchmark_.telling_keys)
+  if (found && (found->telling_keys != benchmark_.telling_keys || prefix_of(*found) != prefix_of(benchmark_)))
     throw BadRow{fmt::format("this is a task of {}, but those before it are of {}; judge each set by itself",
                              found->name, name())};
   note_unused_tests(row);
@@ -111,8 +115,8 @@ void TaskSet::index_row(const Row& row, Span span) {
     if (key == "language" || key == benchmark_.usual_breakdown || std::ranges::count(kept_fields_, key) > 0)
       place.fields[key] = value;
   }
-  if (benchmark_.row_warning != nullptr)
-    place.warning = {benchmark_.row_warning(row, false), benchmark_.row_warning(row, true)};
+  if (benchmark_.further_tests_wanted != nullptr)
+    place.further_tests_wanted = benchmark_.further_tests_wanted(row);
   add(std::move(place));
 }
 
@@ -162,11 +166,13 @@ Words TaskSet::warnings() const {
   for (const auto& [key, rows] : unused_keys_)
     all.push_back(fmt::format("{}'s harness does not run {}, so neither does judged. It is in {}.", name(),
                               in_quotes(key), counted(rows, "row")));
-  std::map<std::string, std::size_t> lacks;
-  for (const Place& place : places_) ++lacks[place.warning.at(place.further_tests.empty() ? 0 : 1)];
-  lacks.erase("");
-  for (const auto& [what, tasks] : lacks)
-    all.push_back(fmt::format("In {}, {}", counted(tasks, "task"), what));
+  const auto lacks_tests = [](const Place& place) {
+    return place.further_tests.size() < place.further_tests_wanted;
+  };
+  if (const auto count = static_cast<std::size_t>(std::ranges::count_if(places_, lacks_tests)); count > 0)
+    all.push_back("In " + counted(count, "task") +
+                  ", only a part of the tests is here, so scores are too high. "
+                  "Give the files of generated_tests/ after the problems.");
   if (!unattached_tests_.empty())
     all.push_back(fmt::format("The files have further tests for {} that they lack, such as {}.",
                               counted(unattached_tests_.size(), "task"),
@@ -178,7 +184,7 @@ Words TaskSet::warnings() const {
 }
 
 std::string TaskSet::short_id(const std::string& id) const {
-  const std::string prefix = lower_case(benchmark_.id_prefix.empty() ? name() : benchmark_.id_prefix) + "/";
+  const std::string prefix = prefix_of(benchmark_);
   std::string rest = lower_case(id).starts_with(prefix) ? id.substr(prefix.size()) : id;
   if (!rest.empty() && rest.find_first_not_of("0123456789") == std::string::npos)
     rest.erase(0, std::min(rest.size() - 1, rest.find_first_not_of('0')));

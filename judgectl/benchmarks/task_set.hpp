@@ -45,7 +45,7 @@ class TaskSet {
     std::filesystem::path folder;  // instead of `row`
     RawFields fields;
     std::vector<Span> further_tests;
-    std::array<std::string, 2> warning;  // without further tests, and with them
+    std::size_t further_tests_wanted{};
   };
 
   void index_apps_folder(const std::filesystem::path& path);

@@ -45,13 +45,16 @@ std::string why_test_failed(const TestResult& test, const std::string& harness, 
   const bool has_checks = harness == "asserts" || harness == "evalplus";
   const bool host_says_why = test.verdict == Verdict::RE || test.output.head == "failed\n";
   std::string said = reason_in(test.error.tail, !harness.empty());
+  const bool has_built_in_tests = text.input.empty() && text.answer.starts_with("passed ");
+  // Go's testing package reports there.
+  if (has_built_in_tests && said.empty()) said = head(join(split(test.output.head), " "), 400);
   if (host_says_why && !said.empty() && has_checks) return said;
   std::string why = host_says_why && !said.empty() ? said
                     : test.message.empty()         ? name_of(test.verdict)
                                                    : test.message;
   if (harness == "evalplus" && !said.empty()) why += " | " + said;
   if (has_checks) return why;
-  if (text.input.empty() && test.verdict == Verdict::WA && text.answer.starts_with("passed "))
+  if (has_built_in_tests && test.verdict == Verdict::WA)
     return "The tests did not all pass, or did not run to their end. They printed " + shown(test.output.head);
   if (!text.input.empty()) why += " | input: " + shown(text.input);
   return test.verdict == Verdict::WA && !host_says_why ? why + both_outputs(test.output.head, text.answer)

@@ -1,5 +1,5 @@
 // Compiles the TypeScript on standard input to compiled.js, or exits 1 with the errors.
-// With --unchecked only its syntax must be right. A first line `// @strict: false` asks for tsc's default checks.
+// With --unchecked only its syntax must be right. A first line `// @strict: false` checks as `tsc --target esnext` does.
 const fs = require("fs");
 const ts = require("/usr/share/nodejs/typescript");
 
@@ -34,8 +34,8 @@ function checkAndTranslate(source) {
     ...GLOBALS.split(/\s+/).map((name) => `declare var ${name}: any;`),
     ...require("module").builtinModules.map((name) => `declare module "${name}"; declare module "node:${name}";`),
   ].join("\n"));
-  const strict = !source.toString().startsWith("// @strict: false");
-  const program = ts.createProgram(["main.ts", "node.d.ts"], {...compilerOptions, strict});
+  const loose = source.toString().startsWith("// @strict: false") ? {strict: false, lib: ["lib.esnext.d.ts"]} : {};
+  const program = ts.createProgram(["main.ts", "node.d.ts"], {...compilerOptions, ...loose});
   const errors = ts.getPreEmitDiagnostics(program, program.getSourceFile("main.ts"))
     .filter((error) => !UNTYPED.has(error.code));
   if (errors.length === 0) program.emit(undefined, (_, text) => fs.writeFileSync("compiled.js", text));

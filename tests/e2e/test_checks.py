@@ -170,6 +170,17 @@ def test_a_failure_has_the_check_the_input_and_both_values(ctl):
     assert len(long["result"]) < 500
 
 
+def test_checks_run_as_the_main_module(ctl):
+    for checks in ("if __name__ == '__main__':\n    assert add(1, 2) == 3",
+                   "import unittest\nclass T(unittest.TestCase):\n"
+                   "    def test(self): self.assertEqual(add(1, 2), 3)\nunittest.main()"):
+        expect(ctl, with_checks(checks), [(ADD_FUNCTION, "AC"), (ZERO, "WA")])
+
+
+def test_a_syntax_error_is_quoted(ctl):
+    assert "never closed" in expect(ctl, humaneval(), [("    return (a +", "RE")])[0]["result"]
+
+
 def test_checks_that_cannot_run_are_no_verdict(ctl):
     for checks, complaint in (("assert add(1,", "not Python"), ("import absent", "the package absent")):
         write(ctl, [with_checks(checks)], [{"task_id": 11, "solution": ADD_FUNCTION}])

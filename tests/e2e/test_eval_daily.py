@@ -22,6 +22,8 @@ def test_code_is_taken_out_of_replies_only_when_asked(ctl):
     results = expect(ctl, humaneval(), [
         (reply, "AC"), (reply.replace("\n", "\r\n"), "AC"), (ADD_BODY, "AC"), (f"```\n{ADD_BODY}", "AC"),
         (f"<think>{reply}</think>```py\ndef add(a, b): return 0\n```", "WA"), (f"<think>{reply}", "CE"),
+        (f"{ADD_BODY}```\nThat is all.", "AC"),
+        (f"```python\nfrom __future__ import annotations\n{ADD_FUNCTION}```", "AC"),
         ("```cpp\nint main() {}\n```", "CE")], "--extract", *GENEROUS)
     assert results[0]["extracted"] == ADD_FUNCTION
 

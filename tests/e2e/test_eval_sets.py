@@ -59,7 +59,7 @@ VALUE_RULES = [
     ("HumanEval/5", "float('nan')", [[0, 0]], [], ["float('nan')"]),
     ("HumanEval/6", "[*range(a)]", [[9999, 0]], ["[*range(a)]", "[*map(float, range(a))]"], ["[0] * a"]),
     ("HumanEval/32", "1.0", [[[-1, 0, 1], 0]], ["-1", "1.00001"], ["0.9"]),
-    ("Mbpp/2", "a + b", [[[1], [2]]], ["[2, 1, 1]", "(*b, *a) if type(a) is tuple else 0"], ["[1]", "0"]),
+    ("Mbpp/2", "a + b", [[[1], [2]]], ["[2, 1, 1]", "(*b, *a) if type(a) is tuple else 0", "iter(a + b)"], ["[1]", "0"]),
     ("Mbpp/737", "__import__('re').match(a, b)", [["a", "a"], ["a", "b"]], ["a == b", "0 if a == b else None"],
      ["'no'"]),
     ("Mbpp/558", "-1", [[12, 5]], ["-1", "4"], ["3"]),
@@ -98,6 +98,7 @@ def test_no_test_is_left_out_in_silence(ctl):
     write(ctl, [{**humaneval(), "extra_tests": ["assert False"]}], [{"task_id": 0, "completion": ADD_BODY}])
     assert 'does not run "extra_tests"' in ctl.json("eval", "problems", "samples")["warnings"][0]
     for rows, complaint in (([humaneval(), evalplus("HumanEval/1")], "judge each set by itself"),
+                            ([evalplus(), evalplus("Mbpp/2")], "judge each set by itself"),
                             ([{"task_id": 0, "tests": []}], "this is no task of")):
         (ctl.cwd / "problems").write_text(jsonl(rows))
         assert complaint in ctl.error("eval", "problems", "samples")[1]
@@ -124,7 +125,7 @@ def test_a_name_that_repeats_must_be_told_apart(ctl):
 
 
 def test_codeforces_with_its_generated_tests(ctl):
-    task = codeforces("1/A", [("1 2\r\n", "3\r\n")], official_tests_complete=False)
+    task = codeforces("1/A", [("1 2\r\n", "3\r\n")], official_tests_complete=False, generated_tests=1)
     write(ctl, [{**task, "language": language} for language in ("cpp", "python")],
           [{"id": "1/A", "code": ADD_CPP, "language": "c++"}, {"id": "1/A", "code": "print(3)"}])
     summary = ctl.json("eval", "problems", "samples", "--lang", "python", *GENEROUS)
@@ -141,6 +142,7 @@ def test_codeforces_checkers_and_files(ctl):
     expect(ctl, codeforces("1/B", [("5", "2\n3")], generated_checker=checker, input_mode="file"), [
         (f"open('output.txt', 'w').write({output!r} * len(open('input.txt').read()))", status)
         for output, status in (("1\n\n4", "AC"), ("1\n1", "WA"), ("x", "WA"))])
+    expect(ctl, codeforces("1/C", [("", "")], generated_checker="print(len(b'x' * (2 << 30)))"), [("", "WA")])
 
 
 def test_taco(ctl):
@@ -182,6 +184,7 @@ def test_multipl_e_from_its_own_folder(ctl, language):
     (ctl.cwd / "run/HumanEval_0_add.results.json.gz").write_bytes(gzip.compress(b"{}"))
     ctl.json("eval", "run", "--out", "out")
     assert [line["status"] for line in results_in(ctl)] == list(cases.values()), results_in(ctl)
+    assert "Exit code" not in results_in(ctl)[1]["result"]
 
 
 def test_parquet_is_answered_with_its_converter(ctl):

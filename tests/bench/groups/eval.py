@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from timing import seconds_to_spawn, timed
 WORKERS = 2
 DATA = Path(os.environ.get("JUDGED_TEST_DATA", REPO.parent / "shared" / "data"))
 HUMANEVAL = DATA / "humaneval" / "HumanEval.jsonl.gz"
+HUMANEVAL_PLUS = DATA / "evalplus" / "HumanEvalPlus.jsonl.gz"
 
 
 def write_set(daemon, tasks, copies=1):
@@ -51,6 +53,22 @@ def ratios(daemon, tasks, rounds):
             for _ in range(rounds)]
 
 
+def ratios_to_evalplus(daemon, harness, rounds):
+    """Both sides have computed the expected values before the first round."""
+    tasks = [*map(json.loads, gzip.open(HUMANEVAL_PLUS))]
+    write_set(daemon, tasks)
+    samples = shutil.copy(daemon.root / "samples", daemon.root / "samples.jsonl")
+    env = {**os.environ, "HUMANEVAL_OVERRIDE_PATH": str(daemon.root / "problems")}
+
+    def run_harness():
+        for earlier in daemon.root.glob("*eval_results.json"):
+            earlier.unlink()
+        subprocess.run([harness, "--dataset", "humaneval", "--samples", samples, "--parallel", str(WORKERS)],
+                       env=env, check=True, capture_output=True)
+
+    return [timed(lambda: finish_eval(start_eval(daemon))) / timed(run_harness) for _ in range(rounds + 1)][1:]
+
+
 def peak_megabytes(daemon, samples):
     """From /proc, as the peak that wait4 reports includes this process's own."""
     write_set(daemon, [*map(humaneval, range(100))], samples // 100)
@@ -71,5 +89,7 @@ def measure(rounds):
         daemon.start(PYTHON_ONLY, WORKERS)
         name = "HumanEval" if real else "164 made-up tasks (HumanEval was not found)"
         yield Row(f"`eval` of {name}, over a bare `python3` for each task", ratios(daemon, tasks, rounds))
+        if (harness := shutil.which("evalplus.evaluate")) and HUMANEVAL_PLUS.exists():
+            yield Row("`eval` of HumanEval+, over EvalPlus's harness", ratios_to_evalplus(daemon, harness, rounds))
         for samples in (10_000, 100_000):
             yield Row(f"Memory of `eval` with {samples:,} samples", [peak_megabytes(daemon, samples)], " MB")

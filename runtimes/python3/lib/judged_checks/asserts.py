@@ -34,9 +34,12 @@ def run(channel: submission.Channel) -> None:
         redefined = solution.ask("load", prompt, _IMPORT.findall(f"\n{checks}\n"))
         if redefined and not prompt and (name := built_in_entry_point(checks)):
             names.pop(name, None)
+        module.__name__ = "__main__"  # only now, as a prompt's own main part is no check
+        sys.modules["__main__"] = module
         exec(compiled_checks, vars(module))
-    except SystemExit:
-        channel.fail("The checks exited before their end.")
+    except SystemExit as ending:  # never the solution's
+        if ending.code:
+            channel.fail(f"The checks exited with {ending.code!r}.")
     except BaseException as error:
         if isinstance(error, ModuleNotFoundError) and error.name and error.name != "solution":
             outcome.leave(outcome.CANNOT_CHECK, f"The checks need the package {error.name}, which is not offered.")

@@ -9,7 +9,7 @@ from judged_harness import submission
 from . import asserts, outcome, wire
 from . import evalplus_rules as rules
 from .evalplus_reference import LONGEST_KEPT, START_OF_PLAN, Plan, digest, reference_function
-from .explain import brief, call_text, cut
+from .explain import brief, call_text, text_of
 from .remote import Solution
 
 KEEPS_SEED = True
@@ -40,7 +40,9 @@ class Run:
         plan, solution = self._plan, self._solution
         solution.ask("limit_digits", rules.DIGITS)
         solution.ask("load", "", [])
-        solution.send("call_each", plan.entry_point, plan.inputs, plan.seconds)
+        as_sets = rules.mbpp_number(plan.task_id) in rules.AS_SETS
+        solution.send("call_each", plan.entry_point, plan.inputs, plan.seconds, as_sets)
+        solution.is_muted = True  # it is busy with the further inputs
         for self.index, answer in enumerate(plan.answers):
             message = solution.receive()
             is_same = (digest(message) if len(message) > LONGEST_KEPT else message) == answer
@@ -73,7 +75,7 @@ def main() -> None:
     try:
         fault = run.first_fault()
     except Exception as error:
-        outcome.leave(outcome.RAISED, f"{type(error).__name__}: {cut(str(error))} | {run.where()}")
+        outcome.leave(outcome.RAISED, f"{type(error).__name__}: {text_of(error)} | {run.where()}")
     if fault:
         channel.fail(fault)
     channel.finish("passed")

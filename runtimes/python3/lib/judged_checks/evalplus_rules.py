@@ -5,7 +5,7 @@ from typing import Any, Callable
 
 DIGITS = 4300  # Python's own limit on a number as text, which EvalPlus leaves in force
 
-_AS_SETS = {2, 7, 111, 140, 232, 579, 769}
+AS_SETS = {2, 7, 111, 140, 232, 579, 769}
 ONLY_WHETHER_NONE = {737, 787, 794}
 
 
@@ -78,7 +78,7 @@ def is_right(task_id: str, arguments: Callable[[], Any], got: Any, wanted: Any, 
     number = mbpp_number(task_id)
     if task_id == "HumanEval/32":
         return is_root(arguments()[0], got, tolerance)
-    if number in _AS_SETS:
+    if number in AS_SETS:
         return set(got) == set(wanted)
     if number in ONLY_WHETHER_NONE:
         return bool(wanted == (got if isinstance(got, bool) else got is not None))

@@ -29,6 +29,11 @@ def cut(text: str) -> str:
     return text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS - 3] + "..."
 
 
+def text_of(error: BaseException) -> str:
+    """A copy of a UnicodeError has its text only among its arguments."""
+    return cut(str(error) or "".join(map(str, error.args)))
+
+
 def brief(value: object) -> str:
     return cut(_Brief().repr(value))
 
@@ -69,7 +74,7 @@ def explain(error: BaseException, checks: str, solution: Solution, names: Names)
         step = step.tb_next
     line, statement = _statement_at(checks, innermost.tb_lineno) if innermost else ("", None)
     is_own_assert = isinstance(error, AssertionError) and error is not solution.last_error
-    text = line if is_own_assert and line else str(error)
+    text = line if is_own_assert and line else text_of(error)
     parts = [f"{type(error).__name__}: {cut(text)}".removesuffix(": ")]
     if line and not is_own_assert:
         parts.append(f"check: {cut(line)}")

@@ -126,6 +126,8 @@ class Solution:
             kind = RuntimeError
         error = kind.__new__(kind)
         error.args = (str(text),)
+        if isinstance(error, SyntaxError):
+            error.msg = str(text)
         return error
 
     def _exception(self, kinds: list[str]) -> type[Exception]:

@@ -1,6 +1,7 @@
 """The host on the solution's side: it loads the submission and does what the checks ask of it.
 
-Nothing here is trusted. The submission can change all of it, and gains no more than by returning other values.
+Nothing here is trusted: the submission can change all of it. That lets it answer otherwise, and spend the
+test's time as it likes among the calls.
 """
 
 import _signal  # type: ignore
@@ -118,7 +119,7 @@ class Server:
                 steps = steps.tb_next
             sys.__excepthook__(type(error), error.with_traceback(steps), steps)
 
-    def do_call_each(self, name: str, inputs: bytes, seconds: list[float]) -> None:
+    def do_call_each(self, name: str, inputs: bytes, seconds: list[float], as_sets: bool) -> None:
         """Sends each result as it comes. SIGPROF ends a call that is too slow."""
         if name not in self._namespace:
             raise NameError(f"the solution does not define {name}")
@@ -126,6 +127,8 @@ class Server:
         for arguments, limit in zip(loads(inputs), seconds):
             set_timer(_signal.ITIMER_PROF, limit)
             result = function(*arguments)
+            if as_sets and hasattr(result, "__iter__") and not isinstance(result, (list, tuple, set)):
+                result = list(result)
             if type(result) not in wire.SMALL:
                 set_timer(_signal.ITIMER_PROF, 0)
             send(dump(("value", result), self._describe, True))

@@ -62,6 +62,8 @@ def as_data(value: "Any") -> "tuple[Any, ...] | None":
     name = f"{type(value).__module__}.{type(value).__name__}"
     if name in ("builtins.dict_keys", "builtins.dict_items", "collections.deque"):
         return name, list(value)
+    if name.startswith("sortedcontainers.") and name.endswith(("List", "Set")):
+        return "plain", list(value) if name.endswith("List") else set(value)
     if name in ("decimal.Decimal", "datetime.date", "datetime.time", "datetime.datetime"):
         return name, str(value)
     if name == "datetime.timedelta":
