@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(judged_ctl STATIC ${sources})
 target_link_libraries(judged_ctl
   PUBLIC judged_packages judged_protocol judged_digest judged_base64 judged_report
-  PRIVATE judged_archive judged_http CLI11::CLI11 fmt::fmt LibArchive::LibArchive ZLIB::ZLIB)
+  PRIVATE judged_tools judged_archive judged_http CLI11::CLI11 fmt::fmt LibArchive::LibArchive ZLIB::ZLIB)
 publish_headers(judged_ctl)
 
 add_executable(judgectl main.cpp)

@@ -1,6 +1,7 @@
 add_subdirectory(base)
 add_subdirectory(model)
 add_subdirectory(protocol)
+add_subdirectory(tools)
 add_subdirectory(http)
 add_subdirectory(report)
 add_subdirectory(packages)

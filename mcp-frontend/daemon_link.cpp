@@ -7,7 +7,6 @@
 #include "base/json_size.hpp"
 #include "base/text.hpp"
 #include "mcp-frontend/json_rpc.hpp"
-#include "mcp-frontend/tool_catalog.hpp"
 #include "mcp-frontend/windows_paths.hpp"
 #include "mcp-frontend/workspace.hpp"
 
@@ -94,7 +93,7 @@ DaemonLink::DaemonLink(Settings settings)
 }
 
 ServerIdentity DaemonLink::identify() const {
-  ServerIdentity identity{"judged", JUDGED_VERSION, default_instructions(settings_.mode)};
+  ServerIdentity identity{"judged", JUDGED_VERSION, default_instructions(situation())};
   try {
     Json server = Client{settings_.socket, short_patience}.call({.op = "hello"}).body["server"];
     const auto take = [&](const char* key, std::string& into) {
@@ -138,7 +137,7 @@ protocol::Request DaemonLink::prepare(ToolCall& call) const {
     if (call.tool == "init_problem" && settings_.workspace.empty()) {
       throw Refusal{
           "forbidden",
-          "AGENT_WORKSPACE is not set, so init_problem has nowhere to write. Ask the user to set it, "
+          "AGENT_WORKSPACE is not set, so init_problem has nowhere to write. Call get_problem with statement: true instead, or ask the user to set it, "
           "or --workspace, to a folder in this MCP server's configuration."};
     }
     if (const Json& target = rpc::member(call.arguments, "target_dir");

@@ -6,6 +6,7 @@
 
 #include "mcp-frontend/settings.hpp"
 #include "protocol/client.hpp"
+#include "tools/catalog.hpp"
 
 namespace judged::mcp {
 
@@ -30,6 +31,8 @@ class DaemonLink {
 
   // The built-in identity, with what judged's config overrides if judged answers at once.
   ServerIdentity identify() const;
+
+  tools::Situation situation() const { return {settings_.mode, !settings_.workspace.empty()}; }
 
   // Returns the tool's reply. Throws protocol::Refusal or protocol::Unreachable.
   Json run(ToolCall call) const;

@@ -9,7 +9,7 @@
 #include "mcp-frontend/daemon_link.hpp"
 #include "mcp-frontend/json_rpc.hpp"
 #include "mcp-frontend/stateless_meta.hpp"
-#include "mcp-frontend/tool_catalog.hpp"
+#include "mcp-frontend/tool_listing.hpp"
 
 namespace judged::mcp {
 namespace {
@@ -140,8 +140,9 @@ void run_tool(const DaemonLink& daemon, ToolCall call, const Responder& responde
 ToolCall read_tool_call(Json& params) {
   const Json& name = member(params, "name");
   if (!name.is_string()) throw rpc::Error{Code::invalid_params, "params.name must be the name of a tool."};
+  static const std::vector<tools::Tool> known = tools::catalog({});
   ToolCall call{.tool = std::string{head(name.get_ref<const std::string&>(), 200)}};
-  if (std::ranges::count(tool_catalog(), call.tool, &Tool::name) == 0) {
+  if (std::ranges::count(known, call.tool, &tools::Tool::name) == 0) {
     throw rpc::Error{Code::invalid_params, "Unknown tool " + in_quotes(call.tool) + ". See tools/list."};
   }
   Json& arguments = params["arguments"];
@@ -247,7 +248,7 @@ class Dispatcher final : public Session {
     }
     if (method == "tools/call") return call_tool(params, bytes, responder);
     if (method == "tools/list")
-      return responder.succeed_uncached({{"tools", list_tools(responder.revision)}});
+      return responder.succeed_uncached({{"tools", list_tools(daemon_.situation(), responder.revision)}});
     // Codex asks for these although they are not declared.
     if (method == "resources/list") return responder.succeed_uncached({{"resources", Json::array()}});
     if (method == "resources/templates/list") {

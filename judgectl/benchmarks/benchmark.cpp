@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
+#include "base/fences.hpp"
 
 namespace judged::ctl {
 
@@ -45,11 +46,7 @@ packages::TestFiles call_test(const std::string& function, const std::string& ar
   return {function + "\n" + arguments + "\n", result + "\n"};
 }
 
-std::string python_block(std::string_view code) {
-  std::string fence = "```";
-  while (code.find(fence) != std::string_view::npos) fence += '`';
-  return fence + "python\n" + std::string{trim(code)} + "\n" + fence + "\n";
-}
+std::string python_block(std::string_view code) { return in_fence(trim(code), "python"); }
 
 std::string how_asserts_are_run() {
   return "Read no input: what you print is ignored. A test's input is Python code that runs after yours, so "

@@ -24,6 +24,17 @@ double number_in(const std::string& option, const std::string& text, Digits digi
                                least, most, in_quotes(text))};
 }
 
+Words Arguments::listed(const std::string& name) const {
+  Words items;
+  for (const std::string& part : split(join(all(name), ","), ",")) {
+    const std::string item{trim(part)};
+    if (std::ranges::find(items, item) != items.end()) throw UsageError{name + " has " + in_quotes(item) + " twice. Name each once."};
+    items.push_back(item);
+  }
+  if (items.empty()) throw UsageError{name + " is empty. Give names with commas between them."};
+  return items;
+}
+
 Json Arguments::forwarded(const std::map<std::string, std::string>& keys) const {
   Json fields = Json::object();
   for (const auto& [option, key] : keys) {

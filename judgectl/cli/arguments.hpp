@@ -28,6 +28,9 @@ struct Arguments {
     return has(name) ? std::optional{number_in(name, at(name), digits, least, most)} : std::nullopt;
   }
 
+  // The items of an option that is given as "a,b", or several times.
+  Words listed(const std::string& name) const;
+
   // A request's arguments from those options that were given. `keys` has the key for each option.
   Json forwarded(const std::map<std::string, std::string>& keys) const;
   // From --socket, or else the environment.

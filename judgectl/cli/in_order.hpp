@@ -55,4 +55,14 @@ auto each_of(const std::vector<Item>& items) {
   return [&items, at = items.begin()]() mutable { return at == items.end() ? nullptr : &*at++; };
 }
 
+// For work that gives no result.
+template <class Item>
+void work_each(std::size_t thread_count, const std::vector<Item>& items, const auto& work) {
+  const auto worker = [&](const Item& item) {
+    work(item);
+    return true;
+  };
+  work_in_order(thread_count, each_of(items), [&] { return worker; }, [](bool) {});
+}
+
 }  // namespace judged::ctl

@@ -1,44 +1,9 @@
-#include "report/report.hpp"
-
 #include "base/file.hpp"
 #include "judgectl/commands/commands.hpp"
-#include "report/log_reader.hpp"
-#include "report/render.hpp"
+#include "judgectl/reporting/rendering.hpp"
 
 namespace judged::ctl {
 namespace {
-
-struct Rendered {
-  Json report;
-  std::map<std::string, std::string> by_format;
-};
-
-Rendered from_folder(const std::string& folder, const report::Filter& filter, const Words& formats,
-                     bool as_json) {
-  if (!std::filesystem::is_directory(folder))
-    throw Refusal{"not_found",
-                  "There is no folder " + folder + ". Give --runs the folder with the .jsonl logs."};
-  const report::Report made = report::LogReader{folder}.report(filter);
-  Rendered rendered;
-  if (as_json) rendered.report = Json::parse(report::whole_json(made));
-  for (const std::string& format : formats)
-    rendered.by_format[format] = report::render(made, report::parse_format(format).value(), colour_wanted());
-  return rendered;
-}
-
-Rendered from_daemon(const Arguments& arguments, const report::Filter& filter, const Words& formats) {
-  const Json request{{"runs", filter.runs}, {"models", filter.models},         {"problems", filter.problems},
-                     {"formats", formats},  {"json", arguments.has("--json")}, {"colour", colour_wanted()}};
-  protocol::Message reply = ask_daemon(arguments, {"report", request});
-  Rendered rendered{std::move(reply.body.at("report"))};
-  std::size_t offset = 0;
-  for (std::size_t i = 0; i < formats.size(); ++i) {
-    const std::size_t size = reply.body.at("sizes").at(i);
-    rendered.by_format[formats[i]] = reply.attachment.substr(offset, size);
-    offset += size;
-  }
-  return rendered;
-}
 
 Printout make_report(const Arguments& arguments) {
   const bool as_json = arguments.has("--json");
@@ -47,9 +12,13 @@ Printout make_report(const Arguments& arguments) {
     if (arguments.has("--" + format)) formats.push_back(format);
   }
   if (formats.empty() && !as_json) formats.emplace_back("text");
-  const report::Filter filter{arguments.all("--run"), arguments.all("--model"), arguments.all("--problem")};
-  Rendered rendered = arguments.has("--runs") ? from_folder(arguments.at("--runs"), filter, formats, as_json)
-                                              : from_daemon(arguments, filter, formats);
+  if ((arguments.has("--sources") || arguments.has("--transcripts")) && !arguments.has("--html"))
+    throw UsageError{"--sources and --transcripts add to the page. Give --html too."};
+  if (arguments.has("--sources") && arguments.has("--runs"))
+    throw UsageError{"Logs hold no sources. Leave out --runs, so that judged is asked."};
+  Rendered rendered = render_report(arguments, {.filter = {arguments.all("--run"), arguments.all("--model"), arguments.all("--problem")},
+    .formats = formats, .with_json = as_json, .log_folder = arguments.find("--runs"), .with_sources = arguments.has("--sources"),
+    .transcripts_folder = arguments.find("--transcripts")});
   Page page;
   for (const std::string format : {"html", "csv"}) {
     if (const auto path = arguments.find("--" + format)) {
@@ -68,7 +37,9 @@ Command report_command() {
           .summary = "Report on the runs, as text, Markdown, CSV, HTML or JSON",
           .parameters = {{"--runs", "DIR", "Read the logs in this folder, with no daemon"},
                          {"--html", "FILE", "Write one self-contained page"},
-                         {"--csv", "FILE", "Write a CSV file"},
+                         {"--sources", "", "Put the submissions' sources into the page"},
+{"--transcripts", "DIR", "Put the transcripts from this folder of judgectl solve into the page"},
+{"--csv", "FILE", "Write a CSV file"},
                          {"--markdown", "", "Print Markdown"},
                          {"--run", "GLOB", "Only these runs; repeatable", Occurs::any_times},
                          {"--model", "GLOB", "Only these models; repeatable", Occurs::any_times},

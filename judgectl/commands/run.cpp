@@ -9,23 +9,10 @@
 namespace judged::ctl {
 namespace {
 
-// The items of an option that is given as "a,b", or several times.
-Words listed(const Arguments& arguments, const std::string& option) {
-  Words items;
-  for (const std::string& part : split(join(arguments.all(option), ","), ",")) {
-    const std::string item{trim(part)};
-    if (std::ranges::find(items, item) != items.end())
-      throw UsageError{option + " has " + in_quotes(item) + " twice. To repeat a run, repeat the command."};
-    items.push_back(item);
-  }
-  if (items.empty()) throw UsageError{option + " is empty. Give names with commas between them."};
-  return items;
-}
-
 Json wanted_runs(const Arguments& arguments) {
-  const Words modes = arguments.has("--mode") ? listed(arguments, "--mode") : Words{"iterative"};
+  const Words modes = arguments.has("--mode") ? arguments.listed("--mode") : Words{"iterative"};
   Json runs = Json::array();
-  for (const std::string& model : listed(arguments, "--model")) {
+  for (const std::string& model : arguments.listed("--model")) {
     for (const std::string& mode : modes) runs.push_back({{"model_name", model}, {"mode", mode}});
   }
   if (const auto run_id = arguments.find("--run-id")) {
@@ -76,16 +63,23 @@ Printout create_runs(const Arguments& arguments) {
   const Workspaces workspaces{arguments.find("--workspaces").value_or("workspaces"), launch.user};
   if (const auto run_id = arguments.find("--run-id")) workspaces.require_fresh(*run_id);
 
+  const Json problem_ids = ask_daemon(arguments, {"find_problems", {{"globs", arguments.all("--problem")}}}).body.at("problem_ids");
+
   Json reply = ask_daemon(arguments, {"run_create", {{"runs", wanted}}}).body;
   Page page;
   for (Json& run : reply.at("runs")) {
     run["workspace"] = workspaces.create(field(run, "run_id")).string();
+    run["problem_ids"] = problem_ids;
+    ask_daemon(arguments, {"run_declare", {{"run_id", run.at("run_id")}, {"problem_ids", problem_ids}}});
     run["client_config"] = client_config(launch, run);
     page.heading("Run " + field(run, "run_id") + ": " + field(run, "model_name") + ", " + field(run, "mode"));
     page.block(json_text(run["client_config"], 2));
   }
   page.paragraph({"Made ", counted(wanted.size(), "run"),
                   ". Paste each config into its MCP client; a token is shown only once."});
+  if (problem_ids.empty()) {
+    page.warning("these runs declare no problems, so their scores depend on what other runs try. To fix the set, make them with --problem GLOB, such as --problem '*'.");
+  }
   if (!launch.user && ::geteuid() == 0) {
     page.warning(
         "only root can enter these workspaces. If the client runs as another user, make the runs with "
@@ -133,11 +127,12 @@ Command run_command() {
       .summary = "Make a run, a token, a workspace and a client config for each model and mode",
       .parameters = {{"--model", "A,B", "The models' names", Occurs::at_least_once},
                      {"--mode", "X,Y", "iterative (default), one-shot or both", Occurs::any_times},
-                     {"--workspaces", "DIR", "Where the workspaces go (default: ./workspaces)"},
+                     {"--problem", "GLOB", "The problems that the runs are scored over; repeatable", Occurs::any_times},
+{"--workspaces", "DIR", "Where the workspaces go (default: ./workspaces)"},
                      {"--user", "NAME", "Who owns them and runs the client (default: you, also under sudo)"},
                      {"--run-id", "ID", "The name of a single run (default: from the model, mode and date)"},
                      {"--wsl", "DISTRO", "Print configs for a Windows client, which launch through wsl.exe"}},
-      .examples = {"run create --model alpha,beta --mode iterative,one-shot",
+      .examples = {"run create --model alpha,beta --mode iterative,one-shot --problem '*'",
                    "run create --model alpha --run-id trial-1 --user agent --workspaces /srv/workspaces",
                    "run create --model alpha --wsl Ubuntu"},
       .run = create_runs};

@@ -108,7 +108,7 @@ std::string statement_file_name(const Config& config) {
   return config.locale == "zh" ? "题面.md" : "statement.md";
 }
 
-std::string full_statement(const Problem& problem, const Languages& languages, const Config& config) {
+std::string full_statement(const Problem& problem, const Languages& languages, const Config& config, SamplesAre samples) {
   std::vector<std::string> names;
   std::vector<std::string> options;
   for (const std::string& id : problem.languages) {
@@ -123,6 +123,10 @@ std::string full_statement(const Problem& problem, const Languages& languages, c
   }
   std::string text =
       config.statement_header.value_or(config.locale == "zh" ? chinese_header : english_header);
+  if (samples == SamplesAre::in_the_text) {
+    text = replace_all(std::move(text), "在本文件旁的 sample/ 目录中", "附在题面之后");
+    text = replace_all(std::move(text), "are in sample/ beside this file", "follow the statement");
+  }
   // A custom header was probably written for the standard streams.
   if ((problem.io_mode != IoMode::stdio || !problem.graders.empty()) &&
       text.find("{io}") == std::string::npos)

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/storage.hpp"
-#include "judged/host/file_replacement.hpp"
+#include "base/file_replacement.hpp"
 
 namespace judged {
 

@@ -20,6 +20,9 @@ class RunLog {
   // For lines that hold no result. A failure is reported on standard error and the line is lost.
   void append(const std::string& run_id, const std::string& line);
 
+  // For lines that reports need. Throws.
+  void append_durably(const std::string& run_id, const Words& lines);
+
   // Writes the lines that the ledger owes, each exactly once. Returns false if some must wait, and
   // then keeps trying by itself.
   bool write_owed_lines();

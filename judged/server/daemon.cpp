@@ -77,7 +77,7 @@ std::jthread reload_and_survey(Catalog& catalog, std::jthread earlier_survey) {
 // Whether its cost grows with the logs, the ledger or the bank.
 bool takes_long(const std::string& op, const Bank& bank) {
   static const std::set<std::string> always{"get_statistics", "reload", "doctor",   "submissions",
-                                            "rejudge",        "report", "run_list", "run_reset"};
+                                            "rejudge",        "report", "run_list", "run_reset", "run_declare", "find_problems"};
   return always.contains(op) || ((op == "list_problems" || op == "status") && !bank.is_surveyed());
 }
 
@@ -132,7 +132,7 @@ int run_daemon(const Config& config) {
       routes, catalog,
       {config, executor, compiler, engine, admission, graders.inputs(), ledger, rejudger, watch});
   add_submission_requests(routes, catalog, ledger, rejudger);
-  add_run_requests(routes, config, ledger, run_log, submissions);
+  add_run_requests(routes, config, catalog, ledger, run_log, submissions);
   add_match_request(routes, languages, admission, engine, outgoing);
   add_call_requests(routes, outgoing);
   Jobs jobs{routes, config, catalog, admission, graders, engine};

@@ -25,8 +25,8 @@ struct Observed {
 void add_health_requests(Routes& routes, Catalog& catalog, Observed observed);
 // submissions, show and rejudge.
 void add_submission_requests(Routes& routes, Catalog& catalog, Ledger& ledger, Rejudger& rejudger);
-// report, run_create, run_list and run_reset.
-void add_run_requests(Routes& routes, const Config& config, Ledger& ledger, RunLog& log,
+// report, find_problems, and those whose names start with run_.
+void add_run_requests(Routes& routes, const Config& config, const Catalog& catalog, Ledger& ledger, RunLog& log,
                       Submissions& submissions);
 
 }  // namespace judged

@@ -19,6 +19,9 @@ Json describe_trial(const Result& result, std::optional<std::size_t> first_sampl
 JobListener listener_for(const std::shared_ptr<Responder>& responder, std::shared_ptr<void> place,
                          std::function<protocol::Message(const Result&)> reply_to);
 
+// Adds as much of a statement from `offset` on as fits a tool's result.
+void add_page(Json& reply, std::string_view text, std::size_t offset);
+
 // Cuts points, failed_summary, ie_points and compile_output until the reply fits a tool's result.
 Json fitted(Json reply);
 

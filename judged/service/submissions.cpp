@@ -179,8 +179,9 @@ Json Submissions::reply_about(const Submission& submission, const std::optional<
              {"submit_count", !result || !result->failure ? submission.number : used},
              {"submits_remaining", std::max(0, config_.max_submits.at(submission.run.mode) - used)},
              {"warnings", Json::array()}};
-  if (const auto found = catalog_.bank()->find(submission.problem_id); found && found->problem)
-    reply["warnings"] = file_io_warnings(config_, *found->problem, submission.source.code);
+  const auto found = catalog_.bank()->find(submission.problem_id);
+  const std::shared_ptr<const Problem> problem = found ? found->problem : nullptr;
+  if (problem) reply["warnings"] = file_io_warnings(config_, *problem, submission.source.code);
   if (!result) {
     reply["message"] = "Still being judged. Call get_result with this submission_id; do not submit it again.";
     return reply;
@@ -188,6 +189,11 @@ Json Submissions::reply_about(const Submission& submission, const std::optional<
   if (result->failure) {
     reply["message"] =
         "The judge failed, not your program. No attempt was used, and you may submit the same code again.";
+  }
+  if (!result->failure && std::ranges::count(result->tests, Verdict::SKIPPED, &TestResult::verdict) > 0) {
+    const std::string scope = problem && problem->stop_at_first_failure ? "this problem" : "their group";
+    reply["skipped_reason"] = "The SKIPPED tests come after one that failed, and " + scope +
+                              " stops at its first failure. They earn nothing, and say nothing about your program.";
   }
   reply.update(encode_result(*result, Disclosure::verdicts));
   return fitted(std::move(reply));

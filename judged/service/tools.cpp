@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/digest.hpp"
-#include "base/file.hpp"
-#include "judged/bank/samples.hpp"
+#include "base/fences.hpp"
 #include "judged/bank/statement.hpp"
+#include "judged/service/reading.hpp"
 #include "judged/service/replies.hpp"
 #include "protocol/job_check.hpp"
 #include "report/report.hpp"
@@ -71,6 +71,10 @@ std::vector<File> read_further_files(Fields& arguments) {
   return files;
 }
 
+std::size_t offset_in(Fields& arguments) {
+  return static_cast<std::size_t>(is_given(arguments, "offset") ? arguments.integer("offset", 0, INT32_MAX).value() : 0);
+}
+
 Json describe_for_run(const Problem& problem, const RunIdentity& run, Ledger& ledger) {
   Json fields = describe(problem);
   fields["init_state"] = ledger.is_initialised(run.run_id, problem.id) ? "initialized" : "not_initialized";
@@ -88,7 +92,7 @@ bool Tools::handle(Exchange& exchange) {
       {"list_problems", {&Tools::list_problems, {"offset"}}},
       {"init_problem", {&Tools::init_problem, {"problem_id", "target_dir"}}},
       {"init_done", {&Tools::init_done, {"problem_id", "directory", "other_files"}}},
-      {"get_problem", {&Tools::get_problem, {"problem_id"}}},
+      {"get_problem", {&Tools::get_problem, {"problem_id", "statement", "offset"}}},
       {"run_test", {&Tools::run_test, {"problem_id", "code", "lang", "files", "sample_no", "stdin"}}},
       {"submit_code", {&Tools::submit_code, {"problem_id", "code", "lang", "files"}}},
       {"get_result", {&Tools::get_result, {"submission_id"}}},
@@ -139,8 +143,7 @@ void Tools::admit(const RunIdentity& run) {
 }
 
 void Tools::list_problems(Request& request) {
-  const auto offset = static_cast<std::size_t>(
-      is_given(request.arguments, "offset") ? request.arguments.integer("offset", 0, INT32_MAX).value() : 0);
+  const std::size_t offset = offset_in(request.arguments);
   const auto bank = catalog_.bank();
   const auto& working = bank->contents().working;
   Json reply{{"problems", Json::array()}, {"total", 0}};
@@ -161,33 +164,16 @@ void Tools::list_problems(Request& request) {
 
 void Tools::init_problem(Request& request) {
   const auto problem = catalog_.problem(request.arguments.required_text("problem_id"));
-  if (!exists(problem->statement_file)) {
-    throw Refusal{"not_found", "The bank has no statement for " + problem->id +
-                                   ". Tell the judge's operator, and go on to another problem."};
-  }
   Json files = Json::array();
   std::string contents;
-  const auto add = [&](const std::string& path, const std::string& content) {
-    files.push_back({{"path", path}, {"size", content.size()}});
-    contents += content;
-  };
-  const std::string statement_name = statement_file_name(config_);
-  add(statement_name, full_statement(*problem, catalog_.languages(), config_));
-  int number = 0;
-  for (const Sample& sample : read_samples(*problem)) {
-    const std::string stem = fmt::format("sample/{}{}", problem->file_prefix, ++number);
-    add(stem + ".in", sample.input);
-    add(stem + ".ans", sample.answer);
+  for (const auto& [path, bytes] : public_files(*problem, catalog_.languages(), config_)) {
+    files.push_back({{"path", path}, {"size", bytes.size()}});
+    contents += bytes;
   }
   const auto starter = problem->evaluator ? problem->evaluator->template_file : "";
-  if (!starter.empty()) add(starter.filename(), read_file(starter));
-  for (const auto& [language, grader] : problem->graders) {
-    for (const std::string& file : grader.open.files)
-      add(fmt::format("grader/{}/{}", language, file), read_file(grader.open.path / file));
-  }
   const bool initialised = ledger_.is_initialised(request.call.run.run_id, problem->id);
   request.call.responder->reply({{"problem_id", problem->id},
-                                 {"statement_name", statement_name},
+                                 {"statement_name", statement_file_name(config_)},
                                  {"template_name", starter.filename().string()},
                                  {"already_initialized", initialised},
                                  {"files", std::move(files)}},
@@ -212,6 +198,12 @@ void Tools::init_done(Request& request) {
 void Tools::get_problem(Request& request) {
   const RunIdentity& run = request.call.run;
   const auto problem = catalog_.problem(request.arguments.required_text("problem_id"));
+  const bool wants_statement = is_given(request.arguments, "statement") && request.arguments.flag("statement") == true;
+  const std::size_t offset = offset_in(request.arguments);
+  if (offset > 0 && !wants_statement) throw Refusal{"bad_request", "offset is for the pages of a statement. Add statement: true."};
+  const std::string text = wants_statement ? public_text(*problem, catalog_.languages(), config_) : "";
+  if (offset > text.size()) request.arguments.reject("offset", "the next_offset of the previous reply");
+  if (wants_statement) ledger_.mark_initialised(run.run_id, problem->id);
   Json reply = describe_for_run(*problem, run, ledger_);
   reply["io_mode"] = io_mode_names.at(static_cast<std::size_t>(problem->io_mode));
   if (!problem->input_file.empty()) reply["input_file"] = problem->input_file;
@@ -227,7 +219,9 @@ void Tools::get_problem(Request& request) {
   reply["sample_groups"] = problem->sample_count;
   reply["submits_remaining"] =
       std::max(0, config_.max_submits.at(run.mode) - ledger_.attempts(run.run_id, problem->id));
-  request.call.answer(reply);
+  if (!wants_statement) return request.call.answer(reply);
+  add_page(reply, text, offset);
+  request.call.answer(reply, {{"statement", true}, {"args_digest", fmt::format("offset={}", offset)}});
 }
 
 Attempt Tools::read_attempt(Request& request) {
@@ -242,6 +236,11 @@ Attempt Tools::read_attempt(Request& request) {
     protocol::check_source(source, runtime_of(language), problem->rules.limits.memory);
   if (trim(source.code).empty())
     throw Refusal{"bad_request", "code is empty. Send the program's whole source text. No attempt was used."};
+  if (is_wrapped_in_fence(source.code)) {
+    throw Refusal{"bad_request",
+                  "code is wrapped in a Markdown fence. Send only the program's text, without the ``` lines or "
+                  "anything around them. No attempt was used."};
+  }
   return {std::move(problem), language, std::move(source)};
 }
 
@@ -249,7 +248,7 @@ void Tools::run_test(Request& request) {
   ToolCall& call = request.call;
   if (call.run.mode == "one-shot") {
     throw Refusal{"forbidden",
-                  "run_test is not available in one-shot mode. Compile and test in your own workspace, then "
+                  "run_test is not available in one-shot mode. Check the code by yourself, then "
                   "call submit_code once."};
   }
   trials_.start(call, read_attempt(request), request.arguments, std::move(request.attachment));

@@ -15,6 +15,12 @@ struct FencedBlock {
 // A block that is never closed ends with the text.
 std::vector<FencedBlock> fenced_blocks(std::string_view text);
 
+// With more backticks than the text has in a row.
+std::string in_fence(std::string_view text, std::string_view tag = "");
+
+// Whether the text starts or ends with the fence of a block, as no program does.
+bool is_wrapped_in_fence(std::string_view text);
+
 // What follows a model's thinking. Empty if that never ended.
 std::string_view answer_in(std::string_view reply);
 

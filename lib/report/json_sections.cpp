@@ -29,6 +29,28 @@ Json with(Json row, const Scores& scores) {
   return row;
 }
 
+Json with(Json row, const Spending& spending) {
+  const auto amount = [](const std::optional<double>& value) { return value ? tidy_number(*value) : Json{}; };
+  row["prompt_tokens"] = amount(spending.prompt_tokens);
+  row["completion_tokens"] = amount(spending.completion_tokens);
+  row["cost"] = amount(spending.cost);
+  return row;
+}
+
+Json json_row(const Comparison& row) {
+  return {{"mode", row.first.mode},
+          {"model_a", row.first.model},
+          {"model_b", row.second.model},
+          {"problems", row.problems},
+          {"difference", rounded(row.difference)},
+          {"difference_ci95", or_null(row.interval)},
+          {"beyond_noise", row.is_beyond_noise()},
+          {"score_difference", rounded(row.score_difference)},
+          {"score_difference_ci95", or_null(row.score_interval)},
+          {"wins", row.wins},
+          {"losses", row.losses}};
+}
+
 Json json_row(const ProblemCalls& row) {
   return {{"problem_id", row.problem},
           {"count", row.calls},
@@ -54,8 +76,15 @@ Json json_row(const EntrantSummary& row) {
   Json json{{"runs", row.runs},
             {"problems", row.problems},
             {"ac_rate_ci95", or_null(row.ac_rate_interval)},
-            {"mean_score_ci95", or_null(row.mean_score_interval)}};
-  return with(with(std::move(json), row.entrant), row.scores);
+            {"mean_score_ci95", or_null(row.mean_score_interval)},
+            {"untried", row.untried},
+            {"interrupted", row.interrupted},
+            {"pass_at_k", Json::object()},
+            {"after_attempts", Json::array()}};
+  for (const auto& [k, rate] : row.pass_at_k) json["pass_at_k"][std::to_string(k)] = rounded(rate);
+  for (const auto& [attempts, ac_rate, mean_score] : row.after_attempts)
+    json["after_attempts"].push_back({{"attempts", attempts}, {"ac_rate", rounded(ac_rate)}, {"mean_score", rounded(mean_score)}});
+  return with(with(with(std::move(json), row.entrant), row.scores), row.spending);
 }
 
 Json json_row(const RunSummary& row) {
@@ -64,8 +93,11 @@ Json json_row(const RunSummary& row) {
             {"first_call", or_null(row.first_call)},
             {"last_call", or_null(row.last_call)},
             {"submissions", row.submissions},
-            {"run_tests", row.run_tests}};
-  return with(with(std::move(json), row.entrant), row.scores);
+            {"run_tests", row.run_tests},
+            {"declared", row.declared},
+            {"problems", row.problems},
+            {"untried", row.untried}};
+  return with(with(with(std::move(json), row.entrant), row.scores), row.spending);
 }
 
 Json json_row(const RunResult& row) {
@@ -80,7 +112,8 @@ Json json_row(const RunResult& row) {
           {"score", counted ? Json(rounded(counted->score)) : Json{}},
           {"first_ac", result.first_accepted},
           {"rejudged", result.rejudged},
-          {"found_other_files", result.found_other_files}};
+          {"found_other_files", result.found_other_files},
+          {"ending", text_or_null(result.ending)}};
 }
 
 Json json_row(const SolveTime& row) {
@@ -140,6 +173,9 @@ std::vector<JsonSection> json_sections(const Report& report) {
           section("runs", report.runs),
           run_results(report),
           section("solve_times", report.solve_times),
+          section("comparisons", report.comparisons),
+          section("interruptions", report.interruptions),
+          section("undeclared_work", report.undeclared_work),
           section("pending", report.pending),
           section("machine_failures", report.machine_failures),
           section("not_rejudged", report.not_rejudged),

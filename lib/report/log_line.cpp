@@ -42,6 +42,12 @@ constexpr auto logged_fields = std::to_array<LoggedField>({
     {"refused", &LogLine::refused},
     {"pending", &LogLine::pending},
     {"machine_failure", &LogLine::machine_failure},
+    {"failed_points", &LogLine::failed_points},
+    {"statement", &LogLine::with_statement},
+    {"ending", &LogLine::ending},
+    {"prompt_tokens", &LogLine::prompt_tokens},
+    {"completion_tokens", &LogLine::completion_tokens},
+    {"cost", &LogLine::cost},
 });
 
 bool is_text(std::string_view written) { return written.starts_with('"'); }
@@ -96,6 +102,8 @@ class FieldReader final : public JsonListener {
     } else if (field_ == "ie_points"sv) {
       read_into(number, written);
       line_.has_ie_points |= number && (in_list_ || number > 0);
+    } else if (field_ == "problem_ids"sv) {
+      if (is_text(written)) line_.declared.push_back(raw_json::unquoted(written));
     } else if (field_ == "other_files"sv) {
       line_.has_other_files |= is_text(written);
     } else if (depth_ == 1 || (field_ == "args_digest"sv && inner_key_ == "submission_id"sv)) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "report/test_summary.hpp"
 #include "report/timestamp.hpp"
@@ -25,6 +26,12 @@ struct LogLine {
   std::string lang;
   std::string runtime_version;
   std::string end_state;
+  std::string failed_points;
+  std::string ending;  // of a conversation
+  std::vector<std::string> declared;
+  std::optional<double> prompt_tokens;
+  std::optional<double> completion_tokens;
+  std::optional<double> cost;
   std::optional<double> score;
   std::optional<double> total_score;
   std::optional<double> submit_count;
@@ -32,6 +39,7 @@ struct LogLine {
   std::optional<bool> refused;
   std::optional<bool> pending;
   std::optional<bool> machine_failure;
+  std::optional<bool> with_statement;
   bool has_ie_points{};
   bool has_other_files{};
 

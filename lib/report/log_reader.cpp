@@ -118,16 +118,24 @@ Report LogReader::report(const Filter& filter, const std::optional<std::string>&
   std::erase_if(logs_, [&](const auto& known) { return !logged.contains(known.first); });
   std::vector<const Run*> runs;
   for (const std::string& run_id : logged) {
-    if (only_run && run_id != only_run) continue;
-    const fs::path path = runs_dir_ / (run_id + log_suffix);
-    std::shared_ptr<Log>& log = logs_[run_id];
-    if (!log || !log->catch_up(path)) {
-      log = std::make_shared<Log>(run_id);
-      log->catch_up(path);
-    }
-    runs.push_back(&log->run());
+    if (!only_run || run_id == only_run) runs.push_back(&current(run_id));
   }
   return make_report(runs, filter);
+}
+
+std::set<std::string> LogReader::declared_by(const std::string& run_id) {
+  const std::lock_guard lock{mutex_};
+  return current(run_id).declared;
+}
+
+const Run& LogReader::current(const std::string& run_id) {
+  const fs::path path = runs_dir_ / (run_id + log_suffix);
+  std::shared_ptr<Log>& log = logs_[run_id];
+  if (!log || !log->catch_up(path)) {
+    log = std::make_shared<Log>(run_id);
+    log->catch_up(path);
+  }
+  return log->run();
 }
 
 }  // namespace judged::report

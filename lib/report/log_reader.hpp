@@ -17,8 +17,13 @@ class LogReader {
   // std::system_error.
   Report report(const Filter& filter = {}, const std::optional<std::string>& only_run = {});
 
+  // The problems that a run has declared.
+  std::set<std::string> declared_by(const std::string& run_id);
+
  private:
   class Log;
+
+  const Run& current(const std::string& run_id);
 
   std::filesystem::path runs_dir_;
   std::mutex mutex_;

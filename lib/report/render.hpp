@@ -15,6 +15,8 @@ std::optional<Format> parse_format(const std::string& name);
 std::string render(const Report& report, Format format, bool colour = false);
 
 std::string as_html(const Report& report);
+// Puts sources and transcripts, as page/data.js reads them, into such a page.
+void add_texts(std::string& html, const std::string& json);
 // The files in report/page as one document, with {{data}} where the report goes. The build defines it.
 std::string_view page_template();
 

@@ -65,6 +65,12 @@ Submission* match_poll(const std::vector<Submission*>& candidates, const LogLine
 
 }  // namespace
 
+void Spending::add(const Spending& more) {
+  for (const auto figure : {&Spending::prompt_tokens, &Spending::completion_tokens, &Spending::cost}) {
+    if (const std::optional<double> amount = more.*figure) this->*figure = (this->*figure).value_or(0) + *amount;
+  }
+}
+
 // Parallel submissions are logged as they end. Only our own submit_count is known to give their order, and
 // only until a number comes again: it starts over when the ledger is replaced and the logs are kept.
 std::vector<const Submission*> Work::by_attempt() const {
@@ -88,6 +94,7 @@ std::vector<const Submission*> Work::by_attempt() const {
 void RunBuilder::add(const LogLine& line) {
   run_.has_lines = true;
   if (line.tool == "rejudge") return add_rejudge(line);
+  if (line.tool == "declare" || line.tool == "conversation") return add_note(line);
   if (!run_.first_call) run_.first_call = line.time;
   run_.last_call = std::max(run_.last_call, line.time);
 
@@ -101,7 +108,7 @@ void RunBuilder::add(const LogLine& line) {
     note_caller(line, Witness::refused_call);
   } else {
     note_caller(line, Witness::other_call);
-    if (line.tool == "init_problem") add_init(line);
+    if (line.tool == "init_problem" || line.with_statement == true) add_init(line);
     if (line.tool == "get_result") add_poll(line);
   }
 }
@@ -109,7 +116,7 @@ void RunBuilder::add(const LogLine& line) {
 LoggedResult RunBuilder::result_of(const LogLine& line) {
   return {.time = line.time,
           .verdict = line.verdict,
-          .labels = &*labels_.insert({line.first_error_type, line.lang, line.runtime_version}).first,
+          .labels = &*labels_.insert({line.first_error_type, line.lang, line.runtime_version, line.failed_points}).first,
           .score = line.score,
           .total_score = line.total_score,
           .test_summary = line.test_summary,
@@ -128,6 +135,17 @@ void RunBuilder::note_caller(const LogLine& line, Witness witness) {
   best_witness_ = witness;
   run_.model = line.model;
   if (!line.mode.empty()) run_.mode = line.mode;
+}
+
+// An admin wrote it, not the model. A later one about a conversation replaces the earlier.
+void RunBuilder::add_note(const LogLine& line) {
+  if (is_refusal(line)) return;
+  note_caller(line, Witness::other_call);
+  run_.declared.insert(line.declared.begin(), line.declared.end());
+  if (line.problem.empty()) return;
+  Work& work = run_.problems[line.problem];
+  work.ending = line.ending;
+  work.spending = {line.prompt_tokens, line.completion_tokens, line.cost};
 }
 
 void RunBuilder::add_init(const LogLine& line) {

@@ -19,6 +19,7 @@ struct ResultLabels {
   std::string first_error_type;
   std::string lang;
   std::string runtime_version;
+  std::string failed_points;
   // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with 0 for one with a pointer
   auto operator<=>(const ResultLabels&) const = default;
 };
@@ -48,11 +49,25 @@ struct Submission {
   bool pending() const { return !result && !machine_failure; }
 };
 
+// Each is unknown until something adds to it.
+struct Spending {
+  std::optional<double> prompt_tokens;
+  std::optional<double> completion_tokens;
+  std::optional<double> cost;
+
+  void add(const Spending& more);
+};
+
+// The ending of a conversation that the model's endpoint or the judge broke off.
+inline constexpr const char* interrupted = "interrupted";
+
 // What a run did on one problem.
 struct Work {
   std::optional<Time> first_init;
   std::size_t run_tests{};
   bool found_other_files{};
+  std::string ending;  // of its conversation, if judgectl solve held one
+  Spending spending;
   std::list<Submission> submissions;  // in the log's order
 
   // In the order they were made, then the machine failures.
@@ -82,6 +97,7 @@ struct Run {
   std::string mode{unknown};
   std::optional<Time> first_call;
   std::optional<Time> last_call;
+  std::set<std::string> declared;  // the problems that it is scored over, if it has said so
   std::map<std::string, Work> problems;
   std::vector<FailedRejudge> failed_rejudges;
   std::map<std::string, Time> last_rejudge;  // by problem
@@ -106,6 +122,7 @@ class RunBuilder {
   };
 
   void note_caller(const LogLine& line, Witness witness);
+  void add_note(const LogLine& line);
   void add_init(const LogLine& line);
   void add_submit(const LogLine& line);
   void add_poll(const LogLine& line);

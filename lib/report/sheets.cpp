@@ -62,6 +62,21 @@ Row row_of(const EntrantSummary& row) {
           score ? points(score->high) : Cell{}};
 }
 
+Cell in_points(double rate) { return {fmt::format("{:.1f}", std::round(rate * 1000) / 10 + 0.0)}; }
+
+Row row_of(const Comparison& row) {
+  return {{row.first.mode},
+          {row.first.model, Tone::strong},
+          {row.second.model},
+          count(row.problems),
+          in_points(row.difference),
+          row.interval ? in_points(row.interval->low) : Cell{},
+          row.interval ? in_points(row.interval->high) : Cell{},
+          count(row.wins),
+          count(row.losses),
+          row.is_beyond_noise() ? Cell{"yes", Tone::good} : Cell{"no"}};
+}
+
 Row row_of(const RunSummary& row) {
   return {{row.run},
           {row.entrant.model},
@@ -130,6 +145,41 @@ Sheet sheet_of_runs(const Report& report) {
   return made;
 }
 
+// Each says something only of some evaluations, and is otherwise left out.
+std::vector<Sheet> further_sheets(const Report& report) {
+  const auto by_entrant = [](const char* title, std::vector<Column> columns) {
+    columns.insert(columns.begin(), {{"Model"}, {"Mode"}});
+    return Sheet{title, {std::move(columns), {}}};
+  };
+  Sheet untried = by_entrant("Problems without a submission, over all runs", {figure("Untried, scored as 0"), figure("Interrupted, left out")});
+  Sheet repeats = by_entrant("pass@k over repeated runs", {figure("k"), figure("pass@k")});
+  Sheet attempts = by_entrant("Score after each attempt", {figure("Attempts"), figure("AC rate"), figure("Mean score")});
+  Sheet spending = by_entrant("Tokens and cost", {figure("Prompt tokens"), figure("Completion tokens"), figure("Cost")});
+  for (const EntrantSummary& row : report.summary) {
+    const auto add = [&](Sheet& sheet, Row cells) {
+      cells.insert(cells.begin(), {{row.entrant.model}, {row.entrant.mode}});
+      sheet.table.rows.push_back(std::move(cells));
+    };
+    if (row.untried + row.interrupted > 0) add(untried, {count(row.untried), count(row.interrupted)});
+    for (const auto& [k, rate] : row.pass_at_k) {
+      if (row.pass_at_k.size() > 1) add(repeats, {count(k), percent(rate)});
+    }
+    for (const AfterAttempts& after : row.after_attempts) {
+      if (row.after_attempts.size() > 1) add(attempts, {count(after.attempts), percent(after.ac_rate), points(after.mean_score)});
+    }
+    const auto amount = [](const std::optional<double>& value, int digits) { return Cell{value ? fmt::format("{:.{}f}", *value, digits) : ""}; };
+    const auto& [prompt, completion, cost] = row.spending;
+    if (prompt || completion) add(spending, {amount(prompt, 0), amount(completion, 0), amount(cost, 4)});
+  }
+  std::vector<Sheet> all{sheet("Comparisons of AC rate in points, with paired 95% intervals",
+                               {{"Mode"}, {"Model"}, {"Against"}, figure("Problems"), figure("Lead"), figure("Low"), figure("High"),
+                                figure("Wins"), figure("Losses"), {"Beyond noise"}},
+                               report.comparisons),
+                         untried, repeats, attempts, spending};
+  std::erase_if(all, [](const Sheet& each) { return each.table.rows.empty(); });
+  return all;
+}
+
 }  // namespace
 
 std::vector<Sheet> sheets(const Report& report) {
@@ -183,6 +233,7 @@ std::vector<Sheet> sheets(const Report& report) {
   all.push_back(sheet("[8] Time from first init_problem to final submission",
                       {{"Run"}, {"Model"}, {"Mode"}, {"Problem"}, figure("Seconds"), {"Status"}},
                       report.solve_times));
+  for (Sheet& further : further_sheets(report)) all.push_back(std::move(further));
   for (Sheet& list : list_sheets(report)) all.push_back(std::move(list));
   return all;
 }
@@ -190,6 +241,8 @@ std::vector<Sheet> sheets(const Report& report) {
 std::vector<Sheet> list_sheets(const Report& report) {
   const std::vector<Column> submission{{"Run"}, {"Problem"}, {"Submission"}, {"Time"}};
   std::vector<Sheet> lists;
+  lists.push_back(sheet("Interrupted conversations, which are not scored", submission, report.interruptions));
+  lists.push_back(sheet("Work outside a run's declared problems, which is not scored", submission, report.undeclared_work));
   lists.push_back(sheet("Pending results", submission, report.pending));
   lists.push_back(sheet("Machine failures", submission, report.machine_failures));
   lists.push_back(sheet("Results that a re-judge could not reach", submission, report.not_rejudged));

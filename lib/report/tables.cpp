@@ -5,17 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "report/standing.hpp"
+
 namespace judged::report {
 namespace {
-
-// A name also selects itself, since model names may hold brackets.
-bool selects(const std::vector<std::string>& globs, const std::string& name) {
-  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
-           return glob == name || ::fnmatch(glob.c_str(), name.c_str(), 0) == 0;
-         });
-}
-
-double share(double sum, std::size_t count) { return count == 0 ? 0 : sum / static_cast<double>(count); }
 
 template <class Key, class Row>
 std::vector<Row> rows_of(std::map<Key, Row>& table) {
@@ -45,88 +38,58 @@ std::map<std::string, Time> last_rejudges(const std::vector<const Run*>& runs) {
   return last;
 }
 
-// The model filter has no say, so that it changes no model's figures.
-std::set<std::string> scored_problems(const std::vector<const Run*>& runs, const Filter& filter) {
+// For runs that declare none. The model filter has no say, so that it changes no model's figures.
+std::set<std::string> problems_worked_on(const std::vector<const Run*>& runs, const Filter& filter) {
   std::set<std::string> problems;
   for (const Run* run : runs) {
-    if (!selects(filter.runs, run->id)) continue;
+    if (!selects(filter.runs, run->id) || !run->declared.empty()) continue;
     for (const auto& [problem, work] : run->problems) problems.insert(problem);
   }
-  std::erase_if(problems, [&](const std::string& problem) { return !selects(filter.problems, problem); });
   return problems;
 }
-
-// Sums over final results, of one run or of several.
-struct Totals {
-  std::size_t accepted{};
-  std::size_t first_accepted{};
-  double score{};
-
-  void add(const ProblemResult& result) {
-    if (!result.final_result) return;
-    accepted += result.final_result->accepted();
-    first_accepted += result.first_accepted;
-    score += result.final_result->score;
-  }
-
-  Scores per(std::size_t chances, std::size_t problems_attempted) const {
-    return {problems_attempted, share(static_cast<double>(accepted), chances),
-            share(static_cast<double>(first_accepted), chances), share(score, chances)};
-  }
-};
-
-// One entrant on one problem.
-struct Tally {
-  Totals totals;
-  double total_score{};
-  std::map<std::string, std::size_t> statuses;
-};
-
-struct Standing {
-  std::size_t runs{};
-  Totals totals;
-  std::map<std::string, Tally> cells;  // by problem, where there is a result
-};
 
 class Tabulator {
  public:
   Tabulator(const std::vector<const Run*>& runs, const Filter& filter)
-      : problems_{scored_problems(runs, filter)},
+      : filter_{filter},
+        undeclared_{selected(problems_worked_on(runs, filter))},
         full_scores_{full_scores(runs)},
         last_rejudges_{last_rejudges(runs)} {
-    for (const std::string& problem : problems_) {
-      submissions_[problem].problem = problem;
-      run_tests_[problem].problem = problem;
-      highest_mean_score_ += share(full_scores_.at(problem), problems_.size());
-    }
+    add_problems(undeclared_);
   }
 
   void add_run(const Run& run) {
+    const bool has_declared = !run.declared.empty();
+    const std::set<std::string> declared = selected(run.declared);
+    const std::set<std::string>& problems = has_declared ? declared : undeclared_;
+    add_problems(declared);
     RunSummary row{.run = run.id,
                    .entrant = {run.model, run.mode},
-                   .scored = !run.problems.empty(),
+                   .scored = has_declared ? !declared.empty() : !run.problems.empty(),
+                   .declared = has_declared,
                    .first_call = run.first_call,
                    .last_call = run.last_call};
-    Totals totals;
-    std::size_t attempted = 0;
     for (const auto& [problem, work] : run.problems) {
-      if (!problems_.contains(problem)) continue;
+      if (!selects(filter_.problems, problem)) continue;
+      if (!problems.contains(problem)) {
+        report_.undeclared_work.push_back({run.id, problem, "", work.first_init});
+        continue;
+      }
       const ProblemResult& result = row.results.emplace_back(add_work(run, problem, work));
       row.submissions += result.submissions;
       row.run_tests += result.run_tests;
-      attempted += result.final_result.has_value();
-      totals.add(result);
+      if (result.is_interrupted()) report_.interruptions.push_back({run.id, problem, "", work.first_init});
     }
-    row.scores = totals.per(problems_.size(), attempted);
     for (const auto& [id, problem, time] : run.failed_rejudges) {
-      if (problems_.contains(problem)) report_.machine_failures.push_back({run.id, problem, id, time});
+      if (problems.contains(problem)) report_.machine_failures.push_back({run.id, problem, id, time});
     }
-    if (row.scored) add_to_standing(row);
+    score_run(row, problems.size());
+    if (row.scored) standings_[row.entrant].add(row, problems);
     report_.runs.push_back(std::move(row));
   }
 
   Report finish() && {
-    report_.problems.assign(problems_.begin(), problems_.end());
+    for (const auto& [problem, calls] : submissions_) report_.problems.push_back(problem);
     report_.submissions_per_problem = rows_of(submissions_);
     report_.run_tests_per_problem = rows_of(run_tests_);
     report_.final_status_counts = commonest_first(final_statuses_);
@@ -136,20 +99,22 @@ class Tabulator {
           {std::string{compiler.first}, std::string{compiler.second}, results});
     }
     for (const auto& [entrant, standing] : standings_) {
-      add_final_results(entrant, standing);
-      report_.summary.push_back(summarise(entrant, standing));
+      if (standing.was_only_interrupted()) continue;
+      std::ranges::move(standing.final_results(entrant), std::back_inserter(report_.final_results));
+      report_.summary.push_back(standing.summary(entrant, full_scores_));
     }
     std::ranges::stable_sort(report_.final_results, {}, &FinalResults::problem);
     std::ranges::stable_sort(report_.summary, std::greater{}, [](const EntrantSummary& row) {
       return std::pair{row.scores.ac_rate, row.scores.mean_score};
     });
+    report_.comparisons = comparisons_among(report_.summary);
     return std::move(report_);
   }
 
  private:
   ProblemResult add_work(const Run& run, const std::string& problem, const Work& work) {
     ProblemResult row{
-        .problem = problem, .run_tests = work.run_tests, .found_other_files = work.found_other_files};
+        .problem = problem, .run_tests = work.run_tests, .found_other_files = work.found_other_files, .ending = work.ending, .spending = work.spending};
     std::optional<Time> submitted_at;
     const double full_score = full_scores_.at(problem);
     for (const Submission* attempt : work.by_attempt()) {
@@ -157,14 +122,17 @@ class Tabulator {
       list_if_notable(run, problem, submission);
       if (submission.machine_failure) continue;
       ++row.submissions;
+      row.attempts.push_back({submission.id});
       if (!submission.result) continue;
       row.final_result = count_result(*submission.result, full_score);
+      const ResultLabels& labels = *submission.result->labels;
+      row.attempts.back() = {submission.id, row.final_result, labels.lang, labels.failed_points};
       row.submission_id = submission.id;
       row.rejudged = submission.rejudged;
       submitted_at = submission.time;
       if (row.submissions == 1) row.first_accepted = row.final_result->accepted();
       count_status(*row.final_result, &StatusCount::submissions);
-      count_compiler(*submission.result->labels);
+      count_compiler(labels);
     }
     count_calls(submissions_.at(problem), row.submissions);
     count_calls(run_tests_.at(problem), row.run_tests);
@@ -204,50 +172,21 @@ class Tabulator {
     ++compilers_[{or_unknown(labels.lang), or_unknown(labels.runtime_version)}];
   }
 
-  void add_to_standing(const RunSummary& run) {
-    Standing& standing = standings_[run.entrant];
-    ++standing.runs;
-    for (const ProblemResult& result : run.results) {
-      if (!result.final_result) continue;
-      Tally& cell = standing.cells[result.problem];
-      standing.totals.add(result);
-      cell.totals.add(result);
-      cell.total_score = std::max(cell.total_score, result.final_result->total_score);
-      ++cell.statuses[result.final_result->status()];
+  std::set<std::string> selected(std::set<std::string> problems) const {
+    std::erase_if(problems, [&](const std::string& problem) { return !selects(filter_.problems, problem); });
+    return problems;
+  }
+
+  void add_problems(const std::set<std::string>& problems) {
+    for (const std::string& problem : problems) {
+      if (submissions_.try_emplace(problem, ProblemCalls{problem}).second) run_tests_[problem].problem = problem;
     }
   }
 
-  void add_final_results(const Entrant& entrant, const Standing& standing) {
-    for (const auto& [problem, cell] : standing.cells) {
-      const Scores scores = cell.totals.per(standing.runs, 1);
-      report_.final_results.push_back({problem, entrant, standing.runs, scores.ac_rate, scores.mean_score,
-                                       cell.total_score, cell.statuses});
-    }
-  }
-
-  // The problems are the sample: runs of one model on one problem are far from independent.
-  EntrantSummary summarise(const Entrant& entrant, const Standing& standing) const {
-    const Scores scores = standing.totals.per(standing.runs * problems_.size(), standing.cells.size());
-    std::vector<double> problem_means(problems_.size());
-    std::ranges::transform(standing.cells, problem_means.begin(),
-                           [&](const auto& cell) { return share(cell.second.totals.score, standing.runs); });
-    auto score_interval = student_interval(problem_means);
-    if (score_interval) {
-      score_interval->low = std::max(score_interval->low, 0.0);
-      score_interval->high = std::min(score_interval->high, std::max(highest_mean_score_, scores.mean_score));
-    }
-    return {.entrant = entrant,
-            .runs = standing.runs,
-            .problems = problems_.size(),
-            .scores = scores,
-            .ac_rate_interval = wilson_interval(scores.ac_rate, problems_.size()),
-            .mean_score_interval = score_interval};
-  }
-
-  std::set<std::string> problems_;
+  const Filter& filter_;
+  std::set<std::string> undeclared_;
   std::map<std::string, double> full_scores_;
   std::map<std::string, Time> last_rejudges_;
-  double highest_mean_score_{};
 
   std::map<std::string, ProblemCalls> submissions_;
   std::map<std::string, ProblemCalls> run_tests_;
@@ -259,6 +198,12 @@ class Tabulator {
 };
 
 }  // namespace
+
+bool selects(const std::vector<std::string>& globs, const std::string& name) {
+  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
+           return glob == name || ::fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+         });
+}
 
 Report make_report(const std::vector<const Run*>& runs, const Filter& filter) {
   Tabulator tabulator{runs, filter};

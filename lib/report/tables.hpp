@@ -18,6 +18,9 @@ struct Filter {
   std::vector<std::string> problems;
 };
 
+// A name also selects itself, since model names may hold brackets.
+bool selects(const std::vector<std::string>& globs, const std::string& name);
+
 struct Entrant {
   std::string model;
   std::string mode;
@@ -36,7 +39,7 @@ struct ProblemCalls {
 struct FinalResults {
   std::string problem;
   Entrant entrant;
-  std::size_t runs{};  // all of the entrant's, whether or not they submitted
+  std::size_t runs{};  // all of the entrant's that are scored on it, whether or not they submitted
   double ac_rate{};
   double mean_score{};
   double total_score{};
@@ -56,6 +59,19 @@ struct Scores {
   double mean_score{};
 };
 
+// An entrant's means over its runs on one problem.
+struct ProblemMeans {
+  double ac_rate{};
+  double score{};
+};
+
+// Had each run stopped after that many submissions to a problem.
+struct AfterAttempts {
+  std::size_t attempts{};
+  double ac_rate{};
+  double mean_score{};
+};
+
 struct EntrantSummary {
   Entrant entrant;
   std::size_t runs{};
@@ -63,6 +79,36 @@ struct EntrantSummary {
   Scores scores;
   std::optional<Interval> ac_rate_interval;
   std::optional<Interval> mean_score_interval;
+  // These three count pairs of a run and a problem.
+  std::size_t chances{};
+  std::size_t untried{};
+  std::size_t interrupted{};
+  Spending spending;
+  std::map<std::size_t, double> pass_at_k;
+  std::vector<AfterAttempts> after_attempts;
+  std::map<std::string, ProblemMeans> by_problem;
+};
+
+// Two models in one mode, on the problems that both are scored over. The first has the higher AC rate there.
+struct Comparison {
+  Entrant first;
+  Entrant second;
+  std::size_t problems{};
+  double difference{};
+  std::optional<Interval> interval;
+  double score_difference{};
+  std::optional<Interval> score_interval;
+  std::size_t wins{};
+  std::size_t losses{};
+
+  bool is_beyond_noise() const { return interval && interval->low > 0; }
+};
+
+struct CountedAttempt {
+  std::string submission_id;
+  std::optional<CountedResult> result;  // nothing while it is pending
+  std::string lang;
+  std::string failed_points;
 };
 
 // One run on one problem.
@@ -75,12 +121,21 @@ struct ProblemResult {
   bool rejudged{};
   bool first_accepted{};
   bool found_other_files{};
+  std::vector<CountedAttempt> attempts;
+  std::string ending;
+  Spending spending;
+
+  bool is_interrupted() const { return ending == interrupted; }
 };
 
 struct RunSummary {
   std::string run;
   Entrant entrant;
-  bool scored{};  // false if it never worked on a problem
+  bool scored{};    // false if it neither declared a problem nor worked on one
+  bool declared{};  // else its problems are all that such runs have worked on
+  std::size_t problems{};
+  std::size_t untried{};
+  Spending spending;
   std::optional<Time> first_call;
   std::optional<Time> last_call;
   std::size_t submissions{};
@@ -111,7 +166,7 @@ struct CompilerVersion {
 };
 
 struct Report {
-  std::vector<std::string> problems;  // that every entrant is scored over
+  std::vector<std::string> problems;  // that any entrant is scored over
 
   std::vector<ProblemCalls> submissions_per_problem;  // [1]
   std::vector<FinalResults> final_results;            // [2]
@@ -121,7 +176,10 @@ struct Report {
   std::vector<EntrantSummary> summary;                // [6], best first
   std::vector<RunSummary> runs;                       // [7]
   std::vector<SolveTime> solve_times;                 // [8]
+  std::vector<Comparison> comparisons;
 
+  std::vector<ListedSubmission> interruptions;
+  std::vector<ListedSubmission> undeclared_work;
   std::vector<ListedSubmission> pending;
   std::vector<ListedSubmission> machine_failures;
   std::vector<ListedSubmission> not_rejudged;

@@ -1,6 +1,8 @@
-#include "mcp-frontend/tool_catalog.hpp"
+#include "tools/catalog.hpp"
 
-namespace judged::mcp {
+#include "base/text.hpp"
+
+namespace judged::tools {
 namespace {
 
 using Fields = std::vector<Field>;
@@ -75,6 +77,7 @@ Fields submission() {
       {"total_score", "number", optional, "Full marks."},
       {"points", "array", optional, "Each hidden test, or the first failures if many.", "object", point},
       {"points_omitted", "integer", optional, "Tests left out of points."},
+      {"skipped_reason", "string", optional, "Why some tests are SKIPPED."},
       {"failed_summary", "object", optional, "Maps each failing status to its test numbers."},
       {"failed_summary_omitted", "integer", optional, "Test numbers left out of failed_summary."},
       {"groups", "array", optional, "Each subtask's name, score and total_score.", "object"},
@@ -92,8 +95,8 @@ Tool list_problems() {
       "list_problems",
       "List problems",
       Effect::reads,
-      "Lists the problems with their ids, limits and allowed languages. Start here, then call init_problem "
-      "to get a statement. If the reply has next_offset, call again with that as offset for more.",
+      "Lists the problems with their ids, limits and allowed languages. Start here, then call get_problem "
+      "with statement: true to read one. If the reply has next_offset, call again with that as offset for more.",
       {{"offset", "integer", optional, "The next_offset of the previous reply. Leave it out at first."}},
       {
           {"problems", "array", always, "One page of problems.", "object", problem_summary()},
@@ -103,13 +106,14 @@ Tool list_problems() {
   };
 }
 
-Tool init_problem() {
+Tool init_problem(const Situation& situation) {
   return {
       "init_problem",
       "Write a problem into the workspace",
       Effect::writes_idempotently,
+      !situation.has_workspace ? "Is refused here, as there is no workspace to write a problem's files into. Call get_problem with statement: true instead." :
       "Writes a problem's statement and public samples into a folder of your workspace and returns their "
-      "paths. Then read statement_file with your own file tools: this is the only way to get the statement. "
+      "paths. Then read statement_file with your own file tools; without those, call get_problem instead. "
       "Its header gives the language versions, compile options and limits. Samples are pairs in sample/: an "
       ".in file and the expected .ans. Calling again is safe: it restores these files and leaves yours "
       "alone.",
@@ -135,11 +139,14 @@ Tool init_problem() {
 Tool get_problem() {
   return {
       "get_problem",
-      "Get a problem's limits",
+      "Get a problem's limits and statement",
       Effect::reads,
       "Gives one problem's limits, allowed languages, number of samples and how many submissions you have "
-      "left. It does not give the statement: call init_problem for that.",
-      {problem_id()},
+      "left. With statement: true it also gives the statement and the samples as text, whose header has the "
+      "language versions and compile options. If the reply has next_offset, call again with that as offset for the rest.",
+      {problem_id(),
+       {"statement", "boolean", optional, "True to get the statement and the samples too."},
+       {"offset", "integer", optional, "With statement: the next_offset of the previous reply."}},
       problem_summary() +
           Fields{
               {"io_mode", "string", always,
@@ -153,12 +160,14 @@ Tool get_problem() {
               {"has_grader", "boolean", optional,
                "True if code is built with a grader, as the statement says."},
               {"sample_groups", "integer", always, "The number of public samples."},
+              {"statement", "string", optional, "One page of the statement and the samples, in Markdown."},
+              {"next_offset", "integer", optional, "Present if there is another page."},
               submits_remaining(),
           },
   };
 }
 
-Tool run_test() {
+Tool run_test(const Situation& situation) {
   const Fields difference{
       {"sample", "integer", optional, "The sample's number."},
       {"line", "integer", optional, "The line, from 1."},
@@ -170,13 +179,13 @@ Tool run_test() {
       "run_test",
       "Try code on samples or your own input",
       Effect::writes,
+      situation.is_one_shot() ? "Is refused in this run, which is one-shot: code cannot be tried here. Check it by yourself, then call submit_code." :
       "Compiles and runs code with the same compiler and limits as submit_code, without using a submission. "
       "With neither sample_no nor stdin, it judges every public sample and reports the first failure. With "
       "sample_no, it judges that sample. With stdin, it only runs the code on that input, and a clean exit "
       "is OK, which says nothing about the answer. The program must do its input and output as the "
       "statement's header says. The reply has the verdict, stdout and stderr (cut if long), and on a wrong "
-      "answer first_difference. Passing the samples does not prove that the hidden tests pass. Refused in "
-      "one-shot mode.",
+      "answer first_difference. Passing the samples does not prove that the hidden tests pass.",
       program() +
           Fields{
               {"sample_no", "integer", optional, "Judge only this sample, counted from 1. Not with stdin."},
@@ -205,14 +214,14 @@ Tool run_test() {
   };
 }
 
-Tool submit_code() {
+Tool submit_code(const Situation& situation) {
   return {
       "submit_code",
       "Submit code for scoring",
       Effect::writes,
-      "Judges code on all hidden tests and scores it. This uses one of the problem's few submissions, even "
-      "on a compile error: by default 3 in iterative mode and 1 in one-shot mode. The last submission "
-      "counts, not the best. The program must do its input and output as the statement's header says. The "
+      std::string{"Judges code on the hidden tests and scores it. This uses a submission, even on a compile error. "} +
+      (situation.is_one_shot() ? "This run is one-shot: by default each problem allows only one. " : "By default each problem allows 3, and the last one counts, not the best. ") +
+      "The program must do its input and output as the statement's header says. The "
       "reply gives the score and each test's status, time and memory, but never a hidden input, answer or "
       "output. If pending is true, call get_result with submission_id. If machine_failure is true, the judge "
       "failed and no submission was used: submit again. If the call timed out or was cancelled, send exactly "
@@ -249,10 +258,10 @@ Tool get_statistics() {
 
 }  // namespace
 
-const std::vector<Tool>& tool_catalog() {
-  static const std::vector<Tool> tools{list_problems(), init_problem(), get_problem(),   run_test(),
-                                       submit_code(),   get_result(),   get_statistics()};
-  return tools;
+bool Situation::is_one_shot() const { return lower_case(mode) == "one-shot"; }
+
+std::vector<Tool> catalog(const Situation& situation) {
+  return {list_problems(), init_problem(situation), get_problem(), run_test(situation), submit_code(situation), get_result(), get_statistics()};
 }
 
-}  // namespace judged::mcp
+}  // namespace judged::tools

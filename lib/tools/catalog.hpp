@@ -1,10 +1,9 @@
 #pragma once
 
 #include "base/json.hpp"
-#include "mcp-frontend/revision.hpp"
 
 // What a model is told of this server and its tools.
-namespace judged::mcp {
+namespace judged::tools {
 
 enum class Presence { optional, always };
 
@@ -24,17 +23,25 @@ struct Tool {
   std::string name;
   const char* title;
   Effect effect;
-  const char* description;
+  std::string description;
   std::vector<Field> input;
   std::vector<Field> output;
 };
 
-const std::vector<Tool>& tool_catalog();
+// What the words must be true of.
+struct Situation {
+  std::string mode;
+  bool has_workspace{};
 
-// The catalog as the array of tools/list, without the fields that `revision` lacks.
-Json list_tools(Revision revision);
+  bool is_one_shot() const;
+};
+
+std::vector<Tool> catalog(const Situation& situation);
+
+Json object_schema(const std::vector<Field>& fields);
+Json input_schema(const Tool& tool);
 
 // Unless judged's config gives others.
-std::string default_instructions(std::string_view mode);
+std::string default_instructions(const Situation& situation);
 
-}  // namespace judged::mcp
+}  // namespace judged::tools

@@ -1,26 +1,27 @@
-#include "mcp-frontend/tool_catalog.hpp"
+#include "tools/catalog.hpp"
 
-namespace judged::mcp {
+namespace judged::tools {
 namespace {
 
-constexpr const char* reading =
+constexpr const char* listing =
     "This server judges solutions to programming problems.\n"
     "1. list_problems gives the problem ids, their limits and their languages.\n"
-    "2. init_problem writes a problem's statement and samples into your workspace. Read statement_file with "
-    "your own file tools: no tool here returns the statement. Its header gives the language versions, "
-    "compile options and limits, which you cannot change.\n"
+    "2. get_problem with statement: true gives a problem's statement and samples. ";
+
+constexpr const char* workspace = "If you have file tools, init_problem writes them into your workspace instead. ";
+
+constexpr const char* writing =
+    "The statement's header gives the language versions, compile options and limits, which you cannot change.\n"
     "3. Write one complete source file. Unless the statement's header says otherwise, it reads standard "
-    "input and writes standard output. It then opens no files, "
-    "even if the statement names some.\n";
+    "input and writes standard output. It then opens no files, even if the statement names some.\n";
 
 constexpr const char* iterative =
-    "4. run_test tries the code on the samples, or on your own stdin. It uses no submission. You may also "
-    "compile and test in your workspace.\n"
+    "4. run_test tries the code on the samples, or on your own stdin. It uses no submission.\n"
     "5. submit_code judges the code on the hidden tests. This run is iterative: each problem allows only a "
     "few submissions (see submits_remaining in get_problem), and the last one counts, not the best.\n";
 
 constexpr const char* one_shot =
-    "4. This run is one-shot, so run_test is refused. Compile and test in your own workspace, if you can.\n"
+    "4. This run is one-shot, so run_test is refused.\n"
     "5. submit_code judges the code on the hidden tests. Expect one submission for each problem (see "
     "submits_remaining in get_problem), so check the code first.\n";
 
@@ -36,8 +37,8 @@ constexpr const char* results =
 
 }  // namespace
 
-std::string default_instructions(std::string_view mode) {
-  return std::string{reading} + (mode == "one-shot" ? one_shot : iterative) + results;
+std::string default_instructions(const Situation& situation) {
+  return std::string{listing} + (situation.has_workspace ? workspace : "") + writing + (situation.is_one_shot() ? one_shot : iterative) + results;
 }
 
-}  // namespace judged::mcp
+}  // namespace judged::tools
