@@ -135,10 +135,10 @@ void DaemonLink::log_refusal(const ToolCall& call, const std::string& message) c
 protocol::Request DaemonLink::prepare(ToolCall& call) const {
   try {
     if (call.tool == "init_problem" && settings_.workspace.empty()) {
-      throw Refusal{
-          "forbidden",
-          "AGENT_WORKSPACE is not set, so init_problem has nowhere to write. Call get_problem with statement: true instead, or ask the user to set it, "
-          "or --workspace, to a folder in this MCP server's configuration."};
+      throw Refusal{"forbidden",
+                    "AGENT_WORKSPACE is not set, so init_problem has nowhere to write. Call get_problem with "
+                    "statement: true instead, or ask the user to set it, "
+                    "or --workspace, to a folder in this MCP server's configuration."};
     }
     if (const Json& target = rpc::member(call.arguments, "target_dir");
         target.is_structured() || target.is_boolean()) {

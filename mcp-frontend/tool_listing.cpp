@@ -6,8 +6,7 @@ namespace {
 using tools::Effect;
 
 Json describe(const tools::Tool& tool, Revision revision) {
-  Json entry{
-      {"name", tool.name}, {"description", tool.description}, {"inputSchema", input_schema(tool)}};
+  Json entry{{"name", tool.name}, {"description", tool.description}, {"inputSchema", input_schema(tool)}};
   if (has_annotations(revision)) {
     entry["annotations"] = {{"readOnlyHint", tool.effect == Effect::reads},
                             {"destructiveHint", false},

@@ -28,7 +28,8 @@ Words Arguments::listed(const std::string& name) const {
   Words items;
   for (const std::string& part : split(join(all(name), ","), ",")) {
     const std::string item{trim(part)};
-    if (std::ranges::find(items, item) != items.end()) throw UsageError{name + " has " + in_quotes(item) + " twice. Name each once."};
+    if (std::ranges::find(items, item) != items.end())
+      throw UsageError{name + " has " + in_quotes(item) + " twice. Name each once."};
     items.push_back(item);
   }
   if (items.empty()) throw UsageError{name + " is empty. Give names with commas between them."};

@@ -62,7 +62,8 @@ void work_each(std::size_t thread_count, const std::vector<Item>& items, const a
     work(item);
     return true;
   };
-  work_in_order(thread_count, each_of(items), [&] { return worker; }, [](bool) {});
+  work_in_order(
+      thread_count, each_of(items), [&] { return worker; }, [](bool) {});
 }
 
 }  // namespace judged::ctl

@@ -36,9 +36,9 @@ inline Command judgectl() {
       .examples = {"serve", "doctor", "run create --model my-model", "report --html report.html",
                    "rejudge --help"},
       .subcommands = {serve_command(), judge_command(), submissions_command(), show_command(),
-                      rejudge_command(), report_command(), run_command(), solve_command(), match_command(), reload_command(),
-                      status_command(), doctor_command(), pack_command(), unpack_command(), import_command(),
-                      verify_command(), eval_command(), compare_command()}};
+                      rejudge_command(), report_command(), run_command(), solve_command(), match_command(),
+                      reload_command(), status_command(), doctor_command(), pack_command(), unpack_command(),
+                      import_command(), verify_command(), eval_command(), compare_command()}};
 }
 
 }  // namespace judged::ctl

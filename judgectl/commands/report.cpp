@@ -16,9 +16,13 @@ Printout make_report(const Arguments& arguments) {
     throw UsageError{"--sources and --transcripts add to the page. Give --html too."};
   if (arguments.has("--sources") && arguments.has("--runs"))
     throw UsageError{"Logs hold no sources. Leave out --runs, so that judged is asked."};
-  Rendered rendered = render_report(arguments, {.filter = {arguments.all("--run"), arguments.all("--model"), arguments.all("--problem")},
-    .formats = formats, .with_json = as_json, .log_folder = arguments.find("--runs"), .with_sources = arguments.has("--sources"),
-    .transcripts_folder = arguments.find("--transcripts")});
+  Rendered rendered = render_report(
+      arguments, {.filter = {arguments.all("--run"), arguments.all("--model"), arguments.all("--problem")},
+                  .formats = formats,
+                  .with_json = as_json,
+                  .log_folder = arguments.find("--runs"),
+                  .with_sources = arguments.has("--sources"),
+                  .transcripts_folder = arguments.find("--transcripts")});
   Page page;
   for (const std::string format : {"html", "csv"}) {
     if (const auto path = arguments.find("--" + format)) {
@@ -38,8 +42,9 @@ Command report_command() {
           .parameters = {{"--runs", "DIR", "Read the logs in this folder, with no daemon"},
                          {"--html", "FILE", "Write one self-contained page"},
                          {"--sources", "", "Put the submissions' sources into the page"},
-{"--transcripts", "DIR", "Put the transcripts from this folder of judgectl solve into the page"},
-{"--csv", "FILE", "Write a CSV file"},
+                         {"--transcripts", "DIR",
+                          "Put the transcripts from this folder of judgectl solve into the page"},
+                         {"--csv", "FILE", "Write a CSV file"},
                          {"--markdown", "", "Print Markdown"},
                          {"--run", "GLOB", "Only these runs; repeatable", Occurs::any_times},
                          {"--model", "GLOB", "Only these models; repeatable", Occurs::any_times},

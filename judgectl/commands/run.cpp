@@ -63,7 +63,8 @@ Printout create_runs(const Arguments& arguments) {
   const Workspaces workspaces{arguments.find("--workspaces").value_or("workspaces"), launch.user};
   if (const auto run_id = arguments.find("--run-id")) workspaces.require_fresh(*run_id);
 
-  const Json problem_ids = ask_daemon(arguments, {"find_problems", {{"globs", arguments.all("--problem")}}}).body.at("problem_ids");
+  const Json problem_ids = ask_daemon(arguments, {"find_problems", {{"globs", arguments.all("--problem")}}})
+                               .body.at("problem_ids");
 
   Json reply = ask_daemon(arguments, {"run_create", {{"runs", wanted}}}).body;
   Page page;
@@ -78,7 +79,9 @@ Printout create_runs(const Arguments& arguments) {
   page.paragraph({"Made ", counted(wanted.size(), "run"),
                   ". Paste each config into its MCP client; a token is shown only once."});
   if (problem_ids.empty()) {
-    page.warning("these runs declare no problems, so their scores depend on what other runs try. To fix the set, make them with --problem GLOB, such as --problem '*'.");
+    page.warning(
+        "these runs declare no problems, so their scores depend on what other runs try. To fix the set, make "
+        "them with --problem GLOB, such as --problem '*'.");
   }
   if (!launch.user && ::geteuid() == 0) {
     page.warning(
@@ -127,8 +130,9 @@ Command run_command() {
       .summary = "Make a run, a token, a workspace and a client config for each model and mode",
       .parameters = {{"--model", "A,B", "The models' names", Occurs::at_least_once},
                      {"--mode", "X,Y", "iterative (default), one-shot or both", Occurs::any_times},
-                     {"--problem", "GLOB", "The problems that the runs are scored over; repeatable", Occurs::any_times},
-{"--workspaces", "DIR", "Where the workspaces go (default: ./workspaces)"},
+                     {"--problem", "GLOB", "The problems that the runs are scored over; repeatable",
+                      Occurs::any_times},
+                     {"--workspaces", "DIR", "Where the workspaces go (default: ./workspaces)"},
                      {"--user", "NAME", "Who owns them and runs the client (default: you, also under sudo)"},
                      {"--run-id", "ID", "The name of a single run (default: from the model, mode and date)"},
                      {"--wsl", "DISTRO", "Print configs for a Windows client, which launch through wsl.exe"}},

@@ -15,7 +15,8 @@ using ProblemsByRun = std::map<std::string, std::set<std::string>>;
 Rendered from_folder(const ReportOrder& order) {
   const std::string& folder = order.log_folder.value();
   if (!std::filesystem::is_directory(folder))
-    throw Refusal{"not_found", "There is no folder " + folder + ". Give --runs the folder with the .jsonl logs."};
+    throw Refusal{"not_found",
+                  "There is no folder " + folder + ". Give --runs the folder with the .jsonl logs."};
   const report::Report made = report::LogReader{folder}.report(order.filter);
   Rendered rendered;
   if (order.with_json) rendered.report = Json::parse(report::whole_json(made));
@@ -26,8 +27,12 @@ Rendered from_folder(const ReportOrder& order) {
 
 Rendered from_daemon(const Arguments& arguments, const ReportOrder& order) {
   const auto& [runs, models, problems] = order.filter;
-  const Json request{{"runs", runs}, {"models", models},         {"problems", problems},
-                     {"formats", order.formats},  {"json", order.with_json}, {"colour", colour_wanted()}};
+  const Json request{{"runs", runs},
+                     {"models", models},
+                     {"problems", problems},
+                     {"formats", order.formats},
+                     {"json", order.with_json},
+                     {"colour", colour_wanted()}};
   protocol::Message reply = ask_daemon(arguments, {"report", request});
   Rendered rendered{std::move(reply.body.at("report"))};
   std::size_t offset = 0;
@@ -51,7 +56,8 @@ Json sources_of(const ProblemsByRun& work, const std::string& socket) {
       Json& files = sources[field(each, "submission_id")];
       files.push_back(Json::array({"", printable_lines(shown.attachment)}));
       for (const Json& file : shown.body.value("files", Json::array()))
-        files.push_back(Json::array({printable(field(file, "path")), printable_lines(field(file, "content"))}));
+        files.push_back(
+            Json::array({printable(field(file, "path")), printable_lines(field(file, "content"))}));
     }
   }
   return sources;
@@ -59,15 +65,18 @@ Json sources_of(const ProblemsByRun& work, const std::string& socket) {
 
 Json transcripts_of(const ProblemsByRun& work, const std::filesystem::path& folder) {
   if (!is_directory(folder / "transcripts"))
-    throw Refusal{"not_found", folder.string() + " has no transcripts. Give the --out folder of judgectl solve."};
+    throw Refusal{"not_found",
+                  folder.string() + " has no transcripts. Give the --out folder of judgectl solve."};
   Json transcripts = Json::array();
   for (const auto& [run_id, problems] : work) {
     for (const std::string& problem_id : problems) {
       if (problem_id.find('/') != std::string::npos) continue;  // a log may name anything
       const Transcript transcript{folder, run_id, problem_id};
       Json passages;
-      for (const auto& [speaker, text] : transcript.state().passages) passages.push_back(Json::array({printable(speaker), printable_lines(text)}));
-      if (!passages.empty()) transcripts.push_back({printable(run_id), printable(problem_id), std::move(passages)});
+      for (const auto& [speaker, text] : transcript.state().passages)
+        passages.push_back(Json::array({printable(speaker), printable_lines(text)}));
+      if (!passages.empty())
+        transcripts.push_back({printable(run_id), printable(problem_id), std::move(passages)});
     }
   }
   return transcripts;
@@ -82,7 +91,8 @@ Rendered render_report(const Arguments& arguments, const ReportOrder& order) {
   Rendered rendered = order.log_folder ? from_folder(asked) : from_daemon(arguments, asked);
   if (!with_texts) return rendered;
   ProblemsByRun work;
-  for (const Json& row : rendered.report.at("run_results")) work[field(row, "run_id")].insert(field(row, "problem_id"));
+  for (const Json& row : rendered.report.at("run_results"))
+    work[field(row, "run_id")].insert(field(row, "problem_id"));
   Json texts;
   if (order.with_sources) texts["sources"] = sources_of(work, arguments.socket());
   if (order.transcripts_folder) texts["transcripts"] = transcripts_of(work, *order.transcripts_folder);

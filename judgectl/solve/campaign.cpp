@@ -27,20 +27,22 @@ class Campaigner {
       for (const PlannedRun& run : campaign_.runs) assignments.push_back({&run, &problem_id});
     }
     bar_.show(0, total_ = assignments.size());
-    work_each(campaign_.at_once, assignments, [this](const Assignment& each) { work_on(*each.run, *each.problem_id); });
+    work_each(campaign_.at_once, assignments,
+              [this](const Assignment& each) { work_on(*each.run, *each.problem_id); });
     return tally_;
   }
 
  private:
   struct Health {
     std::set<std::string> failed_in_a_row;  // problems, as repeats of a bad one say nothing of the rest
-    std::optional<std::string> given_up;  // why
+    std::optional<std::string> given_up;    // why
   };
 
   void work_on(const PlannedRun& run, const std::string& problem_id) {
     Transcript transcript{campaign_.folder, run.id, problem_id};
     const bool was_done = !transcript.state().ending.empty();
-    const std::optional<std::string> cause = was_done ? std::nullopt : try_to_finish(run, problem_id, transcript);
+    const std::optional<std::string> cause =
+        was_done ? std::nullopt : try_to_finish(run, problem_id, transcript);
     report(run, problem_id, transcript);
 
     const std::lock_guard lock{mutex_};
@@ -50,11 +52,13 @@ class Campaigner {
     tally_.turns_without_usage += static_cast<std::size_t>(state.turns_without_usage);
     bar_.show(++done_, total_);
     if (!was_done && ::isatty(STDERR_FILENO) == 0)
-      fmt::print(stderr, "{}/{} {} {}: {}\n", done_, total_, printable(run.id), printable(problem_id), cause ? report::interrupted : state.ending);
+      fmt::print(stderr, "{}/{} {} {}: {}\n", done_, total_, printable(run.id), printable(problem_id),
+                 cause ? report::interrupted : state.ending);
   }
 
   // Gives the cause of an interruption.
-  std::optional<std::string> try_to_finish(const PlannedRun& run, const std::string& problem_id, Transcript& transcript) {
+  std::optional<std::string> try_to_finish(const PlannedRun& run, const std::string& problem_id,
+                                           Transcript& transcript) {
     constexpr std::size_t most_failures_in_a_row = 5;
     std::unique_lock lock{mutex_};
     Health& health = health_[run.model];
@@ -65,7 +69,8 @@ class Campaigner {
     } catch (const Interruption& interruption) {
       lock.lock();
       health.failed_in_a_row.insert(problem_id);
-      if (interruption.is_lasting || health.failed_in_a_row.size() >= most_failures_in_a_row) health.given_up = interruption.what();
+      if (interruption.is_lasting || health.failed_in_a_row.size() >= most_failures_in_a_row)
+        health.given_up = interruption.what();
       return interruption.what();
     }
     lock.lock();
@@ -75,18 +80,23 @@ class Campaigner {
 
   void report(const PlannedRun& run, const std::string& problem_id, Transcript& transcript) const {
     const Transcript::State& state = transcript.state();
-    Json told{{"problem_id", problem_id}, {"ending", state.ending.empty() ? report::interrupted : state.ending}};
+    Json told{{"problem_id", problem_id},
+              {"ending", state.ending.empty() ? report::interrupted : state.ending}};
     if (state.usage) {
       const auto [prompt, completion] = *state.usage;
       told.update({{"prompt_tokens", prompt}, {"completion_tokens", completion}});
       if (const auto price = campaign_.prices.find(run.model); price != campaign_.prices.end()) {
-        told["cost"] = (static_cast<double>(prompt) * price->second.prompt + static_cast<double>(completion) * price->second.completion) / 1e6;
-      } else if (!state.ending.empty() && state.reported.contains("cost") && state.reported.at("ending") == state.ending) {
+        told["cost"] = (static_cast<double>(prompt) * price->second.prompt +
+                        static_cast<double>(completion) * price->second.completion) /
+                       1e6;
+      } else if (!state.ending.empty() && state.reported.contains("cost") &&
+                 state.reported.at("ending") == state.ending) {
         return;  // an earlier command knew the price
       }
     }
     if (told == state.reported) return;
-    PatientClient{campaign_.socket}.call({"run_conversations", {{"run_id", run.id}, {"conversations", Json::array({told})}}});
+    PatientClient{campaign_.socket}.call(
+        {"run_conversations", {{"run_id", run.id}, {"conversations", Json::array({told})}}});
     transcript.note_reported(told);
   }
 
@@ -102,6 +112,8 @@ class Campaigner {
 
 }  // namespace
 
-CampaignTally carry_on(const Campaign& campaign, Endpoint& endpoint) { return Campaigner{campaign, endpoint}.run(); }
+CampaignTally carry_on(const Campaign& campaign, Endpoint& endpoint) {
+  return Campaigner{campaign, endpoint}.run();
+}
 
 }  // namespace judged::ctl

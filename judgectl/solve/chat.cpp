@@ -24,7 +24,8 @@ Call decode_and_mend(Json& call, std::size_t position) {
   std::string text = given.is_string() ? given.get<std::string>() : to_text(given);
   if (given.is_null() || trim(text).empty()) text = "{}";
   try {
-    if (Json arguments = parse_json(text, max_request_values); arguments.is_object()) decoded.arguments = std::move(arguments);
+    if (Json arguments = parse_json(text, max_request_values); arguments.is_object())
+      decoded.arguments = std::move(arguments);
   } catch (const BadJson&) {
     decoded.arguments.reset();
   }
@@ -56,8 +57,11 @@ Reply decode_choice(Json choice) {
   reply.message["role"] = "assistant";
   for (std::size_t index = 0; index < message.sections("tool_calls").size(); ++index)
     reply.calls.push_back(decode_and_mend(reply.message["tool_calls"][index], index));
-  const auto tokens = [usage = fields.section("usage")](const char* key) { return usage.integer(key, 0, INT32_MAX); };
-  if (const auto prompt = tokens("prompt_tokens"), completion = tokens("completion_tokens"); prompt && completion)
+  const auto tokens = [usage = fields.section("usage")](const char* key) {
+    return usage.integer(key, 0, INT32_MAX);
+  };
+  if (const auto prompt = tokens("prompt_tokens"), completion = tokens("completion_tokens");
+      prompt && completion)
     reply.usage = {static_cast<std::uint64_t>(*prompt), static_cast<std::uint64_t>(*completion)};
   reply.choice = std::move(choice);
   return reply;
@@ -80,7 +84,8 @@ Json answer_to(const Call& call, const std::string& text) {
 Json offered(const std::vector<tools::Tool>& tools) {
   Json list = Json::array();
   for (const tools::Tool& tool : tools) {
-    const Json function{{"name", tool.name}, {"description", tool.description}, {"parameters", input_schema(tool)}};
+    const Json function{
+        {"name", tool.name}, {"description", tool.description}, {"parameters", input_schema(tool)}};
     list.push_back({{"type", "function"}, {"function", function}});
   }
   return list;

@@ -9,22 +9,27 @@ namespace judged::ctl {
 namespace {
 
 constexpr const char* instructions_without_tools =
-    "You solve programming problems. A judge runs your program on hidden tests. The statement's header gives the "
+    "You solve programming problems. A judge runs your program on hidden tests. The statement's header gives "
+    "the "
     "language versions and the limits. Each test that passes earns its share of the score.";
 
 std::string task_for(const std::string& problem_id, const JudgeDesk::Problem& problem, bool offers_tools) {
-  return fmt::format("Solve the problem {}. {} The languages are {}. You have {}{}.\n\n{}", problem_id,
-                     offers_tools ? "Submit your program with submit_code."
-                                  : "End your reply with the whole program in one Markdown code block, tagged with its language.",
-                     join(problem.languages), counted(static_cast<std::size_t>(problem.submissions), "submission"),
-                     problem.submissions > 1 ? ", and the last one counts" : "", problem.text);
+  return fmt::format(
+      "Solve the problem {}. {} The languages are {}. You have {}{}.\n\n{}", problem_id,
+      offers_tools
+          ? "Submit your program with submit_code."
+          : "End your reply with the whole program in one Markdown code block, tagged with its language.",
+      join(problem.languages), counted(static_cast<std::size_t>(problem.submissions), "submission"),
+      problem.submissions > 1 ? ", and the last one counts" : "", problem.text);
 }
 
 // The last block in a language of the problem, or else the last without a tag, or else the last.
 FencedBlock program_among(std::vector<FencedBlock> blocks, const Words& languages) {
   const auto allowed = [&](const std::string& id) { return std::ranges::count(languages, id) > 0; };
   std::ranges::reverse(blocks);
-  if (const auto tagged = std::ranges::find_if(blocks, allowed, &FencedBlock::language); tagged != blocks.end()) return *tagged;
+  if (const auto tagged = std::ranges::find_if(blocks, allowed, &FencedBlock::language);
+      tagged != blocks.end())
+    return *tagged;
   const auto untagged = std::ranges::find(blocks, "", &FencedBlock::language);
   if (untagged == blocks.end()) return blocks.front();
   const std::string likely = untagged->code.find("#include") == std::string::npos ? "python3" : "cpp";
@@ -33,8 +38,14 @@ FencedBlock program_among(std::vector<FencedBlock> blocks, const Words& language
 
 class Conversation {
  public:
-  Conversation(const ConversationRules& rules, const PlannedRun& run, Endpoint& endpoint, const JudgeDesk& desk, Transcript& transcript)
-      : rules_{rules}, run_{run}, endpoint_{endpoint}, desk_{desk}, transcript_{transcript}, state_{transcript.state()} {}
+  Conversation(const ConversationRules& rules, const PlannedRun& run, Endpoint& endpoint,
+               const JudgeDesk& desk, Transcript& transcript)
+      : rules_{rules},
+        run_{run},
+        endpoint_{endpoint},
+        desk_{desk},
+        transcript_{transcript},
+        state_{transcript.state()} {}
 
   void step() {
     if (state_.messages.empty()) return open();
@@ -45,7 +56,8 @@ class Conversation {
 
  private:
   void open() {
-    const std::string usual = rules_.offers_tools ? tools::default_instructions({run_.mode}) : instructions_without_tools;
+    const std::string usual =
+        rules_.offers_tools ? tools::default_instructions({run_.mode}) : instructions_without_tools;
     transcript_.open_with(rules_.instructions.empty() ? usual : rules_.instructions,
                           task_for(desk_.problem_id(), desk_.read_problem(), rules_.offers_tools));
   }
@@ -75,8 +87,9 @@ class Conversation {
     const Json arguments{{"problem_id", desk_.problem_id()}, {"lang", language}, {"code", code}};
     Outcome outcome = desk_.carry_out({.tool = "submit_code", .arguments = arguments}, state_.submission_ids);
     if (outcome.is_refusal && state_.refused_programs > 0) outcome.ending = "stopped";
-    outcome.text = fmt::format("The program in your reply was {}: {}\nTo try again, reply with a whole program in a code block.",
-                               outcome.is_refusal ? "refused" : "submitted", outcome.text);
+    outcome.text = fmt::format(
+        "The program in your reply was {}: {}\nTo try again, reply with a whole program in a code block.",
+        outcome.is_refusal ? "refused" : "submitted", outcome.text);
     transcript_.add(outcome);
   }
 
@@ -90,7 +103,8 @@ class Conversation {
 
 }  // namespace
 
-void converse(const ConversationRules& rules, const PlannedRun& run, Endpoint& endpoint, const JudgeDesk& desk, Transcript& transcript) {
+void converse(const ConversationRules& rules, const PlannedRun& run, Endpoint& endpoint,
+              const JudgeDesk& desk, Transcript& transcript) {
   Conversation conversation{rules, run, endpoint, desk, transcript};
   while (transcript.state().ending.empty()) conversation.step();
 }

@@ -14,6 +14,7 @@ struct ConversationRules {
 };
 
 // Takes the transcript from where it stands to its ending. Throws Interruption.
-void converse(const ConversationRules& rules, const PlannedRun& run, Endpoint& endpoint, const JudgeDesk& desk, Transcript& transcript);
+void converse(const ConversationRules& rules, const PlannedRun& run, Endpoint& endpoint,
+              const JudgeDesk& desk, Transcript& transcript);
 
 }  // namespace judged::ctl

@@ -17,7 +17,8 @@ namespace {
 // In the words of OpenAI, vLLM and llama.cpp.
 bool tells_of_full_context(const std::string& body) {
   const std::string text = lower_case(body);
-  return std::ranges::any_of(std::array{"context_length_exceeded", "maximum context length", "maximum model length", "exceeds the available context size"},
+  return std::ranges::any_of(std::array{"context_length_exceeded", "maximum context length",
+                                        "maximum model length", "exceeds the available context size"},
                              [&](const char* words) { return text.find(words) != std::string::npos; });
 }
 
@@ -51,12 +52,14 @@ chat::Reply Endpoint::complete(Json request) {
     // Servers refuse a limit that exceeds what is left of the context. The budget holds without it.
     if (fault.status == 400 && request.erase("max_completion_tokens") > 0) continue;
     if (fault.is_context_full) throw ContextFull{fault.cause};
-    if (!fault.may_pass()) throw Interruption{fault.cause, fault.status < 400 || (fault.status > 400 && fault.status <= 405)};
+    if (!fault.may_pass())
+      throw Interruption{fault.cause, fault.status < 400 || (fault.status > 400 && fault.status <= 405)};
     if (!was_reached_ && retries >= std::min(retries_of_a_silent_address, settings_.retries))
       throw Interruption{fault.cause + " Check --url.", true};
     if (retries++ == settings_.retries) throw Interruption{fault.cause};
     const auto wait = spread(std::max<std::chrono::duration<double>>(pause, fault.retry_after));
-    if (wait > 3s) fmt::print(stderr, "\rjudgectl: {} Trying again in {:.0f} s.\n", printable(fault.cause), wait.count());
+    if (wait > 3s)
+      fmt::print(stderr, "\rjudgectl: {} Trying again in {:.0f} s.\n", printable(fault.cause), wait.count());
     std::this_thread::sleep_for(wait);
     pause = std::min<std::chrono::duration<double>>(2 * pause, 60s);
   }
@@ -64,7 +67,8 @@ chat::Reply Endpoint::complete(Json request) {
 
 std::optional<chat::Reply> Endpoint::ask(const Json& request, Fault& fault) {
   const std::string body = to_text(request);
-  http::Post post{.url = settings_.url, .body = body, .timeout = settings_.timeout, .max_reply_bytes = 64U << 20U};
+  http::Post post{
+      .url = settings_.url, .body = body, .timeout = settings_.timeout, .max_reply_bytes = 64U << 20U};
   if (!settings_.key.empty()) post.headers["Authorization"] = "Bearer " + settings_.key;
   const std::string endpoint = "The endpoint at " + settings_.url.authority;
   http::Response response;
@@ -76,12 +80,14 @@ std::optional<chat::Reply> Endpoint::ask(const Json& request, Fault& fault) {
       return std::nullopt;
     }
     chat::Reply reply = chat::decode_completion(response.body);
-    if (!is_one_of(reply.finish_reason, "content_filter error abort insufficient_system_resource")) return reply;
+    if (!is_one_of(reply.finish_reason, "content_filter error abort insufficient_system_resource"))
+      return reply;
     fault.cause = endpoint + " cut the model's reply short: " + reply.finish_reason + ".";
   } catch (const http::NetworkError& error) {
     fault.cause = endpoint + " gave no answer: " + error.what() + ".";
   } catch (const std::exception&) {
-    fault.cause = endpoint + " answered with no chat completion: " + without_key(chat::error_in(response.body));
+    fault.cause =
+        endpoint + " answered with no chat completion: " + without_key(chat::error_in(response.body));
   }
   return std::nullopt;
 }

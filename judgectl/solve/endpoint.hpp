@@ -10,7 +10,8 @@ namespace judged::ctl {
 
 // The endpoint or the judge broke a conversation off, so it is not scored.
 struct Interruption : std::runtime_error {
-  explicit Interruption(const std::string& cause, bool its_lasting = false) : std::runtime_error{cause}, is_lasting{its_lasting} {}
+  explicit Interruption(const std::string& cause, bool its_lasting = false)
+      : std::runtime_error{cause}, is_lasting{its_lasting} {}
   bool is_lasting;  // the model's other conversations would end the same way
 };
 
@@ -41,7 +42,9 @@ class Endpoint {
     std::chrono::seconds retry_after{};
     bool is_context_full{};
 
-    bool may_pass() const { return status == 0 || status == 408 || status == 409 || status == 429 || status >= 500; }
+    bool may_pass() const {
+      return status == 0 || status == 408 || status == 409 || status == 429 || status >= 500;
+    }
   };
 
   std::optional<chat::Reply> ask(const Json& request, Fault& fault);

@@ -27,7 +27,9 @@ Json JudgeDesk::ask(const std::string& op, const Json& arguments) const {
   return PatientClient{socket_}.call({op, arguments, caller_});
 }
 
-Words JudgeDesk::languages() const { return ask("get_problem", {{"problem_id", problem_id_}}).at("languages"); }
+Words JudgeDesk::languages() const {
+  return ask("get_problem", {{"problem_id", problem_id_}}).at("languages");
+}
 
 JudgeDesk::Problem JudgeDesk::read_problem() const try {
   Problem problem;
@@ -56,9 +58,11 @@ Outcome JudgeDesk::carry_out(const chat::Call& call, const std::set<std::string>
 
 std::optional<std::string> JudgeDesk::objection_to(const chat::Call& call) const {
   static const std::vector<tools::Tool> known = tools::catalog({});
-  if (std::ranges::count(known, call.tool, &tools::Tool::name) == 0) return "There is no tool " + in_quotes(call.tool) + ".";
+  if (std::ranges::count(known, call.tool, &tools::Tool::name) == 0)
+    return "There is no tool " + in_quotes(call.tool) + ".";
   if (!call.arguments) return "The arguments are not a JSON object. Send them again. No attempt was used.";
-  if (call.tool == "init_problem") return "There is no workspace here. Call get_problem with statement: true instead.";
+  if (call.tool == "init_problem")
+    return "There is no workspace here. Call get_problem with statement: true instead.";
   if (call.arguments->contains("problem_id") && field(*call.arguments, "problem_id") != problem_id_)
     return "This conversation is only about the problem " + problem_id_ + ". Use that problem_id.";
   return std::nullopt;
@@ -68,8 +72,10 @@ Json JudgeDesk::judged_reply(const chat::Call& call, const std::set<std::string>
   constexpr int most_tries = 3;
   for (int tries = 0; tries < most_tries; ++tries) {
     Json reply = call.tool == "submit_code" ? submit(*call.arguments, told) : ask(call.tool, *call.arguments);
-    while (reply.contains("pending") && reply.at("pending") == true) reply = ask("get_result", {{"submission_id", reply.at("submission_id")}});
-    const bool has_failed = call.tool == "submit_code" ? reply.value("machine_failure", false) : field(reply, "verdict") == "IE";
+    while (reply.contains("pending") && reply.at("pending") == true)
+      reply = ask("get_result", {{"submission_id", reply.at("submission_id")}});
+    const bool has_failed =
+        call.tool == "submit_code" ? reply.value("machine_failure", false) : field(reply, "verdict") == "IE";
     if (!has_failed) return reply;
   }
   throw Interruption{"The judge failed on " + problem_id_ + " three times. Its log says why."};
@@ -80,9 +86,11 @@ Json JudgeDesk::submit(const Json& arguments, const std::set<std::string>& told)
 } catch (const Refusal& refusal) {
   if (refusal.code() != "duplicate") throw;
   // A kill can come between a submission and its line in the transcript.
-  const Json listed = PatientClient{socket_}.call({"submissions", {{"run", caller_.at("run_id")}, {"problem", problem_id_}}});
+  const Json listed =
+      PatientClient{socket_}.call({"submissions", {{"run", caller_.at("run_id")}, {"problem", problem_id_}}});
   for (const Json& each : listed.at("submissions")) {
-    if (each.at("problem_id") == problem_id_ && !told.contains(field(each, "submission_id")) && !each.value("machine_failure", false))
+    if (each.at("problem_id") == problem_id_ && !told.contains(field(each, "submission_id")) &&
+        !each.value("machine_failure", false))
       return ask("get_result", {{"submission_id", each.at("submission_id")}});
   }
   throw;

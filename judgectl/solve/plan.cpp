@@ -11,7 +11,8 @@ namespace {
 constexpr int plan_format = 1;
 
 bool has_same_purpose(const PlannedRun& one, const PlannedRun& other) {
-  return one.model == other.model && one.mode == other.mode && one.repeat == other.repeat && one.conditions == other.conditions;
+  return one.model == other.model && one.mode == other.mode && one.repeat == other.repeat &&
+         one.conditions == other.conditions;
 }
 
 }  // namespace
@@ -20,7 +21,8 @@ SolvePlan::SolvePlan(std::filesystem::path folder) : file_{folder / "plan.json"}
   create_directories(folder);
   lock_ = open_file(folder, O_RDONLY | O_DIRECTORY);
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw Refusal{"busy", "Another judgectl solve is using " + folder.string() + ". Wait for it, or give another --out."};
+    throw Refusal{"busy", "Another judgectl solve is using " + folder.string() +
+                              ". Wait for it, or give another --out."};
 }
 
 void SolvePlan::assign_runs(std::vector<PlannedRun>& wanted, PatientClient& daemon) {
@@ -39,7 +41,8 @@ void SolvePlan::assign_runs(std::vector<PlannedRun>& wanted, PatientClient& daem
       daemon.call({.op = "which_run", .caller = run.caller()});
     } catch (const Refusal& refusal) {
       if (refusal.code() != "bad_token") throw;
-      throw Refusal{"not_found", "The runs in " + file_.string() + " belong to another judged. Give its --socket, or another --out."};
+      throw Refusal{"not_found", "The runs in " + file_.string() +
+                                     " belong to another judged. Give its --socket, or another --out."};
     }
   }
   if (missing.empty()) return;
@@ -60,9 +63,11 @@ std::vector<PlannedRun> SolvePlan::read() const {
     const Json plan = parse_json(text);
     if (plan.at("format") != plan_format) throw BadJson{"a newer judgectl wrote it"};
     for (const Json& run : plan.at("runs"))
-      runs.push_back({run.at("model_name"), run.at("mode"), run.at("repeat"), run.at("conditions"), run.at("run_id"), run.at("token")});
+      runs.push_back({run.at("model_name"), run.at("mode"), run.at("repeat"), run.at("conditions"),
+                      run.at("run_id"), run.at("token")});
   } catch (const std::exception& fault) {
-    throw Refusal{"bad_request", file_.string() + " cannot be read: " + fault.what() + ". Give another --out."};
+    throw Refusal{"bad_request",
+                  file_.string() + " cannot be read: " + fault.what() + ". Give another --out."};
   }
   return runs;
 }

@@ -4,8 +4,8 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "judgectl/cli/page.hpp"
 #include "judgectl/cli/errors.hpp"
+#include "judgectl/cli/page.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -25,7 +25,8 @@ std::string readable_arguments(const chat::Call& call, const Json& as_sent) {
 
 }  // namespace
 
-Transcript::Transcript(const std::filesystem::path& folder, const std::string& run_id, const std::string& problem_id)
+Transcript::Transcript(const std::filesystem::path& folder, const std::string& run_id,
+                       const std::string& problem_id)
     : path_{folder / "transcripts" / run_id / (problem_id + ".jsonl")} {
   if (!exists(path_)) return;
   const std::string text = read_file(path_);
@@ -36,8 +37,9 @@ Transcript::Transcript(const std::filesystem::path& folder, const std::string& r
     try {
       apply(parse_json(take_line(rest)));
     } catch (const std::exception& fault) {
-      throw Refusal{"bad_request", fmt::format("{}, line {}, cannot be read: {}. Restore the file, or give another folder.",
-                                               path_.string(), number, fault.what())};
+      throw Refusal{"bad_request",
+                    fmt::format("{}, line {}, cannot be read: {}. Restore the file, or give another folder.",
+                                path_.string(), number, fault.what())};
     }
   }
 }
@@ -71,14 +73,16 @@ void Transcript::append(const Json& line) {
 }
 
 void Transcript::apply(const Json& line) {
-  if (line.value("format", transcript_format) != transcript_format) throw BadJson{"a newer judgectl wrote it"};
+  if (line.value("format", transcript_format) != transcript_format)
+    throw BadJson{"a newer judgectl wrote it"};
   for (const char* role : {"system", "user"}) {
     if (!line.contains(role)) continue;
     state_.messages.push_back(chat::said_by(role, line.at(role)));
     state_.passages.push_back({role, line.at(role)});
   }
   if (line.contains("choice")) apply_reply(chat::decode_choice(line.at("choice")));
-  if (line.contains("answer")) apply_outcome({line.at("answer"), line.value("refused", false), field(line, "submission_id")});
+  if (line.contains("answer"))
+    apply_outcome({line.at("answer"), line.value("refused", false), field(line, "submission_id")});
   if (line.contains("ending")) state_.ending = line.at("ending");
   if (line.contains("reported")) state_.reported = line.at("reported");
 }
@@ -86,16 +90,21 @@ void Transcript::apply(const Json& line) {
 void Transcript::apply_reply(chat::Reply reply) {
   ++state_.turns;
   state_.messages.push_back(reply.message);
-  if (const auto thoughts = reply.message.contains("reasoning") ? field(reply.message, "reasoning") : field(reply.message, "reasoning_content"); !thoughts.empty())
+  if (const auto thoughts = reply.message.contains("reasoning") ? field(reply.message, "reasoning")
+                                                                : field(reply.message, "reasoning_content");
+      !thoughts.empty())
     state_.passages.push_back({"model, thinking", thoughts});
   if (!reply.text.empty()) state_.passages.push_back({"model", reply.text});
   for (std::size_t index = 0; const chat::Call& call : reply.calls) {
     state_.has_called_submit |= call.tool == "submit_code";
-    state_.passages.push_back({"model calls " + call.tool, readable_arguments(call, reply.choice.at("message").at("tool_calls").at(index++))});
+    state_.passages.push_back(
+        {"model calls " + call.tool,
+         readable_arguments(call, reply.choice.at("message").at("tool_calls").at(index++))});
   }
   if (reply.usage) {
     const chat::Usage before = state_.usage.value_or(chat::Usage{});
-    state_.usage = {before.prompt_tokens + reply.usage->prompt_tokens, before.completion_tokens + reply.usage->completion_tokens};
+    state_.usage = {before.prompt_tokens + reply.usage->prompt_tokens,
+                    before.completion_tokens + reply.usage->completion_tokens};
   } else {
     ++state_.turns_without_usage;
   }
@@ -105,7 +114,8 @@ void Transcript::apply_reply(chat::Reply reply) {
 
 void Transcript::apply_outcome(const Outcome& outcome) {
   const std::vector<chat::Call>& calls = state_.reply.value().calls;
-  state_.messages.push_back(calls.empty() ? chat::said_by("user", outcome.text) : chat::answer_to(calls.at(state_.calls_answered++), outcome.text));
+  state_.messages.push_back(calls.empty() ? chat::said_by("user", outcome.text)
+                                          : chat::answer_to(calls.at(state_.calls_answered++), outcome.text));
   state_.passages.push_back({outcome.is_refusal ? "judge refuses" : "judge", outcome.text});
   if (!outcome.submission_id.empty()) state_.submission_ids.insert(outcome.submission_id);
   if (calls.empty() && outcome.is_refusal) ++state_.refused_programs;

@@ -26,7 +26,7 @@ class Transcript {
 
   struct State {
     Json messages = Json::array();
-    std::vector<Passage> passages;  // the same for a person
+    std::vector<Passage> passages;     // the same for a person
     std::optional<chat::Reply> reply;  // the latest, until all of it is answered
     std::size_t calls_answered{};
     int turns{};

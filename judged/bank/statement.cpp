@@ -108,7 +108,8 @@ std::string statement_file_name(const Config& config) {
   return config.locale == "zh" ? "题面.md" : "statement.md";
 }
 
-std::string full_statement(const Problem& problem, const Languages& languages, const Config& config, SamplesAre samples) {
+std::string full_statement(const Problem& problem, const Languages& languages, const Config& config,
+                           SamplesAre samples) {
   std::vector<std::string> names;
   std::vector<std::string> options;
   for (const std::string& id : problem.languages) {

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <optional>
 
-#include "base/storage.hpp"
 #include "base/file_replacement.hpp"
+#include "base/storage.hpp"
 
 namespace judged {
 

@@ -61,7 +61,8 @@ void RunLog::append(const std::string& run_id, const std::string& line) {
 void RunLog::append_durably(const std::string& run_id, const Words& lines) {
   if (lines.empty()) return;
   const std::lock_guard lock{mutex_};
-  if (::fdatasync(write_line(run_id, join(lines, "\n")).get()) != 0) throw_errno("sync " + file_of(run_id).string());
+  if (::fdatasync(write_line(run_id, join(lines, "\n")).get()) != 0)
+    throw_errno("sync " + file_of(run_id).string());
 }
 
 // A crash may have come between writing a line and noting that.

@@ -76,8 +76,9 @@ std::jthread reload_and_survey(Catalog& catalog, std::jthread earlier_survey) {
 
 // Whether its cost grows with the logs, the ledger or the bank.
 bool takes_long(const std::string& op, const Bank& bank) {
-  static const std::set<std::string> always{"get_statistics", "reload", "doctor",   "submissions",
-                                            "rejudge",        "report", "run_list", "run_reset", "run_declare", "find_problems"};
+  static const std::set<std::string> always{"get_statistics", "reload",       "doctor",   "submissions",
+                                            "rejudge",        "report",       "run_list", "run_reset",
+                                            "run_declare",    "find_problems"};
   return always.contains(op) || ((op == "list_problems" || op == "status") && !bank.is_surveyed());
 }
 

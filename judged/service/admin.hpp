@@ -26,7 +26,7 @@ void add_health_requests(Routes& routes, Catalog& catalog, Observed observed);
 // submissions, show and rejudge.
 void add_submission_requests(Routes& routes, Catalog& catalog, Ledger& ledger, Rejudger& rejudger);
 // report, find_problems, and those whose names start with run_.
-void add_run_requests(Routes& routes, const Config& config, const Catalog& catalog, Ledger& ledger, RunLog& log,
-                      Submissions& submissions);
+void add_run_requests(Routes& routes, const Config& config, const Catalog& catalog, Ledger& ledger,
+                      RunLog& log, Submissions& submissions);
 
 }  // namespace judged

@@ -77,9 +77,12 @@ RunIdentity known_run(Ledger& ledger, const std::string& run_id) {
 void log_declaration(RunLog& log, const RunIdentity& run, const std::set<std::string>& problems) {
   constexpr std::size_t ids_on_a_line = 2000;  // so that a line stays within what reports read
   std::vector<Words> parts;
-  for (const std::string& id : problems) (parts.empty() || parts.back().size() == ids_on_a_line ? parts.emplace_back() : parts.back()).push_back(id);
+  for (const std::string& id : problems)
+    (parts.empty() || parts.back().size() == ids_on_a_line ? parts.emplace_back() : parts.back())
+        .push_back(id);
   Words lines;
-  for (const Words& ids : parts) lines.push_back(log_line(run, "declare", time_now(), {{"event", "declare"}, {"problem_ids", ids}}));
+  for (const Words& ids : parts)
+    lines.push_back(log_line(run, "declare", time_now(), {{"event", "declare"}, {"problem_ids", ids}}));
   log.append_durably(run.run_id, lines);
 }
 
@@ -93,7 +96,9 @@ Json find_problems(const Catalog& catalog, Fields& arguments, Exchange&) {
       ids.insert(entry->id);
       is_used = true;
     }
-    if (!is_used) throw Refusal{"not_found", "No working problem matches " + in_quotes(glob) + ". `judgectl status` names broken ones."};
+    if (!is_used)
+      throw Refusal{"not_found", "No working problem matches " + in_quotes(glob) +
+                                     ". `judgectl status` names broken ones."};
   }
   arguments.refuse_unknown();
   return {{"problem_ids", ids}};
@@ -146,7 +151,8 @@ Json reset_run(Ledger& ledger, RunLog& log, Submissions& submissions, Fields& ar
   if (!is_valid_run_id(run_id) || (!ledger.find_run(run_id) && !log.has_log(run_id))) {
     throw Refusal{"not_found", "There is no run " + in_quotes(run_id) + ". `judgectl run list` lists them."};
   }
-  const std::set<std::string> declared = problem_id ? std::set<std::string>{} : log.reader().declared_by(run_id);
+  const std::set<std::string> declared =
+      problem_id ? std::set<std::string>{} : log.reader().declared_by(run_id);
   const RunLog::Archived archived = log.reset_run(
       {run_id, problem_id}, std::bind_front(&Submissions::while_settled, &submissions, run_id, problem_id));
   if (const auto run = ledger.find_run(run_id)) log_declaration(log, run->identity, declared);
@@ -157,13 +163,16 @@ Json reset_run(Ledger& ledger, RunLog& log, Submissions& submissions, Fields& ar
 
 }  // namespace
 
-void add_run_requests(Routes& routes, const Config& config, const Catalog& catalog, Ledger& ledger, RunLog& log, Submissions& submissions) {
+void add_run_requests(Routes& routes, const Config& config, const Catalog& catalog, Ledger& ledger,
+                      RunLog& log, Submissions& submissions) {
   routes.add("report", Routes::Access::admin, std::bind_front(report_on_runs, std::ref(log)));
   routes.add("run_create", Routes::Access::admin,
              std::bind_front(create_runs, std::ref(config), std::ref(ledger)));
   routes.add("find_problems", Routes::Access::admin, std::bind_front(find_problems, std::ref(catalog)));
-  routes.add("run_declare", Routes::Access::admin, std::bind_front(declare_problems, std::ref(ledger), std::ref(log)));
-  routes.add("run_conversations", Routes::Access::admin, std::bind_front(note_conversations, std::ref(ledger), std::ref(log)));
+  routes.add("run_declare", Routes::Access::admin,
+             std::bind_front(declare_problems, std::ref(ledger), std::ref(log)));
+  routes.add("run_conversations", Routes::Access::admin,
+             std::bind_front(note_conversations, std::ref(ledger), std::ref(log)));
   routes.add("run_list", Routes::Access::admin, std::bind_front(list_runs, std::ref(ledger)));
   routes.add("run_reset", Routes::Access::admin,
              std::bind_front(reset_run, std::ref(ledger), std::ref(log), std::ref(submissions)));

@@ -11,7 +11,8 @@
 namespace judged {
 namespace {
 
-std::vector<File> files_with(SamplesAre place, const Problem& problem, const Languages& languages, const Config& config) {
+std::vector<File> files_with(SamplesAre place, const Problem& problem, const Languages& languages,
+                             const Config& config) {
   if (!exists(problem.statement_file)) {
     throw protocol::Refusal{"not_found", "The bank has no statement for " + problem.id +
                                              ". Tell the judge's operator, and go on to another problem."};
@@ -24,7 +25,8 @@ std::vector<File> files_with(SamplesAre place, const Problem& problem, const Lan
     files.push_back({stem + ".ans", std::move(sample.answer)});
   }
   if (problem.evaluator && !problem.evaluator->template_file.empty())
-    files.push_back({problem.evaluator->template_file.filename(), read_file(problem.evaluator->template_file)});
+    files.push_back(
+        {problem.evaluator->template_file.filename(), read_file(problem.evaluator->template_file)});
   for (const auto& [language, grader] : problem.graders) {
     for (const std::string& file : grader.open.files)
       files.push_back({fmt::format("grader/{}/{}", language, file), read_file(grader.open.path / file)});
@@ -45,7 +47,8 @@ std::string public_text(const Problem& problem, const Languages& languages, cons
   const std::vector<File> files = files_with(SamplesAre::in_the_text, problem, languages, config);
   std::string text = files[0].bytes;
   for (const auto& [path, bytes] : std::span{files}.subspan(1)) {
-    const std::string_view shown = head(bytes, path.starts_with("sample/") ? most_of_a_sample : most_of_another_file);
+    const std::string_view shown =
+        head(bytes, path.starts_with("sample/") ? most_of_a_sample : most_of_another_file);
     text += fmt::format("\n\n### {}\n\n{}", path, in_fence(shown));
     if (shown.size() < bytes.size()) text += fmt::format("[… truncated; {} bytes in all]\n", bytes.size());
   }

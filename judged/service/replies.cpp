@@ -52,7 +52,8 @@ std::string in_short(const Json& failed_summary) {
   Words parts;
   for (const auto& [status, numbers] : failed_summary.items()) {
     Words first;
-    for (std::size_t index = 0; index < std::min(numbers.size(), most_numbers); ++index) first.push_back(to_text(numbers[index]));
+    for (std::size_t index = 0; index < std::min(numbers.size(), most_numbers); ++index)
+      first.push_back(to_text(numbers[index]));
     const std::size_t more = numbers.size() - first.size();
     parts.push_back(status + " " + join(first) + (more > 0 ? " and " + std::to_string(more) + " more" : ""));
   }
@@ -132,7 +133,8 @@ JobListener listener_for(const std::shared_ptr<Responder>& responder, std::share
 void add_page(Json& reply, std::string_view text, std::size_t offset) {
   constexpr std::size_t room_for_keys = 60;
   constexpr std::size_t least_page = 1000;
-  const std::size_t used = std::min(size_of(reply) + room_for_keys, protocol::max_tool_reply_bytes - least_page);
+  const std::size_t used =
+      std::min(size_of(reply) + room_for_keys, protocol::max_tool_reply_bytes - least_page);
   const std::string page = within(text.substr(offset), protocol::max_tool_reply_bytes - used, head);
   reply["statement"] = page;
   if (offset + page.size() < text.size()) reply["next_offset"] = offset + page.size();
@@ -189,7 +191,8 @@ Json result_fields(const Submission& submission, const Result& result) {
   std::map<std::string, int> counts;
   for (const TestResult& point : result.tests) ++counts[name_of(point.verdict)];
   if (!result.failure) fields["test_summary"] = counts;
-  if (const Json failed = told.value("failed_summary", Json::object()); !failed.empty()) fields["failed_points"] = in_short(failed);
+  if (const Json failed = told.value("failed_summary", Json::object()); !failed.empty())
+    fields["failed_points"] = in_short(failed);
   return fields;
 }
 

@@ -192,8 +192,9 @@ Json Submissions::reply_about(const Submission& submission, const std::optional<
   }
   if (!result->failure && std::ranges::count(result->tests, Verdict::SKIPPED, &TestResult::verdict) > 0) {
     const std::string scope = problem && problem->stop_at_first_failure ? "this problem" : "their group";
-    reply["skipped_reason"] = "The SKIPPED tests come after one that failed, and " + scope +
-                              " stops at its first failure. They earn nothing, and say nothing about your program.";
+    reply["skipped_reason"] =
+        "The SKIPPED tests come after one that failed, and " + scope +
+        " stops at its first failure. They earn nothing, and say nothing about your program.";
   }
   reply.update(encode_result(*result, Disclosure::verdicts));
   return fitted(std::move(reply));

@@ -72,7 +72,8 @@ std::vector<File> read_further_files(Fields& arguments) {
 }
 
 std::size_t offset_in(Fields& arguments) {
-  return static_cast<std::size_t>(is_given(arguments, "offset") ? arguments.integer("offset", 0, INT32_MAX).value() : 0);
+  return static_cast<std::size_t>(
+      is_given(arguments, "offset") ? arguments.integer("offset", 0, INT32_MAX).value() : 0);
 }
 
 Json describe_for_run(const Problem& problem, const RunIdentity& run, Ledger& ledger) {
@@ -198,9 +199,11 @@ void Tools::init_done(Request& request) {
 void Tools::get_problem(Request& request) {
   const RunIdentity& run = request.call.run;
   const auto problem = catalog_.problem(request.arguments.required_text("problem_id"));
-  const bool wants_statement = is_given(request.arguments, "statement") && request.arguments.flag("statement") == true;
+  const bool wants_statement =
+      is_given(request.arguments, "statement") && request.arguments.flag("statement") == true;
   const std::size_t offset = offset_in(request.arguments);
-  if (offset > 0 && !wants_statement) throw Refusal{"bad_request", "offset is for the pages of a statement. Add statement: true."};
+  if (offset > 0 && !wants_statement)
+    throw Refusal{"bad_request", "offset is for the pages of a statement. Add statement: true."};
   const std::string text = wants_statement ? public_text(*problem, catalog_.languages(), config_) : "";
   if (offset > text.size()) request.arguments.reject("offset", "the next_offset of the previous reply");
   if (wants_statement) ledger_.mark_initialised(run.run_id, problem->id);
@@ -237,9 +240,10 @@ Attempt Tools::read_attempt(Request& request) {
   if (trim(source.code).empty())
     throw Refusal{"bad_request", "code is empty. Send the program's whole source text. No attempt was used."};
   if (is_wrapped_in_fence(source.code)) {
-    throw Refusal{"bad_request",
-                  "code is wrapped in a Markdown fence. Send only the program's text, without the ``` lines or "
-                  "anything around them. No attempt was used."};
+    throw Refusal{
+        "bad_request",
+        "code is wrapped in a Markdown fence. Send only the program's text, without the ``` lines or "
+        "anything around them. No attempt was used."};
   }
   return {std::move(problem), language, std::move(source)};
 }

@@ -70,12 +70,14 @@ std::string in_fence(std::string_view text, std::string_view tag) {
   std::size_t run = 0;
   for (const char byte : text) longest = std::max(longest, run = byte == '`' ? run + 1 : 0);
   const std::string fence(std::max(least_fence.size(), longest + 1), '`');
-  return fence + std::string{tag} + "\n" + std::string{text} + (text.empty() || text.ends_with('\n') ? "" : "\n") + fence + "\n";
+  return fence + std::string{tag} + "\n" + std::string{text} +
+         (text.empty() || text.ends_with('\n') ? "" : "\n") + fence + "\n";
 }
 
 bool is_wrapped_in_fence(std::string_view text) {
   text = trim(text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
-  return text.starts_with(least_fence) || text.starts_with("~~~") || text.substr(text.rfind('\n') + 1) == least_fence;
+  return text.starts_with(least_fence) || text.starts_with("~~~") ||
+         text.substr(text.rfind('\n') + 1) == least_fence;
 }
 
 std::string_view answer_in(std::string_view reply) {

@@ -21,14 +21,16 @@ Json scored(const Entrant& entrant, const Scores& scores) {
 Json amount_or_null(const std::optional<double>& amount) { return amount ? Json(*amount) : Json{}; }
 
 Json amounts(const Spending& spending) {
-  return {amount_or_null(spending.prompt_tokens), amount_or_null(spending.completion_tokens), amount_or_null(spending.cost)};
+  return {amount_or_null(spending.prompt_tokens), amount_or_null(spending.completion_tokens),
+          amount_or_null(spending.cost)};
 }
 
 Json attempts_of(const ProblemResult& result) {
   Json rows = Json::array();
   for (const auto& [id, counted, lang, failed_points] : result.attempts) {
-    rows.push_back({printable(id), counted ? printable(counted->status()) : "pending", counted ? tidy_number(counted->score) : Json{},
-                    printable(lang), printable(failed_points)});
+    rows.push_back({printable(id), counted ? printable(counted->status()) : "pending",
+                    counted ? tidy_number(counted->score) : Json{}, printable(lang),
+                    printable(failed_points)});
   }
   return rows;
 }
@@ -67,15 +69,17 @@ class PageData {
     Json data{{"version", JUDGED_VERSION},
               {"statuses", status_counts(report_.final_status_counts)},
               {"firstErrors", status_counts(report_.first_error_type_counts)}};
-    for (const char* key : {"problems", "entrants", "comparisons", "cells", "runs", "lists"}) data[key] = Json::array();
+    for (const char* key : {"problems", "entrants", "comparisons", "cells", "runs", "lists"})
+      data[key] = Json::array();
     for (const std::string& problem : report_.problems) {
       const auto has_it = [&](const EntrantSummary& row) { return row.by_problem.contains(problem); };
       data["problems"].push_back({printable(problem), std::ranges::count_if(report_.summary, has_it)});
     }
     for (const EntrantSummary& row : report_.summary) data["entrants"].push_back(entrant(row));
     for (const Comparison& row : report_.comparisons) {
-      data["comparisons"].push_back({entrants_.at(row.first), entrants_.at(row.second), row.problems, row.difference,
-                                     or_null(row.interval), row.is_beyond_noise(), row.wins, row.losses});
+      data["comparisons"].push_back({entrants_.at(row.first), entrants_.at(row.second), row.problems,
+                                     row.difference, or_null(row.interval), row.is_beyond_noise(), row.wins,
+                                     row.losses});
     }
     for (const FinalResults& row : report_.final_results) {
       data["cells"].push_back(
@@ -95,8 +99,12 @@ class PageData {
     Json json = scored(row.entrant, row.scores);
     json["acRateInterval"] = or_null(row.ac_rate_interval);
     json["meanScoreInterval"] = or_null(row.mean_score_interval);
-    json.update({{"problems", row.problems}, {"chances", row.chances}, {"untried", row.untried},
-                 {"spending", amounts(row.spending)}, {"passAtK", row.pass_at_k}, {"afterAttempts", Json::array()}});
+    json.update({{"problems", row.problems},
+                 {"chances", row.chances},
+                 {"untried", row.untried},
+                 {"spending", amounts(row.spending)},
+                 {"passAtK", row.pass_at_k},
+                 {"afterAttempts", Json::array()}});
     for (const AfterAttempts& after : row.after_attempts) json["afterAttempts"].push_back(after.ac_rate);
     return json;
   }
@@ -111,8 +119,12 @@ class PageData {
   Json run(const RunSummary& row) const {
     Json json = scored(row.entrant, row.scores);
     json["name"] = printable(row.run);
-    json["entrant"] = row.scored && entrants_.contains(row.entrant) ? Json(entrants_.at(row.entrant)) : Json{};
-    json.update({{"problems", row.problems}, {"declared", row.declared}, {"untried", row.untried}, {"spending", amounts(row.spending)}});
+    json["entrant"] =
+        row.scored && entrants_.contains(row.entrant) ? Json(entrants_.at(row.entrant)) : Json{};
+    json.update({{"problems", row.problems},
+                 {"declared", row.declared},
+                 {"untried", row.untried},
+                 {"spending", amounts(row.spending)}});
     json["firstCall"] = or_null(row.first_call);
     json["lastCall"] = or_null(row.last_call);
     Json& results = json["results"] = Json::array();
@@ -120,8 +132,8 @@ class PageData {
       const auto& counted = result.final_result;
       results.push_back({position(result.problem), counted ? Json(printable(counted->status())) : Json{},
                          counted ? Json(counted->score) : Json{}, result.submissions, result.run_tests,
-                         seconds(row.run, result.problem), attempts_of(result),
-                         result.first_accepted, result.rejudged, result.found_other_files, printable(result.ending)});
+                         seconds(row.run, result.problem), attempts_of(result), result.first_accepted,
+                         result.rejudged, result.found_other_files, printable(result.ending)});
     }
     return json;
   }
@@ -137,13 +149,15 @@ std::string as_html(const Report& report) {
   constexpr std::string_view slot = "{{data}}";
   const std::string_view page = page_template();
   const std::size_t at = page.find(slot);
-  return std::string{page.substr(0, at)} + for_script_element(to_text(PageData{report}.json())) + std::string{page.substr(at + slot.size())};
+  return std::string{page.substr(0, at)} + for_script_element(to_text(PageData{report}.json())) +
+         std::string{page.substr(at + slot.size())};
 }
 
 void add_texts(std::string& html, const std::string& json) {
   constexpr std::string_view opening = R"(<script type="application/json" id="texts">)";
   const std::size_t at = html.find(opening);
-  if (at == std::string::npos) throw std::runtime_error{"This judged is too old to put texts into its page. Restart it."};
+  if (at == std::string::npos)
+    throw std::runtime_error{"This judged is too old to put texts into its page. Restart it."};
   html.insert(at + opening.size(), for_script_element(json));
 }
 

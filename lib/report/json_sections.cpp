@@ -83,7 +83,8 @@ Json json_row(const EntrantSummary& row) {
             {"after_attempts", Json::array()}};
   for (const auto& [k, rate] : row.pass_at_k) json["pass_at_k"][std::to_string(k)] = rounded(rate);
   for (const auto& [attempts, ac_rate, mean_score] : row.after_attempts)
-    json["after_attempts"].push_back({{"attempts", attempts}, {"ac_rate", rounded(ac_rate)}, {"mean_score", rounded(mean_score)}});
+    json["after_attempts"].push_back(
+        {{"attempts", attempts}, {"ac_rate", rounded(ac_rate)}, {"mean_score", rounded(mean_score)}});
   return with(with(with(std::move(json), row.entrant), row.scores), row.spending);
 }
 

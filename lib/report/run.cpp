@@ -67,7 +67,8 @@ Submission* match_poll(const std::vector<Submission*>& candidates, const LogLine
 
 void Spending::add(const Spending& more) {
   for (const auto figure : {&Spending::prompt_tokens, &Spending::completion_tokens, &Spending::cost}) {
-    if (const std::optional<double> amount = more.*figure) this->*figure = (this->*figure).value_or(0) + *amount;
+    if (const std::optional<double> amount = more.*figure)
+      this->*figure = (this->*figure).value_or(0) + *amount;
   }
 }
 
@@ -114,13 +115,15 @@ void RunBuilder::add(const LogLine& line) {
 }
 
 LoggedResult RunBuilder::result_of(const LogLine& line) {
-  return {.time = line.time,
-          .verdict = line.verdict,
-          .labels = &*labels_.insert({line.first_error_type, line.lang, line.runtime_version, line.failed_points}).first,
-          .score = line.score,
-          .total_score = line.total_score,
-          .test_summary = line.test_summary,
-          .by_evaluator = !line.end_state.empty()};
+  return {
+      .time = line.time,
+      .verdict = line.verdict,
+      .labels = &*labels_.insert({line.first_error_type, line.lang, line.runtime_version, line.failed_points})
+                      .first,
+      .score = line.score,
+      .total_score = line.total_score,
+      .test_summary = line.test_summary,
+      .by_evaluator = !line.end_state.empty()};
 }
 
 void RunBuilder::settle(Submission& submission, const LogLine& line) {

@@ -151,10 +151,13 @@ std::vector<Sheet> further_sheets(const Report& report) {
     columns.insert(columns.begin(), {{"Model"}, {"Mode"}});
     return Sheet{title, {std::move(columns), {}}};
   };
-  Sheet untried = by_entrant("Problems without a submission, over all runs", {figure("Untried, scored as 0"), figure("Interrupted, left out")});
+  Sheet untried = by_entrant("Problems without a submission, over all runs",
+                             {figure("Untried, scored as 0"), figure("Interrupted, left out")});
   Sheet repeats = by_entrant("pass@k over repeated runs", {figure("k"), figure("pass@k")});
-  Sheet attempts = by_entrant("Score after each attempt", {figure("Attempts"), figure("AC rate"), figure("Mean score")});
-  Sheet spending = by_entrant("Tokens and cost", {figure("Prompt tokens"), figure("Completion tokens"), figure("Cost")});
+  Sheet attempts =
+      by_entrant("Score after each attempt", {figure("Attempts"), figure("AC rate"), figure("Mean score")});
+  Sheet spending =
+      by_entrant("Tokens and cost", {figure("Prompt tokens"), figure("Completion tokens"), figure("Cost")});
   for (const EntrantSummary& row : report.summary) {
     const auto add = [&](Sheet& sheet, Row cells) {
       cells.insert(cells.begin(), {{row.entrant.model}, {row.entrant.mode}});
@@ -165,15 +168,26 @@ std::vector<Sheet> further_sheets(const Report& report) {
       if (row.pass_at_k.size() > 1) add(repeats, {count(k), percent(rate)});
     }
     for (const AfterAttempts& after : row.after_attempts) {
-      if (row.after_attempts.size() > 1) add(attempts, {count(after.attempts), percent(after.ac_rate), points(after.mean_score)});
+      if (row.after_attempts.size() > 1)
+        add(attempts, {count(after.attempts), percent(after.ac_rate), points(after.mean_score)});
     }
-    const auto amount = [](const std::optional<double>& value, int digits) { return Cell{value ? fmt::format("{:.{}f}", *value, digits) : ""}; };
+    const auto amount = [](const std::optional<double>& value, int digits) {
+      return Cell{value ? fmt::format("{:.{}f}", *value, digits) : ""};
+    };
     const auto& [prompt, completion, cost] = row.spending;
     if (prompt || completion) add(spending, {amount(prompt, 0), amount(completion, 0), amount(cost, 4)});
   }
   std::vector<Sheet> all{sheet("Comparisons of AC rate in points, with paired 95% intervals",
-                               {{"Mode"}, {"Model"}, {"Against"}, figure("Problems"), figure("Lead"), figure("Low"), figure("High"),
-                                figure("Wins"), figure("Losses"), {"Beyond noise"}},
+                               {{"Mode"},
+                                {"Model"},
+                                {"Against"},
+                                figure("Problems"),
+                                figure("Lead"),
+                                figure("Low"),
+                                figure("High"),
+                                figure("Wins"),
+                                figure("Losses"),
+                                {"Beyond noise"}},
                                report.comparisons),
                          untried, repeats, attempts, spending};
   std::erase_if(all, [](const Sheet& each) { return each.table.rows.empty(); });
@@ -242,7 +256,8 @@ std::vector<Sheet> list_sheets(const Report& report) {
   const std::vector<Column> submission{{"Run"}, {"Problem"}, {"Submission"}, {"Time"}};
   std::vector<Sheet> lists;
   lists.push_back(sheet("Interrupted conversations, which are not scored", submission, report.interruptions));
-  lists.push_back(sheet("Work outside a run's declared problems, which is not scored", submission, report.undeclared_work));
+  lists.push_back(sheet("Work outside a run's declared problems, which is not scored", submission,
+                        report.undeclared_work));
   lists.push_back(sheet("Pending results", submission, report.pending));
   lists.push_back(sheet("Machine failures", submission, report.machine_failures));
   lists.push_back(sheet("Results that a re-judge could not reach", submission, report.not_rejudged));

@@ -13,7 +13,9 @@ constexpr std::size_t most_attempts_shown = 20;
 constexpr double rounding = 1e-9;
 
 double share(double sum, std::size_t count) { return count == 0 ? 0 : sum / static_cast<double>(count); }
-double mean_of(const std::vector<double>& values) { return share(std::reduce(values.begin(), values.end()), values.size()); }
+double mean_of(const std::vector<double>& values) {
+  return share(std::reduce(values.begin(), values.end()), values.size());
+}
 
 Comparison compared(const EntrantSummary& first, const EntrantSummary& second) {
   std::vector<double> of_rates;
@@ -25,10 +27,18 @@ Comparison compared(const EntrantSummary& first, const EntrantSummary& second) {
     of_scores.push_back(means.score - other->second.score);
   }
   const auto count = [&](double sign) {
-    return static_cast<std::size_t>(std::ranges::count_if(of_rates, [&](double each) { return sign * each > rounding; }));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(of_rates, [&](double each) { return sign * each > rounding; }));
   };
-  return {first.entrant, second.entrant, of_rates.size(), mean_of(of_rates), paired_interval(of_rates),
-          mean_of(of_scores), student_interval(of_scores), count(1), count(-1)};
+  return {first.entrant,
+          second.entrant,
+          of_rates.size(),
+          mean_of(of_rates),
+          paired_interval(of_rates),
+          mean_of(of_scores),
+          student_interval(of_scores),
+          count(1),
+          count(-1)};
 }
 
 }  // namespace
@@ -46,8 +56,8 @@ void score_run(RunSummary& run, std::size_t problem_count) {
     sums.first_ac_rate += result.first_accepted ? 1 : 0;
     sums.mean_score += result.final_result->score;
   }
-  run.scores = {sums.problems_attempted, share(sums.ac_rate, run.problems), share(sums.first_ac_rate, run.problems),
-                share(sums.mean_score, run.problems)};
+  run.scores = {sums.problems_attempted, share(sums.ac_rate, run.problems),
+                share(sums.first_ac_rate, run.problems), share(sums.mean_score, run.problems)};
 }
 
 void Standing::add(const RunSummary& run, const std::set<std::string>& problems) {
@@ -90,13 +100,14 @@ std::vector<FinalResults> Standing::final_results(const Entrant& entrant) const 
   std::vector<FinalResults> rows;
   for (const auto& [problem, cell] : cells_) {
     if (cell.statuses.empty()) continue;
-    rows.push_back({problem, entrant, cell.runs, share(cell.last.accepted, cell.runs), share(cell.last.score, cell.runs),
-                    cell.total_score, cell.statuses});
+    rows.push_back({problem, entrant, cell.runs, share(cell.last.accepted, cell.runs),
+                    share(cell.last.score, cell.runs), cell.total_score, cell.statuses});
   }
   return rows;
 }
 
-EntrantSummary Standing::summary(const Entrant& entrant, const std::map<std::string, double>& full_scores) const {
+EntrantSummary Standing::summary(const Entrant& entrant,
+                                 const std::map<std::string, double>& full_scores) const {
   EntrantSummary row{.entrant = entrant,
                      .runs = runs_,
                      .problems = cells_.size(),
@@ -119,11 +130,14 @@ EntrantSummary Standing::summary(const Entrant& entrant, const std::map<std::str
     row.scores.problems_attempted += cell.statuses.empty() ? 0 : 1;
   }
   // So that equal rates that were added up in another order still tie.
-  const auto tidy_mean = [](const std::vector<double>& values) { return std::round(mean_of(values) * 1e12) / 1e12; };
+  const auto tidy_mean = [](const std::vector<double>& values) {
+    return std::round(mean_of(values) * 1e12) / 1e12;
+  };
   row.scores = {row.scores.problems_attempted, tidy_mean(rates), tidy_mean(first_rates), tidy_mean(scores)};
   row.ac_rate_interval = wilson_interval(row.scores.ac_rate, cells_.size());
   if (const auto interval = student_interval(scores))
-    row.mean_score_interval = {std::max(interval->low, 0.0), std::min(interval->high, std::max(mean_of(highest), row.scores.mean_score))};
+    row.mean_score_interval = {std::max(interval->low, 0.0),
+                               std::min(interval->high, std::max(mean_of(highest), row.scores.mean_score))};
   return row;
 }
 
@@ -134,7 +148,8 @@ std::map<std::size_t, double> Standing::pass_rates() const {
   for (const std::size_t k : std::set<std::size_t>{1, 2, 3, 4, 5, 10, 20, 50, 100, fewest}) {
     if (k == 0 || k > fewest) continue;
     for (const auto& [problem, cell] : cells_)
-      rates[k] += share(pass_at_k({cell.runs, static_cast<std::size_t>(cell.last.accepted)}, k), cells_.size());
+      rates[k] +=
+          share(pass_at_k({cell.runs, static_cast<std::size_t>(cell.last.accepted)}, k), cells_.size());
   }
   return rates;
 }
@@ -149,7 +164,8 @@ std::vector<AfterAttempts> Standing::after_attempts() const {
     }
   }
   AfterAttempts before;
-  for (AfterAttempts& row : rows) before = row = {before.attempts + 1, before.ac_rate + row.ac_rate, before.mean_score + row.mean_score};
+  for (AfterAttempts& row : rows)
+    before = row = {before.attempts + 1, before.ac_rate + row.ac_rate, before.mean_score + row.mean_score};
   return rows;
 }
 

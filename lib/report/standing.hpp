@@ -2,8 +2,8 @@
 
 #include "report/tables.hpp"
 
-// From runs' results to a model's figures. The problems are the sample, each valued at its mean over the runs:
-// runs of one model on one problem are far from independent.
+// From runs' results to a model's figures. The problems are the sample, each valued at its mean over the
+// runs: runs of one model on one problem are far from independent.
 namespace judged::report {
 
 // Fills in the figures that follow from its results.

@@ -113,8 +113,11 @@ class Tabulator {
 
  private:
   ProblemResult add_work(const Run& run, const std::string& problem, const Work& work) {
-    ProblemResult row{
-        .problem = problem, .run_tests = work.run_tests, .found_other_files = work.found_other_files, .ending = work.ending, .spending = work.spending};
+    ProblemResult row{.problem = problem,
+                      .run_tests = work.run_tests,
+                      .found_other_files = work.found_other_files,
+                      .ending = work.ending,
+                      .spending = work.spending};
     std::optional<Time> submitted_at;
     const double full_score = full_scores_.at(problem);
     for (const Submission* attempt : work.by_attempt()) {
@@ -179,7 +182,8 @@ class Tabulator {
 
   void add_problems(const std::set<std::string>& problems) {
     for (const std::string& problem : problems) {
-      if (submissions_.try_emplace(problem, ProblemCalls{problem}).second) run_tests_[problem].problem = problem;
+      if (submissions_.try_emplace(problem, ProblemCalls{problem}).second)
+        run_tests_[problem].problem = problem;
     }
   }
 

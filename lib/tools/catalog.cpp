@@ -96,7 +96,8 @@ Tool list_problems() {
       "List problems",
       Effect::reads,
       "Lists the problems with their ids, limits and allowed languages. Start here, then call get_problem "
-      "with statement: true to read one. If the reply has next_offset, call again with that as offset for more.",
+      "with statement: true to read one. If the reply has next_offset, call again with that as offset for "
+      "more.",
       {{"offset", "integer", optional, "The next_offset of the previous reply. Leave it out at first."}},
       {
           {"problems", "array", always, "One page of problems.", "object", problem_summary()},
@@ -111,12 +112,17 @@ Tool init_problem(const Situation& situation) {
       "init_problem",
       "Write a problem into the workspace",
       Effect::writes_idempotently,
-      !situation.has_workspace ? "Is refused here, as there is no workspace to write a problem's files into. Call get_problem with statement: true instead." :
-      "Writes a problem's statement and public samples into a folder of your workspace and returns their "
-      "paths. Then read statement_file with your own file tools; without those, call get_problem instead. "
-      "Its header gives the language versions, compile options and limits. Samples are pairs in sample/: an "
-      ".in file and the expected .ans. Calling again is safe: it restores these files and leaves yours "
-      "alone.",
+      !situation.has_workspace
+          ? "Is refused here, as there is no workspace to write a problem's files into. Call get_problem "
+            "with statement: true instead."
+          : "Writes a problem's statement and public samples into a folder of your workspace and returns "
+            "their "
+            "paths. Then read statement_file with your own file tools; without those, call get_problem "
+            "instead. "
+            "Its header gives the language versions, compile options and limits. Samples are pairs in "
+            "sample/: an "
+            ".in file and the expected .ans. Calling again is safe: it restores these files and leaves yours "
+            "alone.",
       {
           problem_id(),
           {"target_dir", "string", optional,
@@ -143,7 +149,8 @@ Tool get_problem() {
       Effect::reads,
       "Gives one problem's limits, allowed languages, number of samples and how many submissions you have "
       "left. With statement: true it also gives the statement and the samples as text, whose header has the "
-      "language versions and compile options. If the reply has next_offset, call again with that as offset for the rest.",
+      "language versions and compile options. If the reply has next_offset, call again with that as offset "
+      "for the rest.",
       {problem_id(),
        {"statement", "boolean", optional, "True to get the statement and the samples too."},
        {"offset", "integer", optional, "With statement: the next_offset of the previous reply."}},
@@ -179,13 +186,19 @@ Tool run_test(const Situation& situation) {
       "run_test",
       "Try code on samples or your own input",
       Effect::writes,
-      situation.is_one_shot() ? "Is refused in this run, which is one-shot: code cannot be tried here. Check it by yourself, then call submit_code." :
-      "Compiles and runs code with the same compiler and limits as submit_code, without using a submission. "
-      "With neither sample_no nor stdin, it judges every public sample and reports the first failure. With "
-      "sample_no, it judges that sample. With stdin, it only runs the code on that input, and a clean exit "
-      "is OK, which says nothing about the answer. The program must do its input and output as the "
-      "statement's header says. The reply has the verdict, stdout and stderr (cut if long), and on a wrong "
-      "answer first_difference. Passing the samples does not prove that the hidden tests pass.",
+      situation.is_one_shot()
+          ? "Is refused in this run, which is one-shot: code cannot be tried here. Check it by yourself, "
+            "then call submit_code."
+          : "Compiles and runs code with the same compiler and limits as submit_code, without using a "
+            "submission. "
+            "With neither sample_no nor stdin, it judges every public sample and reports the first failure. "
+            "With "
+            "sample_no, it judges that sample. With stdin, it only runs the code on that input, and a clean "
+            "exit "
+            "is OK, which says nothing about the answer. The program must do its input and output as the "
+            "statement's header says. The reply has the verdict, stdout and stderr (cut if long), and on a "
+            "wrong "
+            "answer first_difference. Passing the samples does not prove that the hidden tests pass.",
       program() +
           Fields{
               {"sample_no", "integer", optional, "Judge only this sample, counted from 1. Not with stdin."},
@@ -219,14 +232,20 @@ Tool submit_code(const Situation& situation) {
       "submit_code",
       "Submit code for scoring",
       Effect::writes,
-      std::string{"Judges code on the hidden tests and scores it. This uses a submission, even on a compile error. "} +
-      (situation.is_one_shot() ? "This run is one-shot: by default each problem allows only one. " : "By default each problem allows 3, and the last one counts, not the best. ") +
-      "The program must do its input and output as the statement's header says. The "
-      "reply gives the score and each test's status, time and memory, but never a hidden input, answer or "
-      "output. If pending is true, call get_result with submission_id. If machine_failure is true, the judge "
-      "failed and no submission was used: submit again. If the call timed out or was cancelled, send exactly "
-      "the same code again: a duplicate is refused at no cost, and the error gives the submission_id for "
-      "get_result.",
+      std::string{"Judges code on the hidden tests and scores it. This uses a submission, even on a compile "
+                  "error. "} +
+          (situation.is_one_shot()
+               ? "This run is one-shot: by default each problem allows only one. "
+               : "By default each problem allows 3, and the last one counts, not the best. ") +
+          "The program must do its input and output as the statement's header says. The "
+          "reply gives the score and each test's status, time and memory, but never a hidden input, answer "
+          "or "
+          "output. If pending is true, call get_result with submission_id. If machine_failure is true, the "
+          "judge "
+          "failed and no submission was used: submit again. If the call timed out or was cancelled, send "
+          "exactly "
+          "the same code again: a duplicate is refused at no cost, and the error gives the submission_id for "
+          "get_result.",
       program(),
       submission(),
   };
@@ -261,7 +280,9 @@ Tool get_statistics() {
 bool Situation::is_one_shot() const { return lower_case(mode) == "one-shot"; }
 
 std::vector<Tool> catalog(const Situation& situation) {
-  return {list_problems(), init_problem(situation), get_problem(), run_test(situation), submit_code(situation), get_result(), get_statistics()};
+  return {list_problems(),     init_problem(situation), get_problem(),
+          run_test(situation), submit_code(situation),  get_result(),
+          get_statistics()};
 }
 
 }  // namespace judged::tools

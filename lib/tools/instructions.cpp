@@ -8,10 +8,12 @@ constexpr const char* listing =
     "1. list_problems gives the problem ids, their limits and their languages.\n"
     "2. get_problem with statement: true gives a problem's statement and samples. ";
 
-constexpr const char* workspace = "If you have file tools, init_problem writes them into your workspace instead. ";
+constexpr const char* workspace =
+    "If you have file tools, init_problem writes them into your workspace instead. ";
 
 constexpr const char* writing =
-    "The statement's header gives the language versions, compile options and limits, which you cannot change.\n"
+    "The statement's header gives the language versions, compile options and limits, which you cannot "
+    "change.\n"
     "3. Write one complete source file. Unless the statement's header says otherwise, it reads standard "
     "input and writes standard output. It then opens no files, even if the statement names some.\n";
 
@@ -38,7 +40,8 @@ constexpr const char* results =
 }  // namespace
 
 std::string default_instructions(const Situation& situation) {
-  return std::string{listing} + (situation.has_workspace ? workspace : "") + writing + (situation.is_one_shot() ? one_shot : iterative) + results;
+  return std::string{listing} + (situation.has_workspace ? workspace : "") + writing +
+         (situation.is_one_shot() ? one_shot : iterative) + results;
 }
 
 }  // namespace judged::tools

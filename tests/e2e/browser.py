@@ -94,11 +94,28 @@ class Browser:
     def click(self, selector):
         self.evaluate("s => document.querySelector(s).click()", selector)
 
+    def navigate(self, action):
+        """Waits for the view that `action` leads to."""
+        self.evaluate("""() => {
+            window.arrival = new Promise(arrived => addEventListener("hashchange", () => arrived()));
+        }""")
+        action()
+        self.evaluate("() => window.arrival")
+
     def follow(self, selector):
-        self.evaluate("""s => new Promise(arrived => {
-            addEventListener("hashchange", () => arrived(), {once: true});
-            document.querySelector(s).click();
-        })""", selector)
+        self.navigate(lambda: self.click(selector))
+
+    def go_back(self):
+        self.navigate(lambda: self.evaluate("() => history.back()"))
+
+    def press(self, key):
+        code = {"Tab": 9, "Enter": 13, "ArrowRight": 39, "ArrowDown": 40}[key]
+        for kind in "keyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code,
+                      text="\r" if (key, kind) == ("Enter", "keyDown") else "")
+
+    def focused(self, expression="e.textContent"):
+        return self.evaluate(f"() => (e => {expression})(document.activeElement)")
 
     def enter(self, selector, value):
         self.evaluate("""(s, value) => {

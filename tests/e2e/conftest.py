@@ -1,11 +1,13 @@
 """Fixtures shared by the end-to-end tests."""
 
 import os
+import shutil
 
 import pytest
 
-pytest.register_assert_rewrite("evaluating", "harness", "judgectl")
+pytest.register_assert_rewrite("evaluating", "harness", "judgectl", "scripted_chat")
 
+from browser import Browser  # noqa: E402
 from gate import Gate  # noqa: E402
 from harness import PYTHON_ONLY, SKIP_HEAVY, Daemon  # noqa: E402  (must follow the registration)
 from judgectl import Judgectl  # noqa: E402
@@ -16,8 +18,9 @@ PARALLEL = {f"test_{name}.py" for name in """
     graders hostile_client import import_formats import_graders import_keys import_neuro_oj import_scores
     install isolation judge0 judge0_sdk judge0_store judgectl languages launcher levels lost_files
     malformed_input mcp_http mcp_wire migrate official_clients pack packages python_client
-    python_client_faults python_client_reading python_recursion rejudge report report_page rules run_job serve
-    shortcuts skips system_calls toolchains tools verify waiting_calls waiting_faults workspace
+    python_client_faults python_client_reading python_recursion reading rejudge report report_page
+    report_page_use rules run_job serve shortcuts skips solve standings system_calls toolchains tools verify
+    waiting_calls waiting_faults workspace
     """.split()}
 
 
@@ -64,3 +67,10 @@ def ctl(daemon):
 def gate():
     with Gate() as fresh:
         yield fresh
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    program = shutil.which("chromium") or pytest.skip("no chromium on PATH: the report page is not tested")
+    with Browser(program, tmp_path_factory.mktemp("profile")) as started:
+        yield started

@@ -1,22 +1,18 @@
 """The page of judgectl report --html, in Chromium. A script or policy error fails any test."""
 
-import shutil
+from urllib.parse import urlencode
 
 import pytest
 
-from browser import Browser
 from judgectl import Judgectl
 from run_logs import RunLog, write_evaluation, write_small_evaluation
 
 HOSTILE = '</script><!--<script>alert(1)</script><img src=x onerror=alert(2)>"\'&amp;{{data}}${alert(3)}\\模型'
-VIEWS = ["", "#run=0", "#model=0", "#problem=0", "#model=0&problem=0"]
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    program = shutil.which("chromium") or pytest.skip("no chromium on PATH: the report page is not tested")
-    with Browser(program, tmp_path_factory.mktemp("profile")) as started:
-        yield started
+def views(run, model, mode, problem):
+    names = [{}, {"run": run}, {"model": model, "mode": mode}]
+    return ["#" + urlencode({**some, **more}) for some in names for more in ({}, {"problem": problem})]
 
 
 @pytest.fixture
@@ -45,8 +41,8 @@ def marks(browser, selector, *names):
 
 def test_leaderboard(small):
     assert small.rows("#leaderboard") == [
-        ["1", "alpha", "agent", "75.0%", "19.8% – 97.3%", "50.0%", "90.00", "0.00 – 100.00", "2", "2"],
-        ["2", "beta", "chat", "0.0%", "0.0% – 65.8%", "0.0%", "25.00", "0.00 – 100.00", "1", "1"]]
+        ["1", "alpha", "agent", "75.0%", "19.8% – 97.3%", "50.0%", "90.00", "0.00 – 100.00", "2", "0", "2"],
+        ["2", "beta", "chat", "0.0%", "0.0% – 65.8%", "0.0%", "25.00", "0.00 – 100.00", "2", "1", "1"]]
     assert marks(small, "#leaderboard .whisker", "from", "to") == [[0.198, 0.973], [0, 0.658]]
     drawn = small.each("#leaderboard .bar", "e.offsetWidth / e.parentNode.offsetWidth")
     assert drawn == pytest.approx([0.75, 0], abs=0.01)
@@ -81,8 +77,8 @@ def test_drill_down_from_a_cell_to_a_run_and_back(small):
     assert [row[:3] for row in small.rows("#results")] == [["a1", "AC", "100.00"], ["a2", "TLE", "60.00"]]
     small.follow("#results tr:nth-child(2) a")
     assert small.texts("h1") == ["a2"]
-    assert small.rows("#results") == [["p1", "AC", "100.00", "1", "0", "30 s", "s1", "first AC"],
-                                      ["p2", "TLE", "60.00", "2", "1", "1.5 min", "s5", ""]]
+    assert small.rows("#results") == [["p1", "AC", "100.00", "1", "0", "30 s", "first AC"],
+                                      ["p2", "TLE", "60.00", "2", "1", "1.5 min", ""]]
     small.follow("header a")
     assert [row[0] for row in small.rows("#runs")] == ["b1", "a2", "a1"]
 
@@ -94,10 +90,10 @@ def test_hostile_names_stay_text_and_load_nothing(browser, runs):
              lang=HOSTILE, runtime_version=HOSTILE).write(runs)
     RunLog("other", "__proto__").submit("constructor", "WA").write(runs)
     page = page_of(runs)
-    for fragment in VIEWS:
+    for fragment in views(run, HOSTILE, HOSTILE, HOSTILE):
         browser.open(page, fragment)
         assert HOSTILE in browser.texts("a.name")
-        assert browser.each("script, img", "e.type") == ["application/json", "module"]
+        assert browser.each("script, img", "e.type") == ["application/json", "application/json", "module"]
         requests = browser.seen("Network.requestWillBeSent")
         assert [sent["request"]["url"] for sent in requests] == [page.as_uri()]
 
@@ -105,7 +101,7 @@ def test_hostile_names_stay_text_and_load_nothing(browser, runs):
 def test_long_names_do_not_widen_the_page(browser, runs):
     RunLog("r" * 200, "m" * 5000, "o" * 5000).submit("p" * 5000, "AC").write(runs)
     page = page_of(runs)
-    for fragment in VIEWS:
+    for fragment in views("r" * 200, "m" * 5000, "o" * 5000, "p" * 5000):
         browser.open(page, fragment, width=420)
         assert browser.each("html", "e.scrollWidth - e.clientWidth") == [0], fragment
 
@@ -125,11 +121,11 @@ def test_logs_without_times_results_or_an_end(browser, runs):
     (runs / "idle.jsonl").write_text('{"tool": "list_problems"}\n')
     (runs / "old.jsonl").write_text('{"tool": "submit_code", "problem_id": "p", "pending": true}\n{"to')
     page = page_of(runs)
-    for fragment in VIEWS + ["#run=1", "#run=length"]:
+    for fragment in views("old", "unknown", "unknown", "p") + ["#run=idle", "#run=length", "#runs.page=x"]:
         browser.open(page, fragment)
         [text] = browser.texts("main")
         assert text and not any(word in text for word in ("NaN", "null", "undefined")), fragment
-    assert browser.texts("nav button") == ["Pending results: 1", "Damaged logs: 1"]
+    assert browser.texts("nav button")[:2] == ["Pending results: 1", "Damaged logs: 1"]
     assert browser.rows("#list-1") == [["old", "1", "2", ""]]
 
 

@@ -4,15 +4,15 @@ const noResult = "no result";
 const timeTicks = [1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 60 * 86400];
 
 const chartRow = (label, track, text) => box("div.row", label, track, box("span.figure", text));
-const chart = (items, row, axis = () => null) =>
-  paged(items, pageRows, "Rows", (some) => box("div.chart", some.map(row), axis()));
+const chart = (id, items, row, axis = () => null) =>
+  paged(id, items, pageRows, "Rows", (some) => oneTabStop(box("div.chart", some.map(row), axis()), ".row"));
 
 // Counted over every run and problem, so that the AC part is the AC rate.
 function finalStatuses(entrant) {
-  const counts = new Map([...verdicts, "unknown"].map((status) => [status, 0]));
-  const judged = entrant.results.filter((result) => result.status !== null);
+  const counts = new Map([...verdicts, "unknown", "pending"].map((status) => [status, 0]));
+  const judged = entrant.results.filter((result) => counts.has(result.status));
   for (const { status } of judged) counts.set(status, counts.get(status) + 1);
-  counts.set(noResult, entrant.runs.length * problems.length - judged.length);
+  counts.set(noResult, entrant.chances - judged.length);
   return [...counts].filter(([, number]) => number > 0);
 }
 
@@ -24,11 +24,11 @@ function verdictChart() {
     chartRow(entrantLabel(entrant), box("span.stack", finalStatuses(entrant).map(part)),
              percent(entrant.acRate));
   const seen = new Set(entrants.flatMap(finalStatuses).map(([status]) => status));
-  const legend = [...verdicts, "unknown", noResult]
+  const legend = [...verdicts, "unknown", "pending", noResult]
     .filter((status) => seen.has(status))
     .map((status) => swatch(colour(status), status));
   const note = "The final result of every run on every problem, and the AC rate.";
-  return card("verdicts", "Verdicts", note, chart(entrants, row), box("div.legend", legend));
+  return card("verdicts", "Verdicts", note, chart("verdicts", entrants, row), box("div.legend", legend));
 }
 
 // A logarithmic scale between the ticks that enclose the times.
@@ -61,7 +61,7 @@ function timeChart() {
   const note = "From opening a problem to a final AC: range, quartiles and median.";
   return card("times", "Time to solve", note, times.length === 0
     ? box("p.muted", "No AC has a time.")
-    : chart(entrants, (entrant) => timeRow(entrant, scale), axis));
+    : chart("times", entrants, (entrant) => timeRow(entrant, scale), axis));
 }
 
 // The counts come commonest first.
@@ -72,7 +72,7 @@ function statusChart(id, title, note, counts) {
     const plot = box("span.plot", bar("span.bar.pale", submissions), bar("span.bar", finals));
     return chartRow(verdict(status), plot, `${count(finals)} of ${count(submissions)}`);
   };
-  return card(id, title, note, counts.length === 0 ? box("p.muted", "None.") : chart(counts, row));
+  return card(id, title, note, counts.length === 0 ? box("p.muted", "None.") : chart(id, counts, row));
 }
 
 function charts() {

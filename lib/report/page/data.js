@@ -1,23 +1,41 @@
 // Reads what html.cpp wrote, and turns its positions into references.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const embedded = (id) => JSON.parse(document.getElementById(id).textContent || "{}");
+const data = embedded("data");
 
-const problems = data.problems.map((name, index) => ({ name, index, results: [], cells: new Map() }));
-const entrants = data.entrants.map((entrant, index) => ({ ...entrant, index, runs: [], results: [] }));
-const runs = data.runs.map((run, index) => ({ ...run, index, entrant: entrants[run.entrant] }));
+const problems = data.problems.map(([name, entrants]) => ({ name, entrants, results: [], cells: new Map() }));
+const entrants = data.entrants.map((entrant) => ({ ...entrant, runs: [], results: [] }));
+const runs = data.runs.map((run) => ({ ...run, entrant: entrants[run.entrant] }));
+const comparisons = data.comparisons.map(
+  ([first, second, shared, difference, interval, beyondNoise, wins, losses]) => ({
+    first: entrants[first], second: entrants[second], shared, difference, interval, beyondNoise, wins, losses,
+  }));
+
+function readResult(run, row) {
+  const [problem, status, score, submissions, runTests, seconds, tries, firstAc, rejudged, otherFiles, ending] = row;
+  const attempts = tries.map(([id, status, score, lang, failing], index) =>
+    ({ number: index + 1, id, status, score, lang, failing }));
+  const pending = attempts.some((attempt) => attempt.status === "pending");
+  const scored = status !== null && ending !== "interrupted";
+  return {
+    run, problem: problems[problem], submissions, runTests, seconds, attempts, firstAc, rejudged, otherFiles,
+    ending, pending, scored, score: scored ? score : null,
+    status: ending === "interrupted" ? ending : status ?? (pending ? "pending" : null),
+  };
+}
 
 for (const run of runs) {
-  run.results = run.results.map(
-    ([problem, status, score, submissions, runTests, seconds, id, firstAc, rejudged, otherFiles]) => ({
-      run, problem: problems[problem], status, score, submissions, runTests, seconds, id, firstAc, rejudged,
-      otherFiles,
-    }));
+  run.results = run.results.map((row) => readResult(run, row));
   run.entrant?.runs.push(run);
   for (const result of run.results) {
     result.problem.results.push(result);
-    run.entrant.results.push(result);
+    run.entrant?.results.push(result);
   }
 }
+
+// Sources and transcripts can be most of the file, so they are parsed only once a view needs them.
+let parsedTexts = null;
+const texts = () => (parsedTexts ??= embedded("texts"));
 
 for (const [entrant, problem, acRate, meanScore, totalScore] of data.cells) {
   problems[problem].cells.set(entrants[entrant], { acRate, meanScore, totalScore });
@@ -29,7 +47,7 @@ const allResults = runs.flatMap((run) => run.results);
 
 // Each entrant weighs the same, however many runs it has.
 for (const problem of problems) {
-  problem.acRate = total([...problem.cells.values()], "acRate") / (entrants.length || 1);
+  problem.acRate = total([...problem.cells.values()], "acRate") / (problem.entrants || 1);
 }
 
 // The entrants come best first, and those that tie share a rank.

@@ -1,11 +1,12 @@
 // Builds elements and formats figures. A string only ever becomes a text node, never markup.
 
 // `kind` is a tag with its classes, as in "div.card". `vars` are CSS variables.
-function element(kind, { vars = {}, ...properties } = {}, ...children) {
+function element(kind, { vars = {}, data = {}, ...properties } = {}, ...children) {
   const [tag, ...classes] = kind.split(".");
   const made = Object.assign(document.createElement(tag), properties);
   made.classList.add(...classes);
-  for (const [name, value] of Object.entries(vars)) made.style.setProperty(`--${name}`, value);
+  Object.assign(made.dataset, data);
+  for (const [key, value] of Object.entries(vars)) made.style.setProperty(`--${key}`, value);
   made.append(...children.flat().filter((child) => child !== null));
   return made;
 }
@@ -22,19 +23,23 @@ function duration(seconds) {
   return `${Number((seconds / size).toFixed(1))} ${unit}`;
 }
 
-const link = (href, text) => element("a.name", { href, title: text }, text);
-const runLink = (run) => link(`#run=${run.index}`, run.name);
-const problemLink = (problem) => link(`#problem=${problem.index}`, problem.name);
-const modelLink = (entrant) => link(`#model=${entrant.index}`, entrant.model);
-const entrantName = (entrant) => `${entrant.model} · ${entrant.mode}`;
-
-function entrantLabel(entrant) {
-  const mode = element("span.name.muted", { title: entrant.mode }, entrant.mode);
-  return box("span.entrant", modelLink(entrant), mode);
+// Names often differ only at their ends, so a long one loses its middle.
+function shortened(text, most = 120) {
+  const letters = [...text];
+  if (letters.length <= most) return text;
+  return `${letters.slice(0, most / 2).join("")}…${letters.slice(-most / 2).join("")}`;
 }
 
+const name = (text) => element("span.name", { title: text }, shortened(text));
+const link = (href, text, most) => element("a.name", { href, title: text }, shortened(text, most));
+const runLink = (run) => link(addressOf(run), run.name);
+const problemLink = (problem, most) => link(addressOf(problem), problem.name, most);
+const modelLink = (entrant) => link(addressOf(entrant), entrant.model);
+const entrantName = (entrant) => `${entrant.model} · ${entrant.mode}`;
+const entrantLabel = (entrant) => box("span.entrant", modelLink(entrant), box("span.muted", name(entrant.mode)));
+
 const verdicts = ["AC", "partial", "PE", "WA", "TLE", "MLE", "OLE", "RE", "CE", "IE"];
-const colourOf = (status) => `var(--${verdicts.includes(status) ? status : "unknown"})`;
+const colourOf = (status) => `var(--${[...verdicts, "pending"].includes(status) ? status : "unknown"})`;
 const swatch = (colour, text) => element("span.swatch", { vars: { colour } }, text);
 const verdict = (status) => swatch(colourOf(status), status);
 
@@ -47,8 +52,14 @@ function tiles(figures) {
   return box("dl.tiles", Object.entries(figures).map(tile));
 }
 
-function choice(label, names, onChange) {
-  const onchange = (event) => onChange(event.target.value);
-  const options = names.map((name) => box("option", name));
-  return box("label", label, element("select", { onchange }, options));
+// The first of `names` holds unless the address has another.
+function choice(key, label, names, onChange) {
+  const stored = setting(key);
+  const value = () => (names.includes(stored.get()) ? stored.get() : names[0]);
+  function onchange(event) {
+    stored.set(event.target.value);
+    onChange();
+  }
+  const options = names.map((text) => element("option", { selected: text === value() }, text));
+  return { value, control: box("label", label, element("select", { onchange }, options)) };
 }

@@ -17,7 +17,7 @@ function(base64_sha256 text result)
 endfunction()
 
 set(script "")
-foreach(name data elements table leaderboard heat_map charts details main)
+foreach(name data address elements keyboard table leaderboard comparisons heat_map charts tables result details terms main)
   file(READ ${CMAKE_CURRENT_LIST_DIR}/${name}.js part)
   string(APPEND script "${part}\n")
 endforeach()

@@ -13,37 +13,35 @@ const problemOrders = {
 
 function heatCell(entrant, problem, measure) {
   const cell = problem.cells.get(entrant);
+  const pending = problem.results.some((result) => result.pending && result.run.entrant === entrant);
   const figures = cell
     ? `AC ${percent(cell.acRate)}, mean score ${points(cell.meanScore)} of ${points(cell.totalScore)}`
     : "No result";
-  return box("td", element(cell ? "a.heat" : "a.heat.empty", {
-    href: `#model=${entrant.index}&problem=${problem.index}`,
-    title: `${entrantName(entrant)}\n${problem.name}\n${figures}`,
-    vars: cell ? { share: measure(cell) } : {},
-  }));
+  const title = `${entrantName(entrant)}\n${problem.name}\n${figures}${pending ? "\nA submission is pending" : ""}`;
+  return box("td", element(`a.heat${cell ? "" : ".empty"}${pending ? ".pending" : ""}`,
+    { href: addressOf(entrant, problem), title, vars: cell ? { share: measure(cell) } : {} }));
 }
 
 function heatGrid(rows, columns, measure) {
-  const heading = (problem) => element("th", { scope: "col" }, problemLink(problem));
+  const columnHead = (problem) => element("th", { scope: "col" }, problemLink(problem, 22));
   const row = (entrant) => box("tr",
     element("th", { scope: "row" }, entrantLabel(entrant)),
     columns.map((problem) => heatCell(entrant, problem, measure)));
-  return box("div.scrolls", element("table.grid", { vars: { columns: columns.length } },
-    box("thead", box("tr", box("td"), columns.map(heading))), box("tbody", rows.map(row))));
+  return box("div.scrolls", oneTabStop(element("table.grid", { vars: { columns: columns.length } },
+    box("thead", box("tr", box("td"), columns.map(columnHead))), box("tbody", rows.map(row)))));
 }
 
 function heatMap() {
   const content = box("div");
-  const chosen = { measure: "AC rate", order: "easiest first" };
-  function draw(change) {
-    const { measure, order } = Object.assign(chosen, change);
-    content.replaceChildren(paged(problemOrders[order](), pageProblems, "Problems", (columns) =>
-      paged(entrants, pageRows, "Models", (rows) => heatGrid(rows, columns, heatMeasures[measure]))));
+  const measure = choice("colour", "Colour", Object.keys(heatMeasures), draw);
+  const order = choice("order", "Problems", Object.keys(problemOrders), draw);
+  function draw() {
+    content.replaceChildren(paged("columns", problemOrders[order.value()](), pageProblems, "Problems", (columns) =>
+      paged("models", entrants, pageRows, "Models", (rows) => heatGrid(rows, columns, heatMeasures[measure.value()]))));
   }
-  draw({});
-  const controls = box("div.controls",
-    choice("Colour", Object.keys(heatMeasures), (measure) => draw({ measure })),
-    choice("Problems", Object.keys(problemOrders), (order) => draw({ order })),
-    box("span.scale.muted", "0%", box("span.ramp"), "100%", box("span.heat.empty"), "no result"));
+  draw();
+  const scale = box("span.scale.muted", "0%", box("span.ramp"), "100%", box("span.heat.empty"), "no result",
+    box("span.heat.pending"), "pending");
+  const controls = box("div.controls", measure.control, order.control, scale);
   return card("heat-map", "Models × problems", "Select a cell to see its runs.", controls, content);
 }

@@ -1,52 +1,73 @@
-// Shows what the address names: #run=0, #model=0, #problem=0, the last two together, or else the overview.
+// Shows the view that the address names, or else the overview.
 
 function period() {
   const times = runs.flatMap((run) => [run.firstCall, run.lastCall]).filter(Boolean).sort();
   return times.length === 0 ? "" : `${moment(times[0])} to ${moment(times.at(-1))} UTC · `;
 }
 
-// Pending results and damaged logs qualify every figure, so the top of the page points to them.
-function listButton({ title, rows }, index) {
-  const onclick = () => document.getElementById(`list-${index}`).scrollIntoView();
-  return element("button", { onclick }, `${title}: ${count(rows.length)}`);
+function jumpButton(id, text) {
+  function onclick() {
+    const target = Object.assign(document.getElementById(id), { tabIndex: -1 });
+    target.scrollIntoView();
+    target.focus();
+  }
+  return element("button", { onclick }, text);
 }
 
 function overview() {
-  const header = box("header", box("h1", "Evaluation report"),
-    box("p.muted", `${period()}judged ${data.version}`), box("nav", data.lists.map(listButton)));
+  // Pending results and damaged logs qualify every figure, so the top of the page points to them.
+  const lists = data.lists.map(({ title, rows }, index) =>
+    jumpButton(`list-${index}`, `${title}: ${count(rows.length)}`));
+  const header = box("header", viewTitle("Evaluation report"), box("p.muted", `${period()}judged ${data.version}`),
+    box("nav", lists, jumpButton("terms", "What the terms mean")));
   const totals = tiles({
     "Models": count(new Set(entrants.map((entrant) => entrant.model)).size),
     "Problems": count(problems.length),
     "Runs": count(runs.length),
     ...callFigures(allResults),
   });
-  const comparisons = entrants.length > 0 && problems.length > 0
-    ? [leaderboard(), heatMap(), charts()]
+  const standings = entrants.length > 0 && problems.length > 0
+    ? [...findings(), leaderboard(), comparisonCard(comparisons), heatMap(), charts(),
+      box("div.pairs", repeatsCard(), attemptsCard(), spendingCard())]
     : box("p", "No run has worked on a problem.");
-  return box("div", header, totals, comparisons, card("runs", "Runs", "", runTable(runs)),
-    card("problems", "Problems", "", problemTable()), data.lists.map(listCard));
+  return box("div", header, totals, standings, runCard(runs), problemCard(), data.lists.map(listCard));
 }
 
+// Nothing if the address names no view.
 function detail() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  const pick = (key, items) => items.find((item) => String(item.index) === address.get(key));
-  const [run, entrant, problem] = [pick("run", runs), pick("model", entrants), pick("problem", problems)];
-  if (run) return runView(run);
-  if (entrant) return problem ? cellView(entrant, problem) : entrantView(entrant);
+  const found = { run: addressed(runs), model: addressed(entrants), problem: addressed(problems) };
+  const missing = Object.keys(found).find((kind) => address().has(kind) && !found[kind]);
+  if (missing) return view("Not in this report", `It has no ${missing} “${address().get(missing)}”.`);
+  const { run, model, problem } = found;
+  if (run) return problem ? resultView(run, problem) : runView(run);
+  if (model) return problem ? cellView(model, problem) : entrantView(model);
   return problem ? problemView(problem) : null;
 }
 
-// The overview is kept, so that coming back finds it sorted and scrolled as it was left.
-const home = { view: null, scroll: 0 };
+// By address: the link by which a view was left, so that coming back finds it again.
+const departures = new Map();
+const links = () => [...document.querySelectorAll("main a")];
+let showsOverview = false;
 
-function show() {
-  if (home.view?.isConnected) home.scroll = scrollY;
-  const shown = detail() ?? (home.view ??= overview());
-  document.querySelector("main").replaceChildren(shown);
-  document.title = shown.querySelector("h1").textContent;
-  scrollTo(0, shown === home.view ? home.scroll : 0);
+function noteDeparture({ target }) {
+  const used = target.closest("a");
+  if (!used) return;
+  if (showsOverview) overviewAddress = location.hash || "#";
+  departures.set(location.hash, { scroll: scrollY, position: links().indexOf(used) });
+}
+
+function show({ type }) {
+  const named = detail();
+  showsOverview = named === null;
+  document.querySelector("main").replaceChildren(named ?? overview(), termsCard());
+  const title = document.querySelector("h1");
+  document.title = title.textContent;
+  const { scroll = 0, position } = departures.get(location.hash) ?? {};
+  if (type === "hashchange") (links()[position] ?? title).focus({ preventScroll: true });
+  scrollTo(0, scroll);
 }
 
 history.scrollRestoration = "manual";
+addEventListener("click", noteDeparture);
 addEventListener("hashchange", show);
-show();
+show({});
