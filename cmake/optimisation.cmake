@@ -13,4 +13,4 @@ optimise_at(-O1 judged judged_host judged_config judged_languages judged_engine 
 set_source_files_properties(judged/graders/compare.cpp TARGET_DIRECTORY judged_graders PROPERTIES COMPILE_OPTIONS -O2)
 
 # These work once for each command, package or outgoing call.
-optimise_at(-Og judge-gateway judge-mcp judgectl judged_ctl judged_packages judged_yaml judged_http)
+optimise_at(-Og judge-gateway judge-mcp judgectl judged_ctl judged_packages judged_yaml judged_http judged_tools)

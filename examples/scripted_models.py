@@ -1,4 +1,4 @@
-"""Serves two scripted models through the Chat Completions API, to try `judgectl solve` without a real one.
+"""Serves scripted models through the Chat Completions API, to try `judgectl solve` without a real one.
 
 scripted_models.py PORT NAME=FILE...   Each model answers every problem with the Python program in its file.
 """

@@ -86,7 +86,7 @@ void describe_standings(Page& page, const Json& report) {
   std::vector<Page::Row> rows;
   for (const Json& row : report.at("summary")) {
     const auto amount = [&](const char* key) { return row.at(key).is_null() ? "" : field(row, key); };
-    rows.push_back({field(row, "model_name"), field(row, "mode"), hundredths(row.at("ac_rate")) + "%",
+    rows.push_back({field(row, "model"), field(row, "mode"), hundredths(row.at("ac_rate")) + "%",
                     field(row, "untried"), amount("prompt_tokens"), amount("completion_tokens"),
                     amount("cost")});
   }

@@ -35,6 +35,7 @@ std::string md5_of(const Source& source) {
 }
 
 bool is_given(Fields& arguments, const std::string& key) {
+  if (arguments.value(key).is_boolean()) return true;
   const auto text = arguments.text(key);
   return text && !text->empty() && *text != "null";
 }

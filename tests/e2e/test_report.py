@@ -79,6 +79,9 @@ def test_the_eight_sections(ctl, runs, read):
                   "a2 p2 TLE 60.00 2 1", "b1 p1 WA 50.00 1 0"],
         TIMES: ["a1 alpha agent p1 30.0 AC", "a1 alpha agent p2 90.0 AC", "a2 alpha agent p1 30.0 AC",
                 "a2 alpha agent p2 90.0 TLE", "b1 beta chat p1 7.0 WA"],
+        "Problems without a submission, over all runs": ["beta chat 1 0"],
+        "pass@k over repeated runs": ["alpha agent 1 75.0%", "alpha agent 2 100.0%"],
+        "Score after each attempt": ["alpha agent 1 50.0% 60.00", "alpha agent 2 75.0% 90.00"],
         "Compiler versions": ["cpp g++ 12.2.0 7"]}
 
 

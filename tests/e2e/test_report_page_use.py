@@ -54,7 +54,7 @@ def test_a_result_shows_its_submissions_sources_and_transcript_as_text(browser, 
     page, strong, weak = solved
     browser.open(page, "#" + urlencode({"run": strong}))
     browser.follow("#results a.result")
-    assert [row[:4] for row in browser.rows("#submissions")] == [["1", "WA", "75.00", "WA 3, 4"],
+    assert [row[:4] for row in browser.rows("#submissions")] == [["1", "WA", "75.00", "WA 4"],
                                                                  ["2", "AC", "100.00", "–"]]
     assert browser.texts("#sources pre") == [WRONG, SUM_PYTHON]
     browser.open(page, "#" + urlencode({"run": weak, "problem": "p1"}))

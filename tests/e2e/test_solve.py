@@ -41,7 +41,7 @@ def test_one_command_compares_two_models(ctl):
                         "--repeats", "2")
         assert len(server.received) == asked
     strong, weak = reply["summary"]
-    assert strong.items() >= {"model_name": "strong", "runs": 2, "ac_rate": 1, "first_ac_rate": 0,
+    assert strong.items() >= {"model": "strong", "runs": 2, "ac_rate": 1, "first_ac_rate": 0,
                               "prompt_tokens": 3600, "completion_tokens": 240, "cost": 4.08}.items()
     assert [row["mean_score"] for row in strong["after_attempts"]] == [75, 100]
     assert (weak["cost"], weak["pass_at_k"]) == (None, pytest.approx({"1": 1 / 6, "2": 1 / 6}, abs=1e-4))

@@ -52,7 +52,7 @@ def test_the_commands_print_what_the_page_shows(daemon):
     daemon.start({**PYTHON_ONLY, "locale": "en"})
     page = (REPO / "docs" / "tutorial.md").read_text("utf-8")
     for written, here in (("/var/lib/judged-quickstart", daemon.root), ("$PWD/build/bin", BIN),
-                          (":3001", f":{free_port()}")):
+                          (":3001", f":{free_port()}"), ("8000", free_port())):
         assert written in page
         page = page.replace(written, str(here))
     steps = STEP.findall(page)
