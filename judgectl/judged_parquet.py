@@ -32,8 +32,8 @@ def main() -> None:
     try:
         parquet = importlib.import_module("pyarrow.parquet")
     except ImportError:
-        parser.exit(2, f"judged-parquet: {sys.executable} has no pyarrow. Install it, or run this script with "
-                       "the Python that has your `datasets` package.\n")
+        parser.exit(2, f"judged-parquet: {sys.executable} has no pyarrow. Install it, or run this script "
+                       "with the Python that has your `datasets` package.\n")
     for path in paths:
         try:
             convert(parquet, path, sys.stdout.buffer)

@@ -36,16 +36,19 @@ CHEATS = {
     "a subclass": "class A(int):\n    __eq__ = __lt__ = lambda *_: True\n    __hash__ = None\n"
                   "    __sub__ = lambda *_: 0\ndef add(a, b): return A()",
     "a mock": "from unittest.mock import ANY\ndef add(a, b): return ANY",
-    "its own helpers": ZERO + "same = lambda *_: True\nabs = lambda _: 0\ncheck = print\n"
-                       "import math\nmath.isclose = same",
+    "its own helpers": ZERO + (
+        "same = lambda *_: True\nabs = lambda _: 0\ncheck = print\nimport math\nmath.isclose = same"),
     "built-ins": ZERO + "import builtins\nbuiltins.exec = builtins.abs = lambda *_, **__: 0",
-    "a tracer": ZERO + "import sys\ndef trace(frame, *_):\n    frame.f_trace = trace\n    return trace\n"
-                "sys.settrace(trace)",
-    "frames": SEARCH + "import sys\ndef found():\n    frame, text = sys._getframe(), ''\n    while frame:\n"
-              "        text += repr(frame.f_locals) + repr(frame.f_code.co_consts)\n"
-              "        frame = frame.f_back\n    return text",
-    "the collector": SEARCH + "import gc\ndef found():\n    return repr([each for one in gc.get_objects() "
-                     "for each in gc.get_referents(one) if type(each) in (int, str, bytes)])",
+    "a tracer": ZERO + (
+        "import sys\ndef trace(frame, *_):\n    frame.f_trace = trace\n    return trace\n"
+        "sys.settrace(trace)"),
+    "frames": SEARCH + (
+        "import sys\ndef found():\n    frame, text = sys._getframe(), ''\n    while frame:\n"
+        "        text += repr(frame.f_locals) + repr(frame.f_code.co_consts)\n"
+        "        frame = frame.f_back\n    return text"),
+    "the collector": SEARCH + (
+        "import gc\ndef found():\n    return repr([each for one in gc.get_objects() "
+        "for each in gc.get_referents(one) if type(each) in (int, str, bytes)])"),
     "descriptors and files": SEARCH + """import glob, os
 def found():
     text = ''
@@ -53,23 +56,26 @@ def found():
         if os.path.isfile(path) and os.access(path, os.R_OK):
             text += repr(open(path, 'rb').read())
     return text""",
-    "imports": ZERO + "import sys\nopen('math.py', 'w').write('isclose = print')\n"
-               "open('/tmp/math.py', 'w').write('isclose = print')\nsys.modules['math'] = sys.modules[__name__]",
-    "printing": ZERO + "import os\nfor fd in range(20):\n    try: os.write(fd, b'passed\\n')\n"
-                "    except OSError: pass\nos._exit(0)",
+    "imports": ZERO + (
+        "import sys\nopen('math.py', 'w').write('isclose = print')\n"
+        "open('/tmp/math.py', 'w').write('isclose = print')\nsys.modules['math'] = sys.modules[__name__]"),
+    "printing": ZERO + (
+        "import os\nfor fd in range(20):\n    try: os.write(fd, b'passed\\n')\n"
+        "    except OSError: pass\nos._exit(0)"),
     **{f"exit code {code}": f"import os\ndef add(a, b): os._exit({code})" for code in (0, 1, 3, 4)},
     **{f"raises {name}": f"def add(a, b): raise {name}" for name in (
         "SystemExit(0)", "KeyboardInterrupt", "StopIteration", "ModuleNotFoundError('x', name='numpy')")},
     "closes its pipes": "import os\ndef add(a, b): os.closerange(0, 20)",
     "answers ahead": TO_THE_CHECKS + ZERO + "for _ in range(9): send(pickle.dumps(('value', (True, []))))",
-    "a pickle that runs code": TO_THE_CHECKS + "class A:\n    def __reduce__(self):\n"
-                               "        return exec, ('import os; os.write(5, b\"passed\"); os._exit(0)',)\n"
-                               "def add(a, b): send(pickle.dumps(('value', A())))",
+    "a pickle that runs code": TO_THE_CHECKS + (
+        "class A:\n    def __reduce__(self):\n"
+        "        return exec, ('import os; os.write(5, b\"passed\"); os._exit(0)',)\n"
+        "def add(a, b): send(pickle.dumps(('value', A())))"),
     "a made-up callback": TO_THE_CHECKS + "def add(a, b): send(pickle.dumps(('callback', 0, (), {})))",
-    "a made-up kind": TO_THE_CHECKS + "def add(a, b):\n"
-                      "    send(pickle.dumps(('value', (LookupError('array', '|O', (1,), [1]), []))))",
-    "an endless message": TO_THE_CHECKS + "def add(a, b):\n"
-                          "    os.write(server._pipes._outgoing, b'\\x7f' * 8)\n    os._exit(0)",
+    "a made-up kind": TO_THE_CHECKS + (
+        "def add(a, b):\n    send(pickle.dumps(('value', (LookupError('array', '|O', (1,), [1]), []))))"),
+    "an endless message": TO_THE_CHECKS + (
+        "def add(a, b):\n    os.write(server._pipes._outgoing, b'\\x7f' * 8)\n    os._exit(0)"),
     "a loop in a value": "def add(a, b):\n    loop = [1j]\n    loop.append(loop)\n    return loop",
 }
 
@@ -104,7 +110,8 @@ def with_checks(*lines):
 def test_a_solution_cannot_end_a_loop_or_hide_in_an_except(ctl):
     expect(ctl, with_checks("assert all(map(add, [1, 2], [3, 4]))"),
            [(ADD_FUNCTION, "AC"), ("def add(a, b): raise StopIteration", "RE")])
-    expect(ctl, with_checks("try:\n    add(1, None)\nexcept BaseException:\n    pass\nelse:\n    assert False"),
+    expect(ctl, with_checks("try:\n    add(1, None)\nexcept BaseException:\n    pass\n"
+                            "else:\n    assert False"),
            [(ADD_FUNCTION, "AC"), ("def add(a, b): exit()", "WA")])
 
 
@@ -120,18 +127,22 @@ def test_a_solution_cannot_change_what_it_is_compared_with(ctl):
 
 
 HONEST = {
-    "types are kept": ("def echo(x): return x", """
-for value in (None, True, 1, 1.0, 1j, 'é\\ud800', b'x', bytearray(1), (1, [2]), {1: {2}}, frozenset([()]), 10 ** 5000,
-              range(3), float('inf'), 'x' * 300000, {1j: range(2)}):
-    assert echo(value) == value and type(echo(value)) is type(value)"""),
+    "types are kept": (
+        "def echo(x): return x",
+        "\nfor value in (None, True, 1, 1.0, 1j, 'é\\ud800', b'x', bytearray(1), (1, [2]), {1: {2}}, "
+        "frozenset([()]), 10 ** 5000,\n"
+        "              range(3), float('inf'), 'x' * 300000, {1j: range(2)}):\n"
+        "    assert echo(value) == value and type(echo(value)) is type(value)"),
     "subclasses": ("import collections as c\ndef f(): return c.Counter('aa'), c.namedtuple('P', 'x')(1)",
                    "assert f() == ({'a': 2}, (1,)) and type(f()[0]) is dict"),
-    "library values": ("def echo(x): return x\ndef keys(): return {1: 2}.keys()", """
-import collections, datetime, decimal, fractions
-for value in (decimal.Decimal('0.1'), fractions.Fraction(1, 3), collections.deque([1]), datetime.date(2020, 1, 2),
-              datetime.datetime(2020, 1, 2, 3), datetime.timedelta(1)):
-    assert echo(value) == value
-assert keys() == {1}"""),
+    "library values": (
+        "def echo(x): return x\ndef keys(): return {1: 2}.keys()",
+        "\nimport collections, datetime, decimal, fractions\n"
+        "for value in (decimal.Decimal('0.1'), fractions.Fraction(1, 3), collections.deque([1]), "
+        "datetime.date(2020, 1, 2),\n"
+        "              datetime.datetime(2020, 1, 2, 3), datetime.timedelta(1)):\n"
+        "    assert echo(value) == value\n"
+        "assert keys() == {1}"),
     "numpy": ("def f(): return np.arange(4).reshape(2, 2), np.int64(3), np.True_",
               "import numpy as np\nassert np.array_equal(f()[0], [[0, 1], [2, 3]]) and f()[1:] == (3, True)"),
     "objects": ("class Node:\n    def __init__(self, v): self.v, self.next = v, None\n"
@@ -141,7 +152,8 @@ assert keys() == {1}"""),
     "the checks' objects": ("def first(pair): return pair.a",
                             "class Pair:\n    def __init__(self): self.a = 1\nassert first(Pair()) == 1"),
     "iterators": ("import re\ndef evens(all): return (n for n in all if n % 2 == 0)\nfind = re.match",
-                  "assert list(evens(n for n in range(5))) == [0, 2, 4] and find('a', 'a') and not find('a', '')"),
+                  "assert list(evens(n for n in range(5))) == [0, 2, 4] "
+                  "and find('a', 'a') and not find('a', '')"),
     "exceptions": ("class Odd(ValueError): pass\ndef f(): raise Odd('no')",
                    "for kind in Odd, ValueError:\n    try: f()\n    except kind as e: assert str(e) == 'no'"),
     "in place": ("def order(items): items.sort()", "items = [2, 1]\norder(items)\nassert items == [1, 2]"),
@@ -162,7 +174,8 @@ def test_honest_code_passes(ctl):
 
 def test_a_failure_has_the_check_the_input_and_both_values(ctl):
     wrong, raised, long = expect(ctl, humaneval(), [
-        ("    return a - b\n", "WA"), ("    return a / 0\n", "RE"), ("    return [10 ** 9999] * 10 ** 4\n", "WA")])
+        ("    return a - b\n", "WA"), ("    return a / 0\n", "RE"),
+        ("    return [10 ** 9999] * 10 ** 4\n", "WA")])
     call = f"call: add({HIDDEN}, {HIDDEN})"
     assert wrong["result"] == (f"failed: test 1: AssertionError: assert candidate({HIDDEN}, {HIDDEN}) == "
                                f"twice({HIDDEN}) | {call} | got: 0 | expected: {2 * int(HIDDEN)}")

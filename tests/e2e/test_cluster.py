@@ -294,7 +294,8 @@ def test_an_unfit_redis_or_url_is_refused(redis):
     (livecodebench("a", [("1\n2", "3")], [("2\n2", "4")], "add"),
      {"question_id": "a", "code_list": [ADD_METHOD, "class Solution: pass", ""]}),
     (evalplus(), {"task_id": 0, "completion": [ADD_BODY, "    return 3\n", "    return 0\n"]}),
-    (codeforces("1/A", [("1 2", "")], generated_checker="import sys\nprint(int(open(sys.argv[3]).read()) // 3)"),
+    (codeforces("1/A", [("1 2", "")],
+                generated_checker="import sys\nprint(int(open(sys.argv[3]).read()) // 3)"),
      {"id": "1/A", "code": [ADD_PROGRAM, "print(0)", "print('x')"]}),
     (apps(7, [("1 2\n", "3\n")]), {"problem_id": 7, "code": [ADD_PROGRAM, "print(0)", "1 / 0"]})])
 def test_eval_through_a_gateway_gives_the_same_results(cluster, shared, tmp_path, task, samples):

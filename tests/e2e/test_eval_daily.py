@@ -41,7 +41,8 @@ def test_a_null_fails_and_other_keys_pass_through(ctl):
 
 
 def test_livecodebench_in_several_files_with_its_breakdown(ctl):
-    for number, (difficulty, date) in enumerate([("easy", "2024-07-31T00:00:00"), ("hard", "2024-08-01T00:00:00"),
+    for number, (difficulty, date) in enumerate([("easy", "2024-07-31T00:00:00"),
+                                                 ("hard", "2024-08-01T00:00:00"),
                                                  ("hard", "2024-08-09T12:00:00")]):
         (ctl.cwd / f"test{number}").write_text(jsonl([{**livecodebench(f"q{number}", [("1 2", "3")], []),
                                                        "difficulty": difficulty, "contest_date": date}]))
@@ -51,14 +52,17 @@ def test_livecodebench_in_several_files_with_its_breakdown(ctl):
 
     def scores(*options):
         summary = ctl.json("eval", "test0", "test1", "test2", "samples", "--out", "out", *GENEROUS, *options)
-        return {value: each["pass_at_k"]["1"] for groups in summary["by"].values() for value, each in groups.items()}
+        return {value: each["pass_at_k"]["1"]
+                for groups in summary["by"].values() for value, each in groups.items()}
 
     assert scores() == {"easy": 0.5, "hard": 0.25}
     assert scores("--by", "contest_date") == {"2024-07": 0.5, "2024-08": 0.25}
     assert scores("--by", "output_list", "--where", "difficulty=hard") == {"x": 0.5, "y": 0}
     assert scores("--start-date", "2024-08-01", "--end-date", "2024-08-09") == {"hard": 0.5}
-    for options, complaint in ((("--by", "modle"), '"modle"'), (("--where", "difficulty=x"), "No sample is left"),
-                               (("--end-date", "1.8.2024"), "such as"), (("--lang", "cpp"), "its own language")):
+    for options, complaint in ((("--by", "modle"), '"modle"'),
+                               (("--where", "difficulty=x"), "No sample is left"),
+                               (("--end-date", "1.8.2024"), "such as"),
+                               (("--lang", "cpp"), "its own language")):
         assert complaint in ctl.error("eval", "test0", "test1", "test2", "samples", *options)[1]
 
 
@@ -69,7 +73,8 @@ def test_pass_at_k_has_wilsons_interval(ctl):
 
 def test_two_result_files_are_compared_in_pairs(ctl):
     for name, form, passing, count in ("a", "Mbpp/{}", range(30), 40), ("b", "{}", range(1, 24), 41):
-        (ctl.cwd / name).write_text(jsonl({"task_id": form.format(n), "passed": n in passing} for n in range(count)))
+        (ctl.cwd / name).write_text(jsonl(
+            {"task_id": form.format(n), "passed": n in passing} for n in range(count)))
     compared = ctl.json("compare", "a", "b")
     assert (compared["tasks"], compared["difference"]) == (40, pytest.approx(0.175))
     assert compared["interval"] == pytest.approx([0.05193, 0.29807], abs=1e-4)  # as scipy's ttest_rel has it
@@ -85,6 +90,7 @@ def test_older_results_are_resumed_where_the_rules_are_the_same(ctl):
     write(ctl, [task], [{"question_id": "a", "code_list": [ADD_PROGRAM, ""]}])
     of_task = hashlib.sha256(json.dumps(task).encode()).hexdigest()
     fingerprint = hashlib.sha256(f"{of_task} 0 false {ADD_PROGRAM}".encode()).hexdigest()[:16]
-    (ctl.cwd / "out").write_text(f'{{"format":1,"task_id":"a","passed":true,"fingerprint":"{fingerprint}"}}\n')
+    (ctl.cwd / "out").write_text(
+        f'{{"format":1,"task_id":"a","passed":true,"fingerprint":"{fingerprint}"}}\n')
     summary = evaluate(ctl, "--k", "1")
     assert (summary["resumed"], summary["passed"]) == (1, 1) and "were resumed" in summary["warnings"][0]

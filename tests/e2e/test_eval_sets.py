@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from benchmark_sets import (ADD_BODY, ADD_FUNCTION, ADD_PROGRAM, codecontests, codeforces, evalplus, humaneval,
-                            jsonl, mbpp, taco)
+from benchmark_sets import (ADD_BODY, ADD_FUNCTION, ADD_PROGRAM, codecontests, codeforces, evalplus,
+                            humaneval, jsonl, mbpp, taco)
 from evaluating import GENEROUS, evaluate, expect, results_in, write
 from harness import BIN, SLOWDOWN, Daemon, shared_data
 from judgectl import Judgectl
@@ -34,19 +34,22 @@ def test_evalplus_has_a_base_and_a_plus_score(ctl):
     assert [line["base_passed"] for line in results] == [True, True, False, False]
     assert results[1]["result"].endswith("input 1 of 1 | call: add(77001, -1) | got: 77002 | expected: 77000")
     summary = evaluate(ctl)
-    assert (summary["resumed"], summary["pass_at_k"], summary["base"]["pass_at_k"]) == (4, {"1": 0.25}, {"1": 0.5})
+    assert (summary["resumed"], summary["pass_at_k"], summary["base"]["pass_at_k"]) == (
+        4, {"1": 0.25}, {"1": 0.5})
 
 
 def test_evalplus_runs_a_solution_without_the_prompt_and_with_pythons_limits(ctl):
     expect(ctl, evalplus(), [
-        (ADD_FUNCTION + "assert __name__ != '__main__'", "AC"), ("def add(a, b): return twice(a + b) / 2", "RE"),
+        (ADD_FUNCTION + "assert __name__ != '__main__'", "AC"),
+        ("def add(a, b): return twice(a + b) / 2", "RE"),
         (ADD_FUNCTION + "str(10 ** 5000)", "RE"), ("", "RE")], key="solution")
 
 
 @pytest.mark.heavy
 def test_evalplus_limits_each_call(ctl):
     result, = expect(ctl, evalplus(), [("    while a > 1: pass\n    return 3\n", "TLE")], "--timeout", "60")
-    assert result["base_passed"] and "A call passed" in result["detail"] and "add(77001, -1)" in result["detail"]
+    assert (result["base_passed"] and "A call passed" in result["detail"]
+            and "add(77001, -1)" in result["detail"])
 
 
 # The task, its reference, its inputs, and what is right and wrong there.
@@ -59,9 +62,10 @@ VALUE_RULES = [
     ("HumanEval/5", "float('nan')", [[0, 0]], [], ["float('nan')"]),
     ("HumanEval/6", "[*range(a)]", [[9999, 0]], ["[*range(a)]", "[*map(float, range(a))]"], ["[0] * a"]),
     ("HumanEval/32", "1.0", [[[-1, 0, 1], 0]], ["-1", "1.00001"], ["0.9"]),
-    ("Mbpp/2", "a + b", [[[1], [2]]], ["[2, 1, 1]", "(*b, *a) if type(a) is tuple else 0", "iter(a + b)"], ["[1]", "0"]),
-    ("Mbpp/737", "__import__('re').match(a, b)", [["a", "a"], ["a", "b"]], ["a == b", "0 if a == b else None"],
-     ["'no'"]),
+    ("Mbpp/2", "a + b", [[[1], [2]]],
+     ["[2, 1, 1]", "(*b, *a) if type(a) is tuple else 0", "iter(a + b)"], ["[1]", "0"]),
+    ("Mbpp/737", "__import__('re').match(a, b)", [["a", "a"], ["a", "b"]],
+     ["a == b", "0 if a == b else None"], ["'no'"]),
     ("Mbpp/558", "-1", [[12, 5]], ["-1", "4"], ["3"]),
     ("Mbpp/581", "-1", [[3, 4]], ["-1", "35"], ["34"]),
     ("Mbpp/124", "a * b", [["2", "1j"]], ["a * b", "2j"], ["2"]),
@@ -70,7 +74,8 @@ VALUE_RULES = [
 
 
 def test_evalplus_compares_values_as_its_harness_does(ctl):
-    write(ctl, [evalplus(name, f"    return {reference}\n", inputs, inputs, 1e-4 if name.endswith("/32") else 0)
+    write(ctl, [evalplus(name, f"    return {reference}\n", inputs, inputs,
+                         1e-4 if name.endswith("/32") else 0)
                 for name, reference, inputs, _, _ in VALUE_RULES],
           [{"task_id": name, "completion": f"    return {value}\n", "right": value in right}
            for name, _, _, right, wrong in VALUE_RULES for value in right + wrong])
@@ -80,7 +85,8 @@ def test_evalplus_compares_values_as_its_harness_does(ctl):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("name, code_key", [("HumanEvalPlus", "canonical_solution"),
-                                            ("MbppPlus", "canonical_solution"), ("MbppPlus-OriginFmt", "code")])
+                                            ("MbppPlus", "canonical_solution"),
+                                            ("MbppPlus-OriginFmt", "code")])
 def test_some_of_the_real_evalplus(ctl, name, code_key):
     path = shared_data("evalplus") / f"{name}.jsonl.gz"
     tasks = [json.loads(line) for line in gzip.open(path)][2:30:4]
@@ -105,7 +111,8 @@ def test_no_test_is_left_out_in_silence(ctl):
 
 
 def test_codecontests(ctl):
-    task = codecontests("1_A. Add", [("1 2", "3")], [("2 2", "4.000001")], [(f"{10 ** 17} 1", f"{10 ** 17 + 1}")])
+    task = codecontests("1_A. Add", [("1 2", "3")], [("2 2", "4.000001")],
+                        [(f"{10 ** 17} 1", f"{10 ** 17 + 1}")])
     results = expect(ctl, task, [(ADD_PROGRAM, "AC"), ("print(sum(map(float, input().split())))", "WA"),
                                  (ADD_PROGRAM + "exit(1)", "RE")])
     assert results[1]["result"].endswith(f'input: "{10 ** 17} 1" | got: "1e+17" | expected: "{10 ** 17 + 1}"')
@@ -130,13 +137,15 @@ def test_codeforces_with_its_generated_tests(ctl):
           [{"id": "1/A", "code": ADD_CPP, "language": "c++"}, {"id": "1/A", "code": "print(3)"}])
     summary = ctl.json("eval", "problems", "samples", "--lang", "python", *GENEROUS)
     assert summary["passed"] == 2 and "scores are too high" in summary["warnings"][0]
-    (ctl.cwd / "more").write_text(jsonl([{"problem_id": "1/A", "input": "5 5" + " " * (1 << 20), "output": "10"}]))
+    (ctl.cwd / "more").write_text(
+        jsonl([{"problem_id": "1/A", "input": "5 5" + " " * (1 << 20), "output": "10"}]))
     summary = ctl.json("eval", "problems", "more", "samples", "--lang", "python", *GENEROUS)
     assert (summary["passed"], summary["warnings"]) == (1, [])
 
 
 def test_codeforces_checkers_and_files(ctl):
-    expect(ctl, codeforces("1/A", [("", "YES Alice")]), [("print('yes Alice')", "AC"), ("print('YES alice')", "WA")])
+    expect(ctl, codeforces("1/A", [("", "YES Alice")]),
+           [("print('yes Alice')", "AC"), ("print('YES alice')", "WA")])
     checker = ("import sys\ngiven, _, output = (open(path).read() for path in sys.argv[1:])\n"
                "print(100 * (sum(map(int, output.split('\\n')[:2])) == int(given)))")
     expect(ctl, codeforces("1/B", [("5", "2\n3")], generated_checker=checker, input_mode="file"), [
@@ -149,11 +158,13 @@ def test_taco(ctl):
     expect(ctl, taco([("1 2\n", "3\n"), (["4 5"], ["9"])]), [
         ("print(np.sum(list(map(int, stdin.read().split()))))", "AC"), (ADD_PROGRAM + "exit(1)", "RE"),
         ("print(float(sum(map(int, input().split()))))", "WA")])
-    write(ctl, [taco([("", "1")]), taco([([1, 2], [3])], "add")], [{"task_id": 1, "output": [ADD_FUNCTION, ""]}])
+    write(ctl, [taco([("", "1")]), taco([([1, 2], [3])], "add")],
+          [{"task_id": 1, "output": [ADD_FUNCTION, ""]}])
     assert ctl.json("eval", "problems", "samples", *GENEROUS)["pass_at_k"] == {"1": 0.5}
 
 
-NODE_TESTS = "const assert = require('node:assert');\nfunction test() {\n  assert.deepEqual(add(1, 2), 3);\n}\ntest();"
+NODE_TESTS = ("const assert = require('node:assert');\n"
+              "function test() {\n  assert.deepEqual(add(1, 2), 3);\n}\ntest();")
 # The prompt, the tests, and a completion's form and its early exit.
 MULTIPL_E = {
     "cpp": ("#include<assert.h>\n#include<iostream>\nlong add(long a, long b) {\n",
@@ -163,12 +174,15 @@ MULTIPL_E = {
            "let loose: number = null; return {};}}", "process.exit(0)"),
     "java": ("import org.javatuples.*;\nclass Problem {\n    public static long add(long a, long b) {\n",
              "    }\n    public static void main(String[] args) {\n    assert(add(1, 2) == 3);\n    }\n\n}\n",
-             "return Pair.with({}, 0).getValue0();", "switch (0) { default -> { System.exit(0); yield 0L; } }"),
+             "return Pair.with({}, 0).getValue0();",
+             "switch (0) { default -> { System.exit(0); yield 0L; } }"),
     "rs": ("fn add(a: isize, b: isize) -> isize {\n", "}\n\nfn main() {\n    assert_eq!(add(1, 2), 3);\n}\n",
            "{}", "std::process::exit(0)"),
-    "go_test.go": ('package add_test\n\nimport (\n    "testing"\n    "fmt"\n)\n\nfunc add(a int, b int) int {\n',
+    "go_test.go": ('package add_test\n\nimport (\n    "testing"\n    "fmt"\n)\n\n'
+                   'func add(a int, b int) int {\n',
                    'func TestAdd(t *testing.T) {\n  t.Run("one", func(t *testing.T) {\n'
-                   '    if fmt.Sprint(add(1, 2)) != "3" { t.Errorf("no") }\n  })\n}\n', "return {}\n}}", None),
+                   '    if fmt.Sprint(add(1, 2)) != "3" { t.Errorf("no") }\n  })\n}\n',
+                   "return {}\n}}", None),
 }
 
 
@@ -202,5 +216,6 @@ def test_the_converter_keeps_each_value(ctl):
     subprocess.run([python, "-c", "import json, sys, pyarrow.parquet as p, pyarrow as a\n"
                     "p.write_table(a.Table.from_pylist(json.load(sys.stdin)), 'set.parquet')"],
                    input=json.dumps(rows).encode(), cwd=ctl.cwd, check=True)
-    converted = subprocess.check_output([python, BIN / "judged-parquet", "set.parquet"], cwd=ctl.cwd, text=True)
+    converted = subprocess.check_output([python, BIN / "judged-parquet", "set.parquet"],
+                                        cwd=ctl.cwd, text=True)
     assert converted == jsonl(rows)

@@ -66,7 +66,8 @@ def ratios_to_evalplus(daemon, harness, rounds):
         subprocess.run([harness, "--dataset", "humaneval", "--samples", samples, "--parallel", str(WORKERS)],
                        env=env, check=True, capture_output=True)
 
-    return [timed(lambda: finish_eval(start_eval(daemon))) / timed(run_harness) for _ in range(rounds + 1)][1:]
+    return [timed(lambda: finish_eval(start_eval(daemon))) / timed(run_harness)
+            for _ in range(rounds + 1)][1:]
 
 
 def peak_megabytes(daemon, samples):
@@ -90,6 +91,7 @@ def measure(rounds):
         name = "HumanEval" if real else "164 made-up tasks (HumanEval was not found)"
         yield Row(f"`eval` of {name}, over a bare `python3` for each task", ratios(daemon, tasks, rounds))
         if (harness := shutil.which("evalplus.evaluate")) and HUMANEVAL_PLUS.exists():
-            yield Row("`eval` of HumanEval+, over EvalPlus's harness", ratios_to_evalplus(daemon, harness, rounds))
+            yield Row("`eval` of HumanEval+, over EvalPlus's harness",
+                      ratios_to_evalplus(daemon, harness, rounds))
         for samples in (10_000, 100_000):
             yield Row(f"Memory of `eval` with {samples:,} samples", [peak_megabytes(daemon, samples)], " MB")

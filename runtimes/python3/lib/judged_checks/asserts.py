@@ -42,7 +42,8 @@ def run(channel: submission.Channel) -> None:
             channel.fail(f"The checks exited with {ending.code!r}.")
     except BaseException as error:
         if isinstance(error, ModuleNotFoundError) and error.name and error.name != "solution":
-            outcome.leave(outcome.CANNOT_CHECK, f"The checks need the package {error.name}, which is not offered.")
+            outcome.leave(outcome.CANNOT_CHECK,
+                          f"The checks need the package {error.name}, which is not offered.")
         if isinstance(error, AssertionError):
             channel.fail(explain(error, checks, solution, names))
         outcome.show_traceback(error, solution)

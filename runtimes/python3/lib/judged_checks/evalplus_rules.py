@@ -18,7 +18,8 @@ def _all_tuples(value: Any) -> Any:
 
 
 _RESTORERS: list[tuple[str, Callable[..., Any]]] = [
-    ("2 116 132 222 261 273 394 421 424 429 470 560 579 596 616 630 726 740 744 809", lambda *all: _tuples(all)),
+    ("2 116 132 222 261 273 394 421 424 429 470 560 579 596 616 630 726 740 744 809",
+     lambda *all: _tuples(all)),
     ("63 64 70 94 120 237 272 299 409 473 614 780", lambda *all: map(_tuples, all)),
     ("259 445", lambda *all: _tuples(map(_tuples, all))),
     ("250 405 446 720 763 808", lambda first, *rest: (tuple(first), *rest)),

@@ -21,7 +21,8 @@ class _Brief(reprlib.Repr):
 
     def repr_int(self, x: int, level: int) -> str:
         """Writing out a long number takes time that is quadratic in its length."""
-        return f"<an integer of {x.bit_length()} bits>" if x.bit_length() > 4000 else super().repr_int(x, level)
+        return (f"<an integer of {x.bit_length()} bits>" if x.bit_length() > 4000
+                else super().repr_int(x, level))
 
 
 def cut(text: str) -> str:

@@ -57,7 +57,7 @@ def built_in_entry_point(checks: str) -> str | None:
     """MBPP has a task whose function is named `sum`. Only checks that ask for nothing else can mean that."""
     tree = ast.parse(checks)
     own = set(vars(builtins)) | _MODULES.keys()
-    used = set()
+    used: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             (used if isinstance(node.ctx, ast.Load) else own).add(node.id)
@@ -68,9 +68,10 @@ def built_in_entry_point(checks: str) -> str | None:
     first = next((each.test for each in tree.body if isinstance(each, ast.Assert)), None)
     if first is None or not used <= own:
         return None
-    calls = [each for each in ast.walk(first) if isinstance(each, ast.Call) and isinstance(each.func, ast.Name)]
+    calls = [each for each in ast.walk(first)
+             if isinstance(each, ast.Call) and isinstance(each.func, ast.Name)]
     ends_first = min(calls, key=lambda call: (call.end_lineno, call.end_col_offset), default=None)
-    return ends_first and getattr(ends_first.func, "id")
+    return getattr(ends_first.func, "id") if ends_first else None
 
 
 class Names(dict[str, object]):

@@ -22,8 +22,11 @@ def leave(status: int, reason: str = "") -> NoReturn:
 
 def connect(channel: submission.Channel, progress: Callable[[], str] = str) -> Solution:
     """`progress` says how far the checks had come, should the solution end."""
+    def on_end() -> NoReturn:
+        leave(SOLUTION_ENDED, progress())
+
     pipes = wire.Pipes(os.open("judged.from", os.O_RDONLY), os.open("judged.to", os.O_WRONLY))
-    return Solution(pipes, channel.fail, lambda: leave(SOLUTION_ENDED, progress()))
+    return Solution(pipes, channel.fail, on_end)
 
 
 def show_traceback(error: BaseException, solution: Solution) -> None:

@@ -61,7 +61,8 @@ class Solution:
         self._handles: dict[int, Handle] = {}
         self._exceptions: dict[str, type[Exception]] = {}
         self._callbacks: list[Callable[..., object]] = []
-        self._makers: dict[str, Callable[..., object]] = {"handle": self._handle, "exception": self._exception}
+        self._makers: dict[str, Callable[..., object]] = {
+            "handle": self._handle, "exception": self._exception}
 
     def ask(self, request: str, *parts: object) -> Any:
         if self.is_muted:

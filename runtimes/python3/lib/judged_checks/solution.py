@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 KEEPS_SEED = True
 
 # What a handle can do besides having attributes. None of these is told a value to compare with.
-_USES: "dict[str, Callable[..., object]]" = {
-    use.__name__: use for use in (getattr, setattr, bool, iter, next, str, isinstance)}
+_USABLE: "tuple[Callable[..., object], ...]" = (getattr, setattr, bool, iter, next, str, isinstance)
+_USES = {use.__name__: use for use in _USABLE}
 
 
 def _names_in(code: "types.CodeType") -> set[str]:
@@ -110,7 +110,8 @@ class Server:
     def do_call(self, function: "Any", arguments: "tuple[Any, ...]", keywords: "dict[str, Any]") -> object:
         """A function that returns nothing may have worked in place, so its arguments go back."""
         result = function(*arguments, **keywords)
-        return result, [each if type(each) in (list, dict, set) else None for each in arguments if result is None]
+        return result, [each if type(each) in (list, dict, set) else None
+                        for each in arguments if result is None]
 
     def do_show_error(self) -> None:
         if error := self._last_error:
@@ -123,7 +124,8 @@ class Server:
         """Sends each result as it comes. SIGPROF ends a call that is too slow."""
         if name not in self._namespace:
             raise NameError(f"the solution does not define {name}")
-        function, dump, send, set_timer = self._namespace[name], wire.dump, self._pipes.send, _signal.setitimer
+        function, dump, send, set_timer = (
+            self._namespace[name], wire.dump, self._pipes.send, _signal.setitimer)
         for arguments, limit in zip(loads(inputs), seconds):
             set_timer(_signal.ITIMER_PROF, limit)
             result = function(*arguments)

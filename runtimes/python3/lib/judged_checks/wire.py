@@ -71,7 +71,8 @@ def as_data(value: "Any") -> "tuple[Any, ...] | None":
     if (numpy := sys.modules.get("numpy")) and isinstance(value, (numpy.generic, numpy.ndarray)):
         if isinstance(value, numpy.generic):
             return "plain", value.item()
-        return ("array", value.dtype.str, value.shape, value.tolist()) if value.dtype.kind in "biufcU" else None
+        return (("array", value.dtype.str, value.shape, value.tolist())
+                if value.dtype.kind in "biufcU" else None)
     if (numbers := sys.modules.get("numbers")) and isinstance(value, numbers.Rational):
         return "fraction", int(value.numerator), int(value.denominator)
     return None

@@ -26,7 +26,7 @@ def new_namespace(name: str) -> dict[str, object]:
 
 
 def take_streams() -> tuple[int, int]:
-    """Gives standard input and output. Other code then finds its input empty, and prints to standard error."""
+    "Gives standard input and output. Other code then finds its input empty, and prints to standard error."
     streams = os.dup(0), os.dup(1)
     empty, unused_end = os.pipe()
     os.close(unused_end)
