@@ -36,6 +36,7 @@ Failure current_failure() {
   } catch (const packages::Interrupted& error) {
     return {"interrupted", error.what()};
   } catch (const protocol::Unreachable& error) {
+    if (packages::stop_requested) return {"interrupted", packages::Interrupted{}.what()};
     return {"unreachable", error.what()};
   } catch (const std::system_error& error) {
     return {"system", with_remedy(error)};

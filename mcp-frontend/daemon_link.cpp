@@ -45,6 +45,25 @@ std::vector<ProblemFile> unpack_files(const protocol::Message& problem) {
   return files;
 }
 
+// They end the attachment.
+std::vector<Image> images_in(const protocol::Message& reply) {
+  const Json figures = reply.body.value("figures", Json::array());
+  std::size_t start = reply.attachment.size();
+  for (const Json& figure : figures) start -= figure.at("size").get<std::size_t>();
+  std::vector<Image> images;
+  for (const Json& figure : figures) {
+    images.push_back({figure.at("mime_type"), reply.attachment.substr(start, figure.at("size"))});
+    start += images.back().bytes.size();
+  }
+  return images;
+}
+
+const char* list_for(const std::filesystem::path& file) {
+  return *file.begin() == "sample"   ? "sample_files"
+         : *file.begin() == "grader" ? "grader_files"
+                                     : "statement_files";
+}
+
 // Lists as many samples as fit the reply.
 void add_sample_files(Json& reply, const std::vector<ProblemFile>& files, const std::string& statement_name,
                       const std::string& template_name) {
@@ -56,7 +75,7 @@ void add_sample_files(Json& reply, const std::vector<ProblemFile>& files, const 
     if (file.path == statement_name || file.path == template_name) continue;
     bytes += to_text(file.path.string()).size() + 1;
     if (bytes <= protocol::max_tool_reply_bytes) {
-      reply[*file.path.begin() == "grader" ? "grader_files" : "sample_files"].push_back(file.path.string());
+      reply[list_for(file.path)].push_back(file.path.string());
     } else {
       ++omitted;
     }
@@ -114,9 +133,10 @@ ServerIdentity DaemonLink::identify() const {
   return identity;
 }
 
-Json DaemonLink::run(ToolCall call) const {
+ToolReply DaemonLink::run(ToolCall call) const {
   protocol::Message reply = exchange(prepare(call), call);
-  return call.tool == "init_problem" ? init_problem(call, reply) : std::move(reply.body);
+  std::vector<Image> images = images_in(reply);
+  return {call.tool == "init_problem" ? init_problem(call, reply) : std::move(reply.body), std::move(images)};
 }
 
 void DaemonLink::log_refusal(const ToolCall& call, const std::string& message) const {
@@ -210,6 +230,9 @@ Json DaemonLink::init_problem(const ToolCall& call, const protocol::Message& pro
   reply["already_initialized"] = problem.body.at("already_initialized");
   const std::string template_name = problem.body.value("template_name", "");
   if (!template_name.empty()) reply["template_file"] = (folder.directory / template_name).string();
+  for (const char* key : {"figures", "figures_omitted"}) {
+    if (problem.body.contains(key)) reply[key] = problem.body.at(key);
+  }
   add_sample_files(reply, files, statement_name, template_name);
   return reply;
 }

@@ -23,6 +23,16 @@ struct ToolCall {
   protocol::ProgressHandler on_progress;
 };
 
+struct Image {
+  std::string mime_type;
+  std::string bytes;
+};
+
+struct ToolReply {
+  Json fields;
+  std::vector<Image> images;
+};
+
 // Carries tool calls to judged. Each has its own connection, so any thread may call, and a restart of the
 // daemon needs no handling.
 class DaemonLink {
@@ -34,8 +44,8 @@ class DaemonLink {
 
   tools::Situation situation() const { return {settings_.mode, !settings_.workspace.empty()}; }
 
-  // Returns the tool's reply. Throws protocol::Refusal or protocol::Unreachable.
-  Json run(ToolCall call) const;
+  // Throws protocol::Refusal or protocol::Unreachable.
+  ToolReply run(ToolCall call) const;
 
   // Puts a call that never reached judged into the run's log, if judged is there.
   void log_refusal(const ToolCall& call, const std::string& message) const;

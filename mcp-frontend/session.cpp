@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/base64.hpp"
 #include "base/text.hpp"
 #include "mcp-frontend/calls_in_flight.hpp"
 #include "mcp-frontend/daemon_link.hpp"
@@ -105,9 +106,11 @@ Json tool_error(std::string_view message) {
 }
 
 // Both forms hold everything, since a client shows its model only one of them.
-Json tool_success(Json reply, Revision revision) {
-  Json result = tool_result(to_text(reply), false);
-  if (has_structured_output(revision)) result["structuredContent"] = std::move(reply);
+Json tool_success(ToolReply reply, Revision revision) {
+  Json result = tool_result(to_text(reply.fields), false);
+  for (const auto& [mime_type, bytes] : reply.images)
+    result["content"].push_back({{"type", "image"}, {"mimeType", mime_type}, {"data", encode_base64(bytes)}});
+  if (has_structured_output(revision)) result["structuredContent"] = std::move(reply.fields);
   return result;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/fences.hpp"
-#include "judgectl/cli/in_order.hpp"
+#include "base/in_order.hpp"
 
 namespace judged::ctl {
 namespace {

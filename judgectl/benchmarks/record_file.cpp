@@ -11,6 +11,7 @@
 #include "base/raw_json.hpp"
 #include "base/text.hpp"
 #include "judgectl/cli/errors.hpp"
+#include "packages/interruption.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -86,6 +87,7 @@ void RecordFile::rewind() {
 }
 
 std::optional<RecordFile::Record> RecordFile::next() {
+  packages::check_for_stop();
   if (!reach_record()) return std::nullopt;
   try {
     std::optional<std::size_t> length;

@@ -1,13 +1,16 @@
 #include "judgectl/classroom/mark_book.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "base/file.hpp"
+#include "base/in_order.hpp"
 #include "judgectl/cli/errors.hpp"
-#include "judgectl/cli/in_order.hpp"
 #include "judgectl/cli/progress_bar.hpp"
 #include "judgectl/remote/patient_client.hpp"
 #include "model/codec.hpp"
+#include "packages/formats/languages.hpp"
+#include "protocol/upload.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -20,6 +23,7 @@ struct BankIds {
   std::map<std::string, bool> asked;
 
   std::optional<std::string> operator()(const std::string& name) {
+    if (name.empty()) return std::nullopt;
     const std::string lower = lower_case(name);
     std::string upper = name;
     for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
@@ -45,65 +49,133 @@ struct BankIds {
   }
 };
 
-// Judges the first file whose language the daemon knows.
-Mark mark_answer(PatientClient& daemon, const fs::path& folder, const std::string& problem,
-                 const Answer& answer) {
-  for (const fs::path& file : answer.files) {
-    // One byte too many is enough for the daemon to refuse it.
-    std::string source(std::min(fs::file_size(folder / file), protocol::max_source_bytes + 1), '\0');
-    source.resize(read_some(open_file(folder / file, O_RDONLY | O_NOFOLLOW).get(), source));
-    const Json names{{"problem_id", problem}, {"file_name", file.filename().string()}};
-    try {
-      const Json reply = daemon.call({.op = "judge", .arguments = names, .attachment = std::move(source)});
-      const Result result = decode_result(reply);
-      if (result.failure)
-        return {file, result.verdict, std::nullopt, "The judge failed; judged's log has the cause."};
-      return {file, result.verdict, result.score, join(reply.value("warnings", Words{}), " ")};
-    } catch (const Refusal& refusal) {
-      if (refusal.code() == "bad_request" || refusal.code() == "too_large")
-        return {.file = file, .message = refusal.what()};
-      if (refusal.code() != "no_language") throw;
+// The extensions of the daemon's languages, and of those that it may have off.
+std::function<bool(const fs::path&)> source_test(PatientClient& daemon) {
+  std::set<std::string> extensions;
+  const Json capacity = daemon.call({"capacity"});
+  for (const Json& runtime : capacity.at("runtimes"))
+    extensions.insert(packages::extension_of(decode_runtime(runtime).source_name));
+  return [extensions](const fs::path& file) {
+    return file.has_extension() &&
+           (extensions.contains(packages::extension_of(file)) || !packages::language_of_source(file).empty());
+  };
+}
+
+Mark mark_program(PatientClient& daemon, const std::string& problem, const StudentsProgram& program) try {
+  const fs::path& file = program.file->shown;
+  if (!program.fault.empty()) return {"refused", 0, file, program.fault};
+  const Json names{{"problem_id", problem}, {"file_name", file.filename().string()}};
+  const Json reply = daemon.call(protocol::request_to_judge("judge", names, program.source));
+  Result result = decode_result(reply);
+  if (result.failure)
+    return {name_of(result.verdict), std::nullopt, file, "The judge failed; judged's log has the cause."};
+  return {name_of(result.verdict), result.score, file, join(reply.value("warnings", Words{}), " "),
+          std::move(result)};
+} catch (const Refusal& refusal) {
+  if (!is_one_of(refusal.code(), "bad_request too_large no_language")) throw;
+  return {"refused", 0, program.file->shown,
+          refusal.code() == "no_language" ? "judged has no language for it." : refusal.what()};
+}
+
+// Where several could be the answer, there is a score only if all have the same.
+Mark mark_programs(PatientClient& daemon, const std::string& problem,
+                   const std::vector<StudentsProgram>& programs) {
+  constexpr std::size_t most_judged = 8;
+  if (programs.size() < 2) return programs.empty() ? Mark{} : mark_program(daemon, problem, programs[0]);
+  std::vector<Mark> marks;
+  Words outcomes;
+  for (const StudentsProgram& program : programs) {
+    if (marks.size() == most_judged) {
+      program.file->fate = "it is one of too many files that could be the answer";
+      continue;
     }
+    const Mark& mark = marks.emplace_back(mark_program(daemon, problem, program));
+    outcomes.push_back(fmt::format("{} ({} {:g})", mark.file.string(), mark.status, mark.score.value_or(0)));
   }
-  return {};
+  const bool agree = marks.size() == programs.size() &&
+                     std::ranges::count(marks, marks[0].score, &Mark::score) == std::ssize(marks);
+  Mark mark = agree ? marks[0] : Mark{"ambiguous", std::nullopt};
+  mark.message = "Several files could be the answer: " + join(outcomes) +
+                 (agree ? ". They score the same." : ". Keep one, and mark again.");
+  return mark;
 }
 
 }  // namespace
 
-std::vector<Student> open_mark_book(const fs::path& folder, const std::string& socket) {
-  BankIds ids{PatientClient{socket}};
-  std::map<std::string, Answer, NaturalOrder> none_given;
-  read_class(folder, std::ref(ids));  // one student's spelling of an id then serves for all
-  std::vector<Student> students = read_class(folder, std::ref(ids));
-  for (const Student& student : students) {
-    for (const auto& [problem, answer] : student.answers) none_given.try_emplace(problem);
+std::optional<double> Student::total() const {
+  double sum = 0;
+  for (const auto& [problem, mark] : marks) {
+    if (!mark.score) return std::nullopt;
+    sum += *mark.score;
   }
-  if (none_given.empty()) {
-    throw Refusal{"bad_input", folder.string() +
-                                   " holds no answer to a problem of the bank. Lay it out as "
-                                   "<student>/<problem>/<problem>.cpp, with the bank's ids."};
-  }
-  for (Student& student : students) student.answers.insert(none_given.begin(), none_given.end());
-  return students;
+  return sum;
 }
 
-void fill_mark_book(std::vector<Student>& students, const fs::path& folder, const std::string& socket) {
-  using Cell = std::pair<const std::string, Answer>;
-  std::vector<Cell*> cells;
-  for (Student& student : students) {
-    for (Cell& cell : student.answers) cells.push_back(&cell);
+MarkBook::MarkBook(const fs::path& path, const std::optional<std::string>& problem, const std::string& socket)
+    : socket_{socket} {
+  const auto ids = std::make_shared<BankIds>(BankIds{PatientClient{socket}});
+  if (problem && !ids->has(*problem))
+    throw Refusal{"not_found", "The bank has no problem " + in_quotes(*problem) + ". Check --problem."};
+  const auto is_problem = [ids, problem](const std::string& name) {
+    return problem ? lower_case(name) == lower_case(*problem) : (*ids)(name).has_value();
+  };
+  signs_ = {is_problem, source_test(ids->daemon), problem.has_value()};
+  hand_in_.emplace(path, signs_);
+  // The innermost folder that names a problem decides, or else the file's own name.
+  const auto problem_of = [&](const HandedFile& file) -> std::optional<std::string> {
+    if (problem || file.parts.empty() || file.is_litter) return problem;
+    for (auto part = file.parts.rbegin() + 1; part != file.parts.rend(); ++part) {
+      if (auto id = (*ids)(*part)) return id;
+    }
+    return signs_.is_source(file.real) ? (*ids)(file.parts.back()) : std::nullopt;
+  };
+  std::map<std::string, Mark, NaturalOrder> none_given;
+  for (const StudentsWork& work : hand_in_->students) {
+    for (const HandedFile& file : work.files) {
+      if (const auto id = problem_of(file))
+        none_given.try_emplace(*id);  // one student's spelling of an id then serves for all
+    }
   }
+  if (none_given.empty()) {
+    throw Refusal{"bad_input",
+                  path.string() +
+                      " holds no answer to a problem of the bank. Lay it out as "
+                      "<student>/<problem>/<problem>.cpp, with the bank's ids, or give --problem."};
+  }
+  students_.reserve(hand_in_->students.size());
+  for (StudentsWork& work : hand_in_->students) {
+    std::map<std::string, std::vector<HandedFile*>> by_problem;
+    for (HandedFile& file : work.files) {
+      if (!file.fate.empty()) continue;
+      const auto id = problem_of(file);
+      if (id) by_problem[*id].push_back(&file);
+      if (!id)
+        file.fate = signs_.is_source(file.real) ? "neither its name nor its folder's is a problem's"
+                                                : "it is no answer to a problem";
+    }
+    Student& student = students_.emplace_back(Student{&work, none_given});
+    for (auto& [id, files] : by_problem) answers_.push_back({&student.marks.at(id), id, std::move(files)});
+  }
+}
+
+void MarkBook::fill() {
   const auto connect = [&] {
-    return [&, daemon = PatientClient{socket}](const Cell* cell) mutable {
-      return mark_answer(daemon, folder, cell->first, cell->second);
+    return [&, daemon = PatientClient{socket_}](const Answer& answer) mutable {
+      return mark_programs(daemon, answer.problem, programs_among(answer.files, answer.problem, signs_));
     };
   };
   ProgressBar bar{"judge"};
   std::size_t marked = 0;
-  work_in_order(PatientClient{socket}.useful_connections(), each_of(cells), connect, [&](Mark mark) {
-    cells[marked]->second.mark = std::move(mark);
-    bar.show(++marked, cells.size());
+  work_in_order(PatientClient{socket_}.useful_connections(), each_of(answers_), connect, [&](Mark mark) {
+    *answers_[marked].mark = std::move(mark);
+    bar.show(++marked, answers_.size());
   });
+}
+
+Words MarkBook::problems() const {
+  Words ids;
+  for (const auto& [id, mark] : students_.at(0).marks) ids.push_back(id);
+  return ids;
 }
 
 }  // namespace judged::ctl

@@ -1,47 +1,58 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <map>
 
-#include "model/verdict.hpp"
+#include "judgectl/classroom/programs.hpp"
+#include "model/result.hpp"
 
 namespace judged::ctl {
 
-// Numbers within names count by their value, so that s2 comes before s10.
-struct NaturalOrder {
-  bool operator()(const std::string& first, const std::string& second) const;
-};
-
 struct Mark {
-  std::filesystem::path file;       // empty if there is no answer
-  std::optional<Verdict> verdict;   // none if the file was refused
-  std::optional<double> score = 0;  // none after a machine failure
+  std::string status{"missing"};    // or a verdict, "refused" or "ambiguous"
+  std::optional<double> score = 0;  // none if the teacher must decide, or the judge failed
+  std::filesystem::path file;
   std::string message;
+  std::optional<Result> result;
 };
 
-struct Answer {
-  std::vector<std::filesystem::path> files;  // that bear the problem's name, the likeliest source first
-  Mark mark;
-};
-
-// Its paths start at the class's folder.
 struct Student {
-  std::string name;
-  std::map<std::string, Answer, NaturalOrder> answers;  // by problem
-  std::vector<std::filesystem::path> strays;
+  const StudentsWork* work{};
+  std::map<std::string, Mark, NaturalOrder> marks;  // by problem
+
+  const std::string& name() const { return work->name; }
+  // None while one of the marks has no score.
+  std::optional<double> total() const;
 };
 
-// The problem that a file or folder of this name is for, if any.
-using ProblemFinder = std::function<std::optional<std::string>(const std::string& name)>;
+// Every student has a mark for each problem of the bank that any of them has worked on.
+class MarkBook {
+ public:
+  // `problem` is the only assignment, if it is given.
+  MarkBook(const std::filesystem::path& path, const std::optional<std::string>& problem,
+           const std::string& socket);
 
-// Reads <student>/<problem>/<problem>.* and <student>/<problem>.*. Students come in the order of their names.
-// A student's links are not followed: they could lead to a classmate's answer.
-std::vector<Student> read_class(const std::filesystem::path& folder, const ProblemFinder& problem_named);
+  // Judges the answers.
+  void fill();
 
-// Every student gets an answer, perhaps an empty one, to each problem of the bank that any of them has.
-std::vector<Student> open_mark_book(const std::filesystem::path& folder, const std::string& socket);
-void fill_mark_book(std::vector<Student>& students, const std::filesystem::path& folder,
-                    const std::string& socket);
+  const std::vector<Student>& students() const { return students_; }
+  const std::vector<HandedFile>& unassigned() const { return hand_in_->unassigned; }
+  Words problems() const;
+
+ private:
+  struct Answer {
+    Mark* mark{};
+    std::string problem;
+    std::vector<HandedFile*> files;
+  };
+
+  std::string socket_;
+  HandIn::Signs signs_;
+  std::optional<HandIn> hand_in_;
+  std::vector<Student> students_;
+  std::vector<Answer> answers_;
+};
+
+// What a student may read of these marks: no names, messages or data of hidden tests.
+std::string feedback_for(const Student& student);
 
 }  // namespace judged::ctl

@@ -10,6 +10,7 @@
 #include "base/number.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "judgectl/cli/progress_bar.hpp"
+#include "packages/encoding.hpp"
 #include "protocol/default_paths.hpp"
 
 namespace judged::ctl {
@@ -73,7 +74,7 @@ std::string read_source(const std::string& path) {
                                 protocol::max_source_bytes)};
     }
   }
-  return source;
+  return packages::as_source_text(std::move(source), path);
 }
 
 }  // namespace judged::ctl

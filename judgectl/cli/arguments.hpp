@@ -42,7 +42,7 @@ struct Arguments {
 // Sends one request. Progress that the daemon reports is drawn under the request's name.
 protocol::Message ask_daemon(const Arguments& arguments, const protocol::Request& request);
 
-// Refuses a folder, and a file past the size that a source may have.
+// Refuses a folder, and a file past the size that a source may have. Converts UTF-16.
 std::string read_source(const std::string& path);
 
 }  // namespace judged::ctl

@@ -23,16 +23,22 @@ std::string kind_of_judging(const Json& entry) {
   return join(parts);
 }
 
-Json stage_draft(packages::Draft draft, const FoundPackage& found, BankWriter& bank,
+Json stage_draft(packages::Draft& draft, const FoundPackage& found, BankWriter& bank,
                  const Arguments& arguments) {
   const bool replaces = bank.check_id(draft.id);
   complete(draft, arguments);
-  bank.stage(draft);
+  const auto [kept, changes] = bank.stage(draft);
+  Words public_files;
+  for (const auto& [path, content] : draft.public_files) public_files.push_back(path);
   return {{"id", draft.id},
           {"name", draft.entry.value("name", draft.id)},
           {"format", found.format.name},
           {"path", found.origin},
           {"replaced", replaces},
+          {"kept", kept},
+          {"changes", changes},
+          {"generated_tests", draft.generated_tests},
+          {"statement_files", public_files},
           {"tests", draft.tests.size()},
           {"samples", draft.samples.size()},
           {"time_limit_cpu", draft.entry.at("time_limit_cpu")},
@@ -57,6 +63,12 @@ std::string import_report(const Json& done, bool new_bank) {
   std::map<std::string, Words> ids_by_note;
   for (const Json& each : imported) {
     for (const Json& note : each.at("notes")) ids_by_note[note].push_back(field(each, "id"));
+    for (const Json& change : each.at("changes"))
+      ids_by_note["Replaced: " + change.get<std::string>() + "."].push_back(field(each, "id"));
+    if (each.at("replaced") == true && each.at("changes").empty())
+      ids_by_note["Replaced, with no change."].push_back(field(each, "id"));
+    if (!each.at("kept").empty())
+      ids_by_note["Kept as set by hand: " + join(each.at("kept")) + "."].push_back(field(each, "id"));
     if (rows.size() == max_rows) continue;
     rows.push_back({field(each, "id"), field(each, "name"), field(each, "format"), field(each, "tests"),
                     field(each, "samples"), fmt::format("{:g}", each.at("time_limit_cpu").get<double>()),
@@ -98,10 +110,10 @@ Printout import_problems(const Arguments& arguments) {
   for (const FoundPackage& found : packages) {
     bar.show(&found - packages.data(), packages.size());
     try {
-      found.format.read(found.package, [&](packages::Draft draft) {
+      read_package(found, arguments, [&](packages::Draft& draft, const packages::Workshop&) {
         only_one(!imported.empty());
         draft.id = arguments.find("--id").value_or(draft.id);
-        imported.push_back(stage_draft(std::move(draft), found, bank, arguments));
+        imported.push_back(stage_draft(draft, found, bank, arguments));
       });
     } catch (const Refusal& refusal) {
       if (refusal.code() == "usage") throw;
@@ -127,7 +139,7 @@ Command import_command() {
           .parameters = with_package_parameters(
               {{"--bank", "DIR", "The bank, which is made if it is missing", Occurs::once},
                {"--id", "ID", "A single problem's id (default: its folder's name)"},
-               {"--replace", "", "Replace problems that have the same id"},
+               {"--replace", "", "Replace problems that have the same id, but keep fields set by hand"},
                {"--keep-going", "", "Import the others if some packages are refused"}}),
           .examples = {"import contest.zip --bank problems",
                        "import packages/A --id hello --bank problems --replace"},

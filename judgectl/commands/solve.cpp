@@ -65,17 +65,20 @@ std::map<std::string, Price> prices_of(const Arguments& arguments, const Words& 
 
 std::vector<PlannedRun> runs_to_solve(const Arguments& arguments, const ConversationRules& rules,
                                       const Words& globs) {
-  const Json conditions{{"problems", std::set(globs.begin(), globs.end())},
-                        {"max_turns", rules.max_turns},
-                        {"max_tokens", rules.max_tokens.value_or(0)},
-                        {"tools", rules.offers_tools},
-                        {"parameters", rules.parameters}};
+  Json conditions{{"problems", std::set(globs.begin(), globs.end())},
+                  {"max_turns", rules.max_turns},
+                  {"max_tokens", rules.max_tokens.value_or(0)},
+                  {"tools", rules.offers_tools},
+                  {"parameters", rules.parameters}};
+  if (const auto label = arguments.find("--label")) conditions["label"] = *label;
+  const Words modes =
+      arguments.has("--mode")
+          ? Arguments{{{"--mode", {lower_case(join(arguments.all("--mode"), ","))}}}}.listed("--mode")
+          : Words{"iterative"};
   std::vector<PlannedRun> runs;
   for (int repeat = 1; repeat <= whole_option(arguments, "--repeats", 1, 1000, 1); ++repeat) {
     for (const std::string& model : arguments.listed("--model")) {
-      for (const std::string& mode :
-           arguments.has("--mode") ? arguments.listed("--mode") : Words{"iterative"})
-        runs.push_back({model, lower_case(mode), repeat, conditions});
+      for (const std::string& mode : modes) runs.push_back({model, mode, repeat, conditions});
     }
   }
   return runs;
@@ -87,13 +90,14 @@ void describe_standings(Page& page, const Json& report) {
   for (const Json& row : report.at("summary")) {
     const auto amount = [&](const char* key) { return row.at(key).is_null() ? "" : field(row, key); };
     rows.push_back({field(row, "model"), field(row, "mode"), hundredths(row.at("ac_rate")) + "%",
-                    field(row, "untried"), amount("prompt_tokens"), amount("completion_tokens"),
-                    amount("cost")});
+                    field(row, "untried"), field(row, "interrupted"), amount("prompt_tokens"),
+                    amount("completion_tokens"), amount("cost")});
   }
   page.table({{"Model"},
               {"Mode"},
               {"AC rate", true},
               {"Untried", true},
+              {"Interrupted", true},
               {"Prompt tokens", true},
               {"Completion tokens", true},
               {"Cost", true}},
@@ -141,6 +145,8 @@ Printout solve_problems(const Arguments& arguments) {
   campaign.rules.instructions = field(daemon.call({"hello"}).at("server"), "instructions");
 
   SolvePlan plan{campaign.folder};
+  const std::string html = arguments.find("--html").value_or(campaign.folder / "report.html");
+  open_file(html, O_WRONLY | O_CREAT, 0644);  // a wrong path shows before the wait
   plan.assign_runs(campaign.runs, daemon);
   ReportOrder order{.formats = {"html"}, .with_json = true, .with_sources = arguments.has("--sources")};
   if (arguments.has("--transcripts")) order.transcripts_folder = campaign.folder;
@@ -151,11 +157,14 @@ Printout solve_problems(const Arguments& arguments) {
   const CampaignTally tally = carry_on(campaign, endpoint);
 
   const Rendered rendered = render_report(arguments, order);
-  const std::string html = arguments.find("--html").value_or(campaign.folder / "report.html");
   write_file(html, rendered.by_format.at("html"));
   Page page;
   describe_standings(page, rendered.report);
   describe_tally(page, tally, campaign.folder);
+  if (plan.has_namesake(campaign.runs[0]))
+    page.warning(
+        "earlier runs of this model had other settings, and `judgectl report` averages them with these. "
+        "--label keeps them apart.");
   page.line({"Wrote ", html, "."});
   return {{{"run_ids", order.filter.runs},
            {"endings", tally.endings},
@@ -180,6 +189,8 @@ Command solve_command() {
                      {"--model", "A,B", "The models' names at that endpoint", Occurs::at_least_once},
                      {"--mode", "X,Y", "iterative (default), one-shot or both", Occurs::any_times},
                      {"--problem", "GLOB", "Only these problems; repeatable", Occurs::any_times},
+                     {"--label", "TEXT",
+                      "Follows the models' names in reports, to tell settings or endpoints apart"},
                      {"--repeats", "N", "Runs for each model and mode (default: 1)"},
                      {"--jobs", "N", "Conversations at once (default: 4)"},
                      {"--key-file", "FILE", "Holds the API key"},

@@ -28,6 +28,38 @@ void add_evaluation(Page& page, const Result& result, const EvaluatorReport& rep
   page.block(result.tests.at(0).message);
 }
 
+void add_groups(Page& page, const Result& result) {
+  std::vector<Page::Row> rows;
+  for (const auto& [name, score, total_score] : result.groups)
+    rows.push_back({name,
+                    {fmt::format("{:g}", score), score < total_score ? Tone::bad : Tone::good},
+                    fmt::format("{:g}", total_score)});
+  page.gap();
+  page.table({{"Group"}, {"Score", true}, {"Out of", true}}, rows);
+}
+
+// A stored result has no names and no reasons.
+void add_reasons(Page& page, const Result& result) {
+  constexpr std::size_t most_explained = 10;
+  std::size_t failing = 0;
+  for (std::size_t number = 1; number <= result.tests.size(); ++number) {
+    const TestResult& test = result.tests[number - 1];
+    if (test.name.empty() || test.verdict == Verdict::AC || test.verdict == Verdict::SKIPPED ||
+        ++failing > most_explained)
+      continue;
+    page.paragraph({fmt::format("Point {}, {}: ", number, test.name), verdict(test.verdict)});
+    if (!test.message.empty())
+      page.block("  " + replace_all(std::string{trim(head(test.message, 600))}, "\n", "\n  "));
+    if (!test.difference) continue;
+    page.line({fmt::format("  At line {}, column {} of the output:", test.difference->line,
+                           test.difference->column)});
+    page.line({"  expected  ", {test.difference->expected, Tone::good}});
+    page.line({"  printed   ", {test.difference->actual, Tone::bad}});
+  }
+  if (failing > most_explained)
+    page.paragraph({fmt::format("--json explains the other {} too.", failing - most_explained)});
+}
+
 void add_result(Page& page, const Result& result, const Words& warnings) {
   std::vector<Page::Row> rows;
   for (const TestResult& test : result.tests) {
@@ -37,7 +69,9 @@ void add_result(Page& page, const Result& result, const Words& warnings) {
   }
   page.gap();
   page.table({{"Point", true}, {"Status"}, {"Time (s)", true}, {"Memory (KB)", true}, {"Score", true}}, rows);
+  add_groups(page, result);
   if (result.evaluator) add_evaluation(page, result, *result.evaluator);
+  add_reasons(page, result);
   if (result.verdict == Verdict::CE) {
     page.heading("Compiler output");
     page.block(result.compile_output);
@@ -56,7 +90,9 @@ Printout judge(const Arguments& arguments) {
       throw UsageError{"--class finds the problems, files and languages itself. Give only the folder."};
     return mark_class(arguments);
   }
-  if (arguments.has("--csv")) throw UsageError{"--csv is for --class DIR."};
+  for (const std::string option : {"--csv", "--problem", "--feedback"}) {
+    if (arguments.has(option)) throw UsageError{option + " is for --class DIR."};
+  }
   for (const std::string name : {"PROBLEM", "FILE"}) {
     if (!arguments.has(name)) throw UsageError{name + " is required. See `judgectl judge --help`."};
   }
@@ -159,10 +195,14 @@ Command judge_command() {
                      {"--lang", "NAME", "The language, if the file's extension does not tell it"},
                      {"--with", "FILE", "A further file of the program, such as a header", Occurs::any_times},
                      {"--class", "DIR",
-                      "Instead, mark each DIR/<student>/<problem>/<problem>.cpp, .py and so on"},
+                      "Instead, mark a class's work: a folder or a zip, also as Canvas or Moodle gives it"},
+                     {"--problem", "ID",
+                      "Mark the class on this problem alone, whatever its files are called"},
+                     {"--feedback", "DIR", "Also write a file for each student there, without hidden data"},
                      {"--csv", "FILE", "Also write the class's marks to this file, for Excel"}},
       .examples = {"judge sum solution.cpp", "judge sum answer.txt --lang python3 --json",
-                   "judge --class answers --csv marks.csv"},
+                   "judge --class answers --csv marks.csv",
+                   "judge --class submissions.zip --problem sum --feedback feedback"},
       .run = judge};
 }
 

@@ -1,22 +1,14 @@
-#include <fmt/core.h>
-
-#include "judgectl/cli/in_order.hpp"
+#include "base/in_order.hpp"
 #include "judgectl/cli/progress_bar.hpp"
 #include "judgectl/commands/commands.hpp"
 #include "judgectl/import/completion.hpp"
 #include "judgectl/import/discovery.hpp"
-#include "judgectl/import/examples.hpp"
-#include "model/codec.hpp"
+#include "judgectl/import/verification.hpp"
 #include "packages/interruption.hpp"
 #include "packages/upload.hpp"
 
 namespace judged::ctl {
 namespace {
-
-struct VerifiedExample : ExampleResult {
-  std::optional<double> too_close;  // the seconds of a TLE example that ends within the format's margin
-  bool clears_margin{};
-};
 
 bool should_time_out(const packages::ExampleSolution& solution) {
   return std::ranges::any_of(solution.expectations, [](const packages::Expectation& expected) {
@@ -50,10 +42,10 @@ VerifiedExample verify_example(protocol::Client& client, const packages::Draft& 
 // compiles.
 std::vector<VerifiedExample> verify_examples(const packages::Draft& draft, const Arguments& arguments) {
   const auto connect = [&] {
-    protocol::Client client{arguments.socket()};
-    packages::upload(client, draft);
-    return [&, client = std::move(client)](const packages::ExampleSolution& solution) mutable {
-      return verify_example(client, draft, solution, arguments.has("--quick"));
+    auto client = std::make_unique<packages::StoppableClient>(arguments.socket());
+    packages::upload(*client, draft);
+    return [&, client = std::move(client)](const packages::ExampleSolution& solution) {
+      return verify_example(*client, draft, solution, arguments.has("--quick"));
     };
   };
   const std::size_t connections = std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
@@ -62,121 +54,6 @@ std::vector<VerifiedExample> verify_examples(const packages::Draft& draft, const
                 [&](VerifiedExample result) { results.push_back(std::move(result)); });
   return results;
 }
-
-class Verification {
- public:
-  void add(const packages::Draft& draft, const std::vector<VerifiedExample>& results) {
-    const double limit = draft.entry.at("time_limit_cpu");
-    std::vector<Page::Row> rows;
-    std::vector<Page::Row> remarks;
-    std::optional<double> slowest_accepted;
-    for (std::size_t index = 0; index < results.size(); ++index) {
-      const packages::ExampleSolution& solution = draft.solutions[index];
-      const VerifiedExample& result = results[index];
-      Json record{{"problem", draft.id}, {"file", solution.file}, {"label", solution.label}};
-      if (!result.skip_reason.empty()) {
-        record["reason"] = result.skip_reason;
-        data_["skipped"].push_back(std::move(record));
-        remarks.push_back({"Skipped ", solution.file, ": ", result.skip_reason});
-        continue;
-      }
-      const bool matches = result.mismatch.empty();
-      record.update({{"lang", result.language},
-                     {"final_status", result.verdict},
-                     {"matches", matches},
-                     {"score", result.score},
-                     {"time", result.slowest},
-                     {"verdicts", Json::object()}});
-      for (const auto& [verdict, tests] : result.verdicts) record["verdicts"][name_of(verdict)] = tests;
-      if (result.too_close || result.clears_margin) record["clears_margin"] = result.clears_margin;
-      if (!matches) {
-        record["mismatch"] = result.mismatch;
-        ++mismatches_;
-        remarks.push_back({{solution.file + " does not match: ", Tone::bad}, result.mismatch});
-      }
-      if (result.too_close) {
-        remarks.push_back({{solution.file + " is close to the limit: ", Tone::doubtful},
-                           fmt::format("it passes in {:.2f} s, and should need over {:g} s",
-                                       *result.too_close, limit * draft.time_rule.tle_margin)});
-      }
-      if (solution.sets_time_limit && result.verdict == Verdict::AC)
-        slowest_accepted = std::max(slowest_accepted.value_or(0), result.slowest);
-      data_["solutions"].push_back(std::move(record));
-      rows.push_back(row_of(solution, result, limit, draft.time_rule.tle_margin));
-    }
-    page_.heading(draft.id);
-    page_.table({{"Solution"},
-                 {"Label"},
-                 {"Verdict"},
-                 {"AC", true},
-                 {"WA", true},
-                 {"TLE", true},
-                 {"RE", true},
-                 {"Other", true},
-                 {"Score", true},
-                 {"Time (s)", true},
-                 {"Of limit", true},
-                 {"Matches"}},
-                rows);
-    if (results.empty()) page_.line({"It has no example solutions."});
-    if (slowest_accepted) {
-      page_.line({fmt::format("The time limit of {:g} s is {:.1f} times the slowest accepted run.", limit,
-                              limit / std::max(*slowest_accepted, 0.001))});
-    }
-    for (const Page::Row& remark : remarks) page_.line(remark);
-    for (const std::string& note : draft.notes) page_.line({note});
-    data_["problems"].push_back({{"problem", draft.id},
-                                 {"time_limit_cpu", limit},
-                                 {"slowest_accepted", slowest_accepted ? Json(*slowest_accepted) : Json{}},
-                                 {"notes", draft.notes}});
-  }
-
-  void add_failure(const std::string& origin, const Refusal& refusal) {
-    data_["failed"].push_back({{"path", origin}, {"code", refusal.code()}, {"message", refusal.what()}});
-    page_.heading(origin);
-    page_.line({{"Not verified: ", Tone::bad}, refusal.what()});
-  }
-
-  Printout printout() {
-    const std::size_t judged = data_["solutions"].size();
-    const std::size_t failed = data_["failed"].size();
-    page_.paragraph({fmt::format("{} of {} match their labels; {} skipped.", judged - mismatches_,
-                                 counted(judged, "solution"), data_["skipped"].size()),
-                     failed == 0 ? "" : " " + counted(failed, "package") + " could not be verified.",
-                     judged == 0 ? " Nothing was verified." : ""});
-    return {data_, page_.text(), judged > 0 && mismatches_ == 0 && failed == 0};
-  }
-
- private:
-  static Page::Row row_of(const packages::ExampleSolution& solution, const VerifiedExample& result,
-                          double limit, double margin) {
-    Page::Row row{std::filesystem::path{solution.file}.filename().string() +
-                      (result.language == "pypy3" ? " (PyPy)" : ""),
-                  solution.label, verdict(result.verdict)};
-    auto others = result.verdicts;
-    for (const Verdict column : {Verdict::AC, Verdict::WA, Verdict::TLE, Verdict::RE}) {
-      const auto counted_tests = others.extract(column);
-      row.emplace_back(counted_tests ? std::to_string(counted_tests.mapped()) : "");
-    }
-    Words rest;
-    for (const auto& [other, tests] : others) rest.push_back(fmt::format("{} {}", tests, name_of(other)));
-    const bool timed_out = result.verdicts.contains(Verdict::TLE) && !result.too_close;
-    const double seconds = result.too_close.value_or(result.slowest);
-    row.insert(row.end(),
-               {join(rest), fmt::format("{:g}", result.score), fmt::format("{:.2f}", seconds),
-                timed_out ? fmt::format(">{:g}%", 100 * (result.clears_margin ? margin : 1))
-                          : fmt::format("{:.0f}%", 100 * seconds / limit),
-                result.mismatch.empty() ? Page::Span{"yes", Tone::good} : Page::Span{"NO", Tone::bad}});
-    return row;
-  }
-
-  Json data_{{"solutions", Json::array()},
-             {"skipped", Json::array()},
-             {"problems", Json::array()},
-             {"failed", Json::array()}};
-  Page page_;
-  std::size_t mismatches_{};
-};
 
 Printout verify_packages(const Arguments& arguments) {
   ask_daemon(arguments, {"put_files", {{"files", Json::array()}}});  // fails before any unpacking
@@ -188,9 +65,11 @@ Printout verify_packages(const Arguments& arguments) {
   for (const FoundPackage& found : packages) {
     bar.show(&found - packages.data(), packages.size());
     try {
-      found.format.read(found.package, [&](packages::Draft draft) {
+      read_package(found, arguments, [&](packages::Draft& draft, const packages::Workshop& workshop) {
         complete(draft, arguments);
-        verification.add(draft, verify_examples(draft, arguments));
+        verification.add(draft,
+                         {validate_inputs(draft, workshop), rejected_answers(draft, arguments.socket()),
+                          duplicate_tests(draft), verify_examples(draft, arguments)});
       });
     } catch (const Refusal& refusal) {
       if (packages.size() == 1 || refusal.code() == "usage") throw;
@@ -204,7 +83,7 @@ Printout verify_packages(const Arguments& arguments) {
 
 Command verify_command() {
   return {.name = "verify",
-          .summary = "Judge packages' example solutions against their labels",
+          .summary = "Check packages' tests, and judge their example solutions against their labels",
           .parameters = with_package_parameters(
               {{"--quick", "", "Stop each solution at its first failure, if that fits its label"}}),
           .examples = {"verify packages/hello", "verify contest.zip --quick --json"},

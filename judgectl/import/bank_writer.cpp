@@ -5,12 +5,14 @@
 
 #include <cstdio>
 
+#include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "judgectl/archive/zip_writer.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "packages/interruption.hpp"
+#include "protocol/import_record.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -25,9 +27,9 @@ struct stat status_of_path(const fs::path& path) {
 
 bool is_taken(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 
-std::uint64_t content_size(const packages::Content& content) {
-  const auto* bytes = std::get_if<std::string>(&content);
-  return bytes != nullptr ? bytes->size() : fs::file_size(std::get<fs::path>(content));
+std::vector<fs::path> parts_of_problem(const std::string& id) {
+  const std::string statement = "statement/" + id;
+  return {"data/" + id, statement + ".md", statement + ".zip", statement + ".files"};
 }
 
 // Puts what is at each path in the other's place. One of them may be absent.
@@ -100,9 +102,8 @@ void BankWriter::read_index() {
   if (!is_taken(file)) return;
   index_ = read_file(file);
   try {
-    const Json index = parse_document(index_);
-    if (!index.is_object()) throw BadJson{"it is not an object"};
-    for (const auto& item : index.items()) ids_in_bank_.insert(item.key());
+    old_entries_ = parse_document(index_);
+    if (!old_entries_.is_object()) throw BadJson{"it is not an object"};
   } catch (const BadJson& error) {
     throw Refusal{"bad_bank", file.string() + " cannot be read: " + error.what() + ". Correct it first."};
   }
@@ -119,9 +120,9 @@ bool BankWriter::check_id(const std::string& id) const {
   if (staged_ids_.contains(id))
     throw Refusal{"exists",
                   "Two problems have the id " + in_quotes(id) + ". Import one by itself, with --id."};
-  const bool exists = ids_in_bank_.contains(id) || is_taken(folder_ / "data" / id) ||
-                      is_taken(folder_ / "statement" / (id + ".md")) ||
-                      is_taken(folder_ / "statement" / (id + ".zip"));
+  const bool exists =
+      old_entries_.contains(id) ||
+      std::ranges::any_of(parts_of_problem(id), [&](const Path& part) { return is_taken(folder_ / part); });
   if (exists && !replace_)
     throw Refusal{"exists",
                   "The bank already has " + in_quotes(id) + ". Add --replace, or give another --id."};
@@ -148,7 +149,7 @@ void BankWriter::store(const Path& path, const packages::Content& content) {
   if (source != nullptr && copies_.contains(*source) &&
       ::link(copies_.at(*source).c_str(), path.c_str()) == 0)
     return;
-  allowance_.take_file(content_size(content));
+  allowance_.take_file(packages::size_of(content));
   const Fd file = open_file(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
   if (source != nullptr) {
     copy_all(open_file(*source).get(), file.get());
@@ -164,11 +165,10 @@ void BankWriter::store_samples(const Path& path, const packages::Draft& draft) {
   ZipWriter zip{file.get(), path};
   std::uint64_t total = 0;
   const auto add = [&](const std::string& name, const packages::Content& content) {
-    total += content_size(content);
+    total += packages::size_of(content);
     if (total > 256U << 20U) throw Refusal{"too_large", "Its samples have more than 256 MiB. Remove some."};
-    zip.begin_file(name, content_size(content), 0);
-    const auto* source = std::get_if<Path>(&content);
-    zip.write(source != nullptr ? read_file(*source) : std::get<std::string>(content));
+    zip.begin_file(name, packages::size_of(content), 0);
+    zip.write(packages::bytes_of(content));
   };
   for (std::size_t index = 0; index < draft.samples.size(); ++index) {
     add(draft.id + std::to_string(index + 1) + ".in", draft.samples[index].input);
@@ -179,19 +179,26 @@ void BankWriter::store_samples(const Path& path, const packages::Draft& draft) {
   give_access(path, folder_mode_ & 0666U);
 }
 
-void BankWriter::stage(const packages::Draft& draft) {
+Replacement BankWriter::stage(packages::Draft& draft) {
   check_id(draft.id);
   staged_ids_.insert(draft.id);
   copies_.clear();
   const Path data = staging_ / "data" / draft.id;
+  store(data / protocol::ImportRecord::path,
+        protocol::ImportRecord{draft.entry, sha256(draft.statement), draft.test_names}.as_text());
+  const Json old = old_entries_.value(draft.id, Json{});
+  Replacement replacement = old.is_object() ? merge_hand_edits(draft, folder_, old) : Replacement{};
   for (std::size_t index = 0; index < draft.tests.size(); ++index) {
     store(data / (draft.id + std::to_string(index + 1) + ".in"), draft.tests[index].input);
     store(data / (draft.id + std::to_string(index + 1) + ".ans"), draft.tests[index].answer);
   }
   for (const auto& [path, content] : draft.files) store(data / path, content);
   store(staging_ / "statement" / (draft.id + ".md"), draft.statement);
+  for (const auto& [path, content] : draft.public_files)
+    store(staging_ / "statement" / (draft.id + ".files") / path, content);
   if (!draft.samples.empty()) store_samples(staging_ / "statement" / (draft.id + ".zip"), draft);
   entries_.emplace_back(draft.id, draft.entry).second["test_point_count"] = draft.tests.size();
+  return replacement;
 }
 
 std::string BankWriter::new_index() const {
@@ -226,8 +233,7 @@ void BankWriter::commit() {
       new_folders.push_back(folder_ / part);
     }
     for (const auto& [id, entry] : entries_) {
-      for (const Path& part :
-           {Path{"data"} / id, Path{"statement"} / (id + ".md"), Path{"statement"} / (id + ".zip")}) {
+      for (const Path& part : parts_of_problem(id)) {
         if (!trade_places(staging_ / part, folder_ / part))
           throw_errno("move in " + (folder_ / part).string());
         traded.push_back(part);

@@ -3,7 +3,7 @@
 #include <sys/types.h>
 
 #include "base/fd.hpp"
-#include "packages/draft.hpp"
+#include "judgectl/import/replacement.hpp"
 #include "packages/extract.hpp"
 
 namespace judged::ctl {
@@ -18,7 +18,8 @@ class BankWriter {
 
   // Throws a Refusal unless a problem with this id may be added. Returns whether it would replace one.
   bool check_id(const std::string& id) const;
-  void stage(const packages::Draft& draft);
+  // What was set by hand in a problem that it replaces goes into the draft.
+  Replacement stage(packages::Draft& draft);
   void commit();
 
   bool made_the_bank() const { return !made_.empty(); }
@@ -45,7 +46,7 @@ class BankWriter {
   gid_t group_{};
   mode_t folder_mode_{};
   std::string index_ = "{}";
-  std::set<std::string> ids_in_bank_;
+  Json old_entries_ = Json::object();
   std::set<std::string> staged_ids_;
   std::vector<std::pair<std::string, Json>> entries_;
   std::map<Path, Path> copies_;  // of one problem's files, by their sources

@@ -7,6 +7,8 @@
 #include "judgectl/import/examples.hpp"
 #include "packages/encoding.hpp"
 #include "packages/formats/programs.hpp"
+#include "packages/interruption.hpp"
+#include "packages/labels.hpp"
 #include "packages/upload.hpp"
 
 namespace judged::ctl {
@@ -18,7 +20,7 @@ constexpr double time_limit_for_measuring = 60;
 // Nothing if no accepted solution can be judged.
 std::optional<double> derived_time_limit(packages::Draft& draft, const std::string& socket) {
   const Json entry = with_time_limit(draft.entry, time_limit_for_measuring);
-  protocol::Client client{socket};
+  packages::StoppableClient client{socket};
   packages::upload(client, draft);
   std::optional<double> slowest;
   std::size_t skipped = 0;
@@ -54,6 +56,7 @@ double missing_time_limit(packages::Draft& draft, const Arguments& arguments) {
       if (const auto seconds = derived_time_limit(draft, arguments.socket())) return *seconds;
       obstacle = " No accepted solution passes here, so none can be derived.";
     } catch (const protocol::Unreachable&) {
+      packages::check_for_stop();
       obstacle = " A running judged would derive it from the accepted solutions.";
     } catch (const Refusal& refusal) {
       if (refusal.code() != "forbidden") throw;
@@ -99,6 +102,27 @@ Json with_time_limit(Json entry, double seconds) {
   set_wall(entry);
   if (entry.contains("overrides")) std::ranges::for_each(entry["overrides"], set_wall);
   return entry;
+}
+
+void read_package(const FoundPackage& found, const Arguments& arguments,
+                  const std::function<void(packages::Draft&, const packages::Workshop&)>& take) {
+  packages::Workshop workshop{arguments.socket(), arguments.find("--testlib"),
+                              arguments.max_unpacked_bytes()};
+  packages::Package package = found.package;
+  package.workshop = &workshop;
+  found.format.read(package, [&](packages::Draft draft) {
+    packages::check_for_stop();
+    for (std::size_t index = draft.test_names.size(); index < draft.tests.size(); ++index) {
+      const auto* file = std::get_if<std::filesystem::path>(&draft.tests[index].input);
+      draft.test_names.push_back(file != nullptr ? file->lexically_relative(canonical(package.path)).string()
+                                                 : std::to_string(index + 1));
+    }
+    std::ranges::for_each(draft.solutions, packages::read_expected_results);
+    if (draft.generated_tests > 0)
+      draft.notes.push_back(
+          fmt::format("Its own programs generated {} here.", counted(draft.generated_tests, "test")));
+    take(draft, workshop);
+  });
 }
 
 void complete(packages::Draft& draft, const Arguments& arguments) {

@@ -4,6 +4,7 @@
 #include "judgectl/benchmarks/task_set.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "packages/formats/neuro_oj.hpp"
+#include "packages/formats/test_files.hpp"
 #include "packages/interruption.hpp"
 
 namespace judged::ctl {
@@ -17,6 +18,17 @@ std::vector<packages::Format> formats() {
   std::vector<packages::Format> all = packages::package_formats();
   all.insert(std::ranges::find_if(all, &packages::Format::last_resort), benchmark_format());
   return all;
+}
+
+// A folder such as INPUT is named after the nearest folder or archive around it that has a name of its own.
+std::string telling_name(const std::string& name, const std::string& origin) {
+  if (!packages::is_name_of_test_folder(name)) return name;
+  for (fs::path path = (fs::absolute(origin) / "").lexically_normal().parent_path(); path.has_filename();
+       path = path.parent_path()) {
+    std::string outer = packages::archive_stem(path).value_or(path.filename());
+    if (!packages::is_name_of_test_folder(outer)) return outer;
+  }
+  return name;
 }
 
 void check_packed_size(const FoundPackage& found, const fs::path& archive) {
@@ -61,6 +73,7 @@ void Discovery::search(const packages::Package& place, const std::string& origin
     if (!format.recognises(place.path)) continue;
     packages_.push_back({place, format, origin});
     if (!format.last_resort) return;
+    packages_.back().package.name = telling_name(place.name, origin);
     // Stray tests at the top of a contest must not hide its packages.
     const auto below = std::ssize(packages_);
     for (const fs::path& entry : packages::entries_of(place.path)) {

@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "model/codec.hpp"
+#include "packages/encoding.hpp"
 #include "packages/interruption.hpp"
 #include "packages/labels.hpp"
 #include "packages/package.hpp"
@@ -36,6 +37,8 @@ ExampleResult judge_example(protocol::Client& client, Json entry, const std::str
   const std::string extension =
       solution.path.extension() == ".C" ? ".cpp" : packages::extension_of(solution.path);
   Source source{.code = read_file(solution.path)};
+  if (packages::is_marked_as_utf16(source.code))
+    source.code = packages::as_utf8(source.code, "UTF-16").value_or(source.code);
   for (const auto& [name, path] : solution.further_files) source.files.push_back({name, read_file(path)});
   const Json arguments{{"problem", std::move(entry)},
                        {"problem_id", problem_id},

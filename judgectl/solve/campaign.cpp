@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/in_order.hpp"
 #include "base/table.hpp"
-#include "judgectl/cli/in_order.hpp"
 #include "judgectl/cli/progress_bar.hpp"
 #include "report/run.hpp"
 
@@ -26,6 +26,7 @@ class Campaigner {
     for (const std::string& problem_id : campaign_.problem_ids) {
       for (const PlannedRun& run : campaign_.runs) assignments.push_back({&run, &problem_id});
     }
+    for (const PlannedRun& run : campaign_.runs) report_unfinished(run);
     bar_.show(0, total_ = assignments.size());
     work_each(campaign_.at_once, assignments,
               [this](const Assignment& each) { work_on(*each.run, *each.problem_id); });
@@ -37,6 +38,24 @@ class Campaigner {
     std::set<std::string> failed_in_a_row;  // problems, as repeats of a bad one say nothing of the rest
     std::optional<std::string> given_up;    // why
   };
+
+  // So that no report scores what a kill keeps the model from trying.
+  void report_unfinished(const PlannedRun& run) const {
+    constexpr std::size_t most_in_a_request = 5000;
+    Json unfinished = Json::array();
+    for (const std::string& problem_id : campaign_.problem_ids) {
+      if (Transcript{campaign_.folder, run.id, problem_id}.state().reported.is_null())
+        unfinished.push_back({{"problem_id", problem_id}, {"ending", report::interrupted}});
+      if (unfinished.size() == most_in_a_request ||
+          (&problem_id == &campaign_.problem_ids.back() && !unfinished.empty()))
+        tell_daemon(run, std::exchange(unfinished, Json::array()));
+    }
+  }
+
+  void tell_daemon(const PlannedRun& run, const Json& conversations) const {
+    PatientClient{campaign_.socket}.call(
+        {"run_conversations", {{"run_id", run.id}, {"conversations", conversations}}});
+  }
 
   void work_on(const PlannedRun& run, const std::string& problem_id) {
     Transcript transcript{campaign_.folder, run.id, problem_id};
@@ -95,8 +114,7 @@ class Campaigner {
       }
     }
     if (told == state.reported) return;
-    PatientClient{campaign_.socket}.call(
-        {"run_conversations", {{"run_id", run.id}, {"conversations", Json::array({told})}}});
+    tell_daemon(run, Json::array({told}));
     transcript.note_reported(told);
   }
 

@@ -81,8 +81,12 @@ class Conversation {
   void take_plain_reply(const chat::Reply& reply) {
     if (reply.finish_reason == "length") return transcript_.end("token_limit");
     std::vector<FencedBlock> blocks = fenced_blocks(answer_in(reply.text));
+    // Without a tag or a bracket, it is a sample.
+    std::erase_if(blocks, [](const FencedBlock& block) {
+      return block.language.empty() && block.code.find('(') == std::string::npos;
+    });
     // A model that knows submit_code only quotes its program here.
-    if (blocks.empty() || state_.has_called_submit) return transcript_.end("stopped");
+    if (blocks.empty() || state_.has_submitted_by_call) return transcript_.end("stopped");
     const auto [language, code] = program_among(std::move(blocks), desk_.languages());
     const Json arguments{{"problem_id", desk_.problem_id()}, {"lang", language}, {"code", code}};
     Outcome outcome = desk_.carry_out({.tool = "submit_code", .arguments = arguments}, state_.submission_ids);

@@ -17,9 +17,18 @@ namespace {
 // In the words of OpenAI, vLLM and llama.cpp.
 bool tells_of_full_context(const std::string& body) {
   const std::string text = lower_case(body);
-  return std::ranges::any_of(std::array{"context_length_exceeded", "maximum context length",
-                                        "maximum model length", "exceeds the available context size"},
-                             [&](const char* words) { return text.find(words) != std::string::npos; });
+  return std::ranges::any_of(
+      std::array{"context_length_exceeded", "maximum context length", "maximum model length",
+                 "context length is only", "exceeds the available context size"},
+      [&](const char* words) { return text.find(words) != std::string::npos; });
+}
+
+bool is_broken_off(const chat::Reply& reply) {
+  if (!reply.choice.value("error", Json{}).is_null() ||
+      is_one_of(reply.finish_reason, "content_filter error abort insufficient_system_resource"))
+    return true;
+  return reply.calls.empty() &&
+         (reply.finish_reason == "tool_calls" || (reply.text.empty() && reply.finish_reason.empty()));
 }
 
 std::string remedy_for(int status, const std::string& body) {
@@ -50,7 +59,10 @@ chat::Reply Endpoint::complete(Json request) {
     Fault fault;
     if (auto reply = ask(request, fault)) return std::move(*reply);
     // Servers refuse a limit that exceeds what is left of the context. The budget holds without it.
-    if (fault.status == 400 && request.erase("max_completion_tokens") > 0) continue;
+    const bool may_be_the_limit =
+        fault.is_context_full || (fault.status == 400 && fault.cause.find("max_") != std::string::npos);
+    if (may_be_the_limit && request.erase("max_completion_tokens") + request.erase("max_tokens") > 0)
+      continue;
     if (fault.is_context_full) throw ContextFull{fault.cause};
     if (!fault.may_pass())
       throw Interruption{fault.cause, fault.status < 400 || (fault.status > 400 && fault.status <= 405)};
@@ -80,9 +92,12 @@ std::optional<chat::Reply> Endpoint::ask(const Json& request, Fault& fault) {
       return std::nullopt;
     }
     chat::Reply reply = chat::decode_completion(response.body);
-    if (!is_one_of(reply.finish_reason, "content_filter error abort insufficient_system_resource"))
-      return reply;
-    fault.cause = endpoint + " cut the model's reply short: " + reply.finish_reason + ".";
+    if (!is_broken_off(reply)) return reply;
+    fault.cause = endpoint + " broke the model's reply off, with the finish_reason " +
+                  in_quotes(reply.finish_reason) + ".";
+  } catch (const http::TimedOut&) {
+    was_reached_ = true;
+    fault.cause = endpoint + " did not answer in time. If the model is that slow, raise --timeout.";
   } catch (const http::NetworkError& error) {
     fault.cause = endpoint + " gave no answer: " + error.what() + ".";
   } catch (const std::exception&) {

@@ -76,6 +76,7 @@ Json JudgeDesk::judged_reply(const chat::Call& call, const std::set<std::string>
       reply = ask("get_result", {{"submission_id", reply.at("submission_id")}});
     const bool has_failed =
         call.tool == "submit_code" ? reply.value("machine_failure", false) : field(reply, "verdict") == "IE";
+    reply.erase("figures");  // no images follow here
     if (!has_failed) return reply;
   }
   throw Interruption{"The judge failed on " + problem_id_ + " three times. Its log says why."};

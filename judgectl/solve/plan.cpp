@@ -33,7 +33,7 @@ void SolvePlan::assign_runs(std::vector<PlannedRun>& wanted, PatientClient& daem
     const auto found = std::ranges::find_if(known, std::bind_front(has_same_purpose, run));
     if (found == known.end()) {
       missing.push_back(&run);
-      requested.push_back({{"model_name", run.model}, {"mode", run.mode}});
+      requested.push_back({{"model_name", run.name()}, {"mode", run.mode}});
       continue;
     }
     run = *found;
@@ -55,6 +55,12 @@ void SolvePlan::assign_runs(std::vector<PlannedRun>& wanted, PatientClient& daem
   write(known);
 }
 
+bool SolvePlan::has_namesake(const PlannedRun& run) const {
+  return std::ranges::any_of(read(), [&](const PlannedRun& other) {
+    return other.name() == run.name() && other.mode == run.mode && other.conditions != run.conditions;
+  });
+}
+
 std::vector<PlannedRun> SolvePlan::read() const {
   std::vector<PlannedRun> runs;
   if (!exists(file_)) return runs;
@@ -63,7 +69,7 @@ std::vector<PlannedRun> SolvePlan::read() const {
     const Json plan = parse_json(text);
     if (plan.at("format") != plan_format) throw BadJson{"a newer judgectl wrote it"};
     for (const Json& run : plan.at("runs"))
-      runs.push_back({run.at("model_name"), run.at("mode"), run.at("repeat"), run.at("conditions"),
+      runs.push_back({run.at("model"), run.at("mode"), run.at("repeat"), run.at("conditions"),
                       run.at("run_id"), run.at("token")});
   } catch (const std::exception& fault) {
     throw Refusal{"bad_request",
@@ -75,7 +81,9 @@ std::vector<PlannedRun> SolvePlan::read() const {
 void SolvePlan::write(const std::vector<PlannedRun>& runs) const {
   Json plan{{"format", plan_format}};
   for (const PlannedRun& run : runs)
-    plan["runs"].emplace_back(run.caller()).update({{"repeat", run.repeat}, {"conditions", run.conditions}});
+    plan["runs"]
+        .emplace_back(run.caller())
+        .update({{"model", run.model}, {"repeat", run.repeat}, {"conditions", run.conditions}});
   FileReplacement file{file_, 0600};  // it holds the runs' tokens
   file.write(to_text(plan) + '\n');
   file.sync();

@@ -15,7 +15,11 @@ struct PlannedRun {
   std::string id;
   std::string token;
 
-  Json caller() const { return {{"run_id", id}, {"model_name", model}, {"mode", mode}, {"token", token}}; }
+  // In reports.
+  std::string name() const {
+    return conditions.contains("label") ? model + " " + conditions.at("label").get<std::string>() : model;
+  }
+  Json caller() const { return {{"run_id", id}, {"model_name", name()}, {"mode", mode}, {"token", token}}; }
 };
 
 // The folder of an evaluation, which remembers its runs. Only one process at a time has it.
@@ -25,6 +29,8 @@ class SolvePlan {
 
   // Fills in each id and token, of the run that was made for the same purpose or of a new one.
   void assign_runs(std::vector<PlannedRun>& wanted, PatientClient& daemon);
+  // Whether a report would take an earlier run with other settings for a repeat of this one.
+  bool has_namesake(const PlannedRun& run) const;
 
  private:
   std::vector<PlannedRun> read() const;

@@ -96,7 +96,6 @@ void Transcript::apply_reply(chat::Reply reply) {
     state_.passages.push_back({"model, thinking", thoughts});
   if (!reply.text.empty()) state_.passages.push_back({"model", reply.text});
   for (std::size_t index = 0; const chat::Call& call : reply.calls) {
-    state_.has_called_submit |= call.tool == "submit_code";
     state_.passages.push_back(
         {"model calls " + call.tool,
          readable_arguments(call, reply.choice.at("message").at("tool_calls").at(index++))});
@@ -118,6 +117,7 @@ void Transcript::apply_outcome(const Outcome& outcome) {
                                           : chat::answer_to(calls.at(state_.calls_answered++), outcome.text));
   state_.passages.push_back({outcome.is_refusal ? "judge refuses" : "judge", outcome.text});
   if (!outcome.submission_id.empty()) state_.submission_ids.insert(outcome.submission_id);
+  state_.has_submitted_by_call |= !calls.empty() && !outcome.submission_id.empty();
   if (calls.empty() && outcome.is_refusal) ++state_.refused_programs;
   if (state_.calls_answered == calls.size()) state_.reply.reset();
 }

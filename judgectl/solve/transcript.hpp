@@ -32,7 +32,7 @@ class Transcript {
     int turns{};
     std::optional<chat::Usage> usage;
     int turns_without_usage{};
-    bool has_called_submit{};
+    bool has_submitted_by_call{};
     int refused_programs{};
     std::set<std::string> submission_ids;
     std::string ending;

@@ -9,6 +9,7 @@
 #include "judged/bank/entry_parts.hpp"
 #include "judged/bank/samples.hpp"
 #include "judged/bank/test_files.hpp"
+#include "protocol/limits.hpp"
 
 namespace judged {
 namespace {
@@ -72,6 +73,31 @@ void refuse_unreadable_tests(const Problem& problem) {
   }
 }
 
+// A link could lead to a hidden test.
+void list_public_files(Problem& problem, ProblemNotes& notes) {
+  namespace fs = std::filesystem;
+  if (!fs::exists(fs::symlink_status(problem.public_folder))) return;
+  if (fs::is_symlink(problem.public_folder))
+    throw BadValue{problem.public_folder.string() + " is a link; put a copy in its place"};
+  std::uintmax_t bytes = 0;
+  for (const auto& entry : fs::recursive_directory_iterator{problem.public_folder}) {
+    const fs::path name = entry.path().lexically_relative(problem.public_folder);
+    if (fs::is_directory(entry.symlink_status())) continue;
+    if (!fs::is_regular_file(entry.symlink_status()) ||
+        (!is_one_of(name.begin()->native(), "figures attachments") && name != "statement.pdf")) {
+      notes.warnings.push_back(
+          entry.path().string() +
+          " is left out; only statement.pdf and regular files in figures/ and attachments/ are public");
+      continue;
+    }
+    problem.public_files.push_back(name);
+    if (problem.public_files.size() > protocol::max_public_files ||
+        (bytes += entry.file_size()) > protocol::max_public_bytes)
+      throw BadValue{problem.public_folder.string() + " has more than 1,000 files or 64 MiB; keep less"};
+  }
+  std::ranges::sort(problem.public_files);
+}
+
 }  // namespace
 
 Problem load_problem(const std::string& id, Fields fields, const std::filesystem::path& data_dir,
@@ -120,6 +146,8 @@ Problem load_problem(const std::string& id, Fields fields, const BankPaths& path
   problem.sample_zip = paths.statement_dir / (id + ".zip");
   if (!exists(problem.statement_file))
     notes.warnings.push_back(problem.statement_file.string() + " is missing");
+  problem.public_folder = paths.statement_dir / (id + ".files");
+  list_public_files(problem, notes);
   if (exists(problem.sample_zip)) problem.sample_count = count_samples(problem);
   if (problem.sample_count == 0 && !problem.evaluator)
     notes.warnings.push_back("it has no samples in " + problem.sample_zip.string());

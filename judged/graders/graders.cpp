@@ -66,6 +66,7 @@ std::shared_ptr<Grader> Graders::for_problem(std::shared_ptr<const Problem> prob
                                            inputs_, in_bank ? std::optional{started_at_} : std::nullopt),
                                        .prepared = &prepared_,
                                        .failure_priority = config_.failure_priority,
+                                       .checking = options.checking,
                                        .every_test = options.every_test,
                                        .kept_output = options.kept_output});
   if (!in_bank) return grader;  // nothing of it is stored

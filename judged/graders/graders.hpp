@@ -13,6 +13,7 @@ struct GradingOptions {
   bool check_syntax{true};
   std::size_t kept_output{};
   bool with_packages{};
+  Checking checking{};
 };
 
 // Chooses the grader for each kind of work, and keeps what graders share. Thread-safe.

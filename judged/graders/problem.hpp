@@ -140,6 +140,8 @@ struct Problem {
   std::string definition;  // the fields behind this block, as text
 
   std::filesystem::path statement_file;
+  std::filesystem::path public_folder;  // figures, attachments and the like
+  Words public_files;
   std::filesystem::path sample_zip;
   std::size_t sample_count{};
   std::filesystem::path data_dir;

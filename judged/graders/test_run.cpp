@@ -61,6 +61,14 @@ Execution run_solution(const CompiledProblem& compiled, const TestCase& test, co
   });
 }
 
+std::optional<Difference> difference_of(const MemoryFile& output, const TestCase& test) {
+  const auto mismatch = compare(test.rules.comparison, reader_of(output.reopen().get()), test.answer());
+  if (!mismatch) return std::nullopt;
+  Place actual = locate(reader_of(output.reopen().get()), mismatch->output_offset);
+  return Difference{actual.line, actual.column, locate(test.answer(), mismatch->answer_offset).excerpt,
+                    std::move(actual.excerpt)};
+}
+
 Pass run_and_check(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
                    Checking checking) {
   const Comparison& comparison = test.rules.comparison;
@@ -68,7 +76,7 @@ Pass run_and_check(const CompiledProblem& compiled, const TestCase& test, const 
   std::optional<Mismatch> mismatch;
   Pass pass{run_solution(compiled, test, worker, [&](const Reader& output) {
     if (checking == Checking::none) return;
-    if (compiled.checker || checking == Checking::with_difference) {
+    if (compiled.checker || checking != Checking::verdict) {
       kept = to_sealed_file(output);
     } else {
       mismatch = compare(comparison, output, test.answer());
@@ -82,14 +90,12 @@ Pass run_and_check(const CompiledProblem& compiled, const TestCase& test, const 
   if (pass.verdict != Verdict::OK || checking == Checking::none) return pass;
   if (compiled.checker) {
     pass.apply(ask_checker(compiled, test, kept.value(), worker));
+    if (checking == Checking::explained && pass.verdict != Verdict::AC)
+      pass.difference = difference_of(kept.value(), test);
     return pass;
   }
-  if (kept && (mismatch = compare(comparison, reader_of(kept->reopen().get()), test.answer()))) {
-    Place actual = locate(reader_of(kept->reopen().get()), mismatch->output_offset);
-    pass.difference = {actual.line, actual.column, locate(test.answer(), mismatch->answer_offset).excerpt,
-                       std::move(actual.excerpt)};
-  }
-  pass.apply(mismatch ? Ruling{Verdict::WA} : Ruling{Verdict::AC, test.worth});
+  if (kept) pass.difference = difference_of(*kept, test);
+  pass.apply(mismatch || pass.difference ? Ruling{Verdict::WA} : Ruling{Verdict::AC, test.worth});
   return pass;
 }
 
@@ -149,6 +155,14 @@ Ruling ask_checker(const CompiledProblem& compiled, const TestCase& test, const 
 
 TestResult run_test(const CompiledProblem& compiled, const TestCase& test, const Worker& worker,
                     Checking checking) {
+  if (checking == Checking::own_answer) {
+    Ruling ruling = compiled.checker ? ask_checker(compiled, test, to_sealed_file(test.answer()), worker)
+                                     : Ruling{Verdict::AC, test.worth};
+    // A checker that fails on an answer has rejected it.
+    return {.verdict = ruling.verdict == Verdict::IE ? Verdict::WA : ruling.verdict,
+            .score = ruling.score,
+            .message = std::move(ruling.message)};
+  }
   Pass pass = run_passes(compiled, test, worker, checking);
   TestResult result = test_result_of(std::move(static_cast<Execution&>(pass)));
   result.score = pass.score;

@@ -22,6 +22,8 @@ struct CompiledProblem {
 enum class Checking {
   verdict,
   with_difference,  // also finds where a wrong output first differs
+  explained,        // the same, even where a custom checker decides
+  own_answer,       // runs no solution, and gives the checker the answer
   none,             // a clean exit is OK
 };
 

@@ -7,6 +7,7 @@
 #include "judged/service/given_job.hpp"
 #include "judged/service/job_folder.hpp"
 #include "judged/service/replies.hpp"
+#include "protocol/import_record.hpp"
 #include "protocol/job_check.hpp"
 
 namespace judged {
@@ -44,6 +45,15 @@ Source source_in(std::string attachment, Fields& arguments) {
   return source;
 }
 
+// As its package had them, or else as its files do.
+Words test_names_of(const Problem& problem) {
+  auto record = protocol::ImportRecord::read_in(problem.data_dir);
+  if (record && record->test_names.size() == problem.tests.size()) return std::move(record->test_names);
+  Words names;
+  for (const Test& test : problem.tests) names.push_back(test.input);
+  return names;
+}
+
 }  // namespace
 
 void Jobs::judge_attachment(std::shared_ptr<const Problem> problem, const Lane& lane,
@@ -60,9 +70,13 @@ void Jobs::judge_attachment(std::shared_ptr<const Problem> problem, const Lane& 
                    {"lang", language.id},
                    {"warnings", file_io_warnings(config_, *problem, source.code)}};
   const Disclosure disclosure = options.kept_output > 0 ? Disclosure::output : Disclosure::messages;
+  const Words names = options.checking == Checking::explained ? test_names_of(*problem) : Words{};
   engine_.start(graders_.for_problem(std::move(problem), language, std::move(source), options), lane,
                 listener_for(exchange.responder, admission_.enter_queue(exchange.peer, size),
-                             [about, disclosure](const Result& result) {
+                             [about, disclosure, names](Result result) {
+                               for (std::size_t index = 0;
+                                    index < std::min(names.size(), result.tests.size()); ++index)
+                                 result.tests[index].name = names[index];
                                Json reply = encode_result(result, disclosure);
                                reply.update(about);
                                return protocol::Message{std::move(reply)};
@@ -91,8 +105,8 @@ Jobs::Jobs(Routes& routes, const Config& config, const Catalog& catalog, Admissi
 }
 
 void Jobs::judge(Fields& arguments, Exchange& exchange) {
-  judge_attachment(catalog_.problem_for_admin(arguments.required_text("problem_id")), {"admin"}, {},
-                   arguments, exchange);
+  judge_attachment(catalog_.problem_for_admin(arguments.required_text("problem_id")), {"admin"},
+                   {.checking = Checking::explained}, arguments, exchange);
 }
 
 void Jobs::put_files(Fields& arguments, Exchange& exchange) {
@@ -129,13 +143,15 @@ void Jobs::judge_job(Fields& arguments, Exchange& exchange) {
     throw Refusal{"bad_request", "The problem is broken: " +
                                      replace_all(fault.what(), held->folder->path().string(), "its folder")};
   }
-  judge_attachment({held, &held->problem}, lane_of_jobs(exchange.peer),
-                   {.every_test = arguments.flag("every_test").value_or(false),
-                    .check_syntax = arguments.flag("check_syntax").value_or(true),
-                    .kept_output = static_cast<std::size_t>(
-                        arguments.integer("keep_output", 0, Excerpt::end_bytes).value_or(0)),
-                    .with_packages = arguments.flag("packages").value_or(false)},
-                   arguments, exchange);
+  judge_attachment(
+      {held, &held->problem}, lane_of_jobs(exchange.peer),
+      {.every_test = arguments.flag("every_test").value_or(false),
+       .check_syntax = arguments.flag("check_syntax").value_or(true),
+       .kept_output =
+           static_cast<std::size_t>(arguments.integer("keep_output", 0, Excerpt::end_bytes).value_or(0)),
+       .with_packages = arguments.flag("packages").value_or(false),
+       .checking = arguments.flag("check_answers") == true ? Checking::own_answer : Checking::verdict},
+      arguments, exchange);
 }
 
 void Jobs::run_job(Fields& arguments, Exchange& exchange) {

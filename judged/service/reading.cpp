@@ -11,6 +11,10 @@
 namespace judged {
 namespace {
 
+std::string read_public_file(const Problem& problem, const std::string& name) {
+  return read_all(open_file(problem.public_folder / name, O_RDONLY | O_NOFOLLOW).get());
+}
+
 std::vector<File> files_with(SamplesAre place, const Problem& problem, const Languages& languages,
                              const Config& config) {
   if (!exists(problem.statement_file)) {
@@ -31,13 +35,46 @@ std::vector<File> files_with(SamplesAre place, const Problem& problem, const Lan
     for (const std::string& file : grader.open.files)
       files.push_back({fmt::format("grader/{}/{}", language, file), read_file(grader.open.path / file)});
   }
+  for (const std::string& name : problem.public_files)
+    files.push_back({name, read_public_file(problem, name)});
   return files;
+}
+
+// By its first bytes. Empty unless it is one of the kinds that models take.
+std::string_view image_type_of(std::string_view bytes) {
+  if (bytes.starts_with("\x89PNG\r\n")) return "image/png";
+  if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
+  if (bytes.starts_with("GIF8")) return "image/gif";
+  return bytes.starts_with("RIFF") && bytes.size() > 12 && bytes.substr(8, 4) == "WEBP" ? "image/webp" : "";
 }
 
 }  // namespace
 
 std::vector<File> public_files(const Problem& problem, const Languages& languages, const Config& config) {
   return files_with(SamplesAre::in_files, problem, languages, config);
+}
+
+std::string add_figures(Json& reply, const Problem& problem) {
+  // Models' APIs refuse much more.
+  constexpr std::size_t most_figures = 12;
+  constexpr std::size_t most_bytes_of_one = 3U << 20U;
+  constexpr std::size_t most_bytes = 8U << 20U;
+  std::string images;
+  std::size_t shown = 0;
+  std::size_t omitted = 0;
+  for (const std::string& name : problem.public_files) {
+    if (!name.starts_with("figures/")) continue;
+    const std::string bytes = read_public_file(problem, name);
+    const std::string_view type = image_type_of(bytes);
+    if (type.empty() || shown == most_figures || bytes.size() > most_bytes_of_one ||
+        images.size() + bytes.size() > most_bytes) {
+      reply["figures_omitted"] = ++omitted;
+      continue;
+    }
+    reply["figures"][shown++] = {{"path", name}, {"mime_type", type}, {"size", bytes.size()}};
+    images += bytes;
+  }
+  return images;
 }
 
 std::string public_text(const Problem& problem, const Languages& languages, const Config& config) {
@@ -47,8 +84,14 @@ std::string public_text(const Problem& problem, const Languages& languages, cons
   const std::vector<File> files = files_with(SamplesAre::in_the_text, problem, languages, config);
   std::string text = files[0].bytes;
   for (const auto& [path, bytes] : std::span{files}.subspan(1)) {
-    const std::string_view shown =
-        head(bytes, path.starts_with("sample/") ? most_of_a_sample : most_of_another_file);
+    if (path.starts_with("figures/") || path == "statement.pdf") continue;
+    const bool is_data = path.starts_with("sample/") ||
+                         is_one_of(std::filesystem::path{path}.extension().native(), ".in .ans .out");
+    if (path.starts_with("attachments/") && head(bytes, 1024).find('\0') != std::string_view::npos) {
+      text += fmt::format("\n\n### {}\n\nIt is not text; init_problem writes it.\n", path);
+      continue;
+    }
+    const std::string_view shown = head(bytes, is_data ? most_of_a_sample : most_of_another_file);
     text += fmt::format("\n\n### {}\n\n{}", path, in_fence(shown));
     if (shown.size() < bytes.size()) text += fmt::format("[… truncated; {} bytes in all]\n", bytes.size());
   }

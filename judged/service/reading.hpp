@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/json.hpp"
 #include "judged/bank/problem.hpp"
 #include "judged/config/config.hpp"
 
@@ -11,5 +12,8 @@ std::vector<File> public_files(const Problem& problem, const Languages& language
 
 // The same as one text in Markdown, for a model without file tools.
 std::string public_text(const Problem& problem, const Languages& languages, const Config& config);
+
+// Lists under `figures` those that a model can be shown as images, and gives their bytes in that order.
+std::string add_figures(Json& reply, const Problem& problem);
 
 }  // namespace judged

@@ -173,12 +173,13 @@ void Tools::init_problem(Request& request) {
   }
   const auto starter = problem->evaluator ? problem->evaluator->template_file : "";
   const bool initialised = ledger_.is_initialised(request.call.run.run_id, problem->id);
-  request.call.responder->reply({{"problem_id", problem->id},
-                                 {"statement_name", statement_file_name(config_)},
-                                 {"template_name", starter.filename().string()},
-                                 {"already_initialized", initialised},
-                                 {"files", std::move(files)}},
-                                contents);
+  Json reply{{"problem_id", problem->id},
+             {"statement_name", statement_file_name(config_)},
+             {"template_name", starter.filename().string()},
+             {"already_initialized", initialised},
+             {"files", std::move(files)}};
+  contents += add_figures(reply, *problem);
+  request.call.responder->reply(reply, contents);
 }
 
 void Tools::init_done(Request& request) {
@@ -223,8 +224,10 @@ void Tools::get_problem(Request& request) {
   reply["submits_remaining"] =
       std::max(0, config_.max_submits.at(run.mode) - ledger_.attempts(run.run_id, problem->id));
   if (!wants_statement) return request.call.answer(reply);
+  const std::string images = offset == 0 ? add_figures(reply, *problem) : "";
   add_page(reply, text, offset);
-  request.call.answer(reply, {{"statement", true}, {"args_digest", fmt::format("offset={}", offset)}});
+  request.call.write_log({{"statement", true}, {"args_digest", fmt::format("offset={}", offset)}});
+  request.call.responder->reply(reply, images);
 }
 
 Attempt Tools::read_attempt(Request& request) {

@@ -22,7 +22,7 @@ void require_of_openssl(bool succeeded) {
 }  // namespace
 
 Digest::Digest(Kind kind) : context_{EVP_MD_CTX_new(), EVP_MD_CTX_free} {
-  const EVP_MD* method = kind == Kind::md5 ? EVP_md5() : EVP_sha256();
+  const EVP_MD* method = kind == Kind::md5 ? EVP_md5() : kind == Kind::sha512 ? EVP_sha512() : EVP_sha256();
   require_of_openssl(context_ && EVP_DigestInit_ex(context_.get(), method, nullptr) == 1);
 }
 

@@ -12,7 +12,7 @@ namespace judged {
 // For bytes that come in parts.
 class Digest {
  public:
-  enum class Kind { sha256, md5 };
+  enum class Kind { sha256, sha512, md5 };
 
   explicit Digest(Kind kind = Kind::sha256);
   Digest& add(std::string_view bytes);

@@ -41,6 +41,7 @@ struct TestResult {
   Excerpt output;  // a plain run's two streams are whole in their heads
   Excerpt error;
   std::optional<Difference> difference;
+  std::string name;  // in the package that it came from
 };
 
 struct GroupScore {

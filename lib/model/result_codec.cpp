@@ -32,6 +32,12 @@ Json encode_test(const TestResult& test, Disclosure disclosure, std::string* att
   if (disclosure == Disclosure::verdicts) return point;
   if (const std::string& why = test.message.empty() ? test.detail : test.message; !why.empty())
     point["message"] = why;
+  if (const auto& found = test.difference)
+    point["first_difference"] = {{"line", found->line},
+                                 {"column", found->column},
+                                 {"expected", found->expected},
+                                 {"actual", found->actual}};
+  if (!test.name.empty()) point["name"] = test.name;
   if (disclosure == Disclosure::messages) return point;
   point["stdout"] = encode_stream(test.output.head, attachment);
   point["stderr"] = encode_stream(test.error.head.empty() ? test.error.tail : test.error.head, attachment);
@@ -41,6 +47,12 @@ Json encode_test(const TestResult& test, Disclosure disclosure, std::string* att
   if (test.exit.code) point["exit_code"] = *test.exit.code;
   if (!test.exit.signal.empty()) point["signal"] = test.exit.signal;
   return point;
+}
+
+std::optional<Difference> decode_difference(const Json& point) {
+  const auto found = point.find("first_difference");
+  if (found == point.end()) return std::nullopt;
+  return Difference{found->at("line"), found->at("column"), found->at("expected"), found->at("actual")};
 }
 
 TestResult decode_test(const Json& point, std::string_view& attachment) {
@@ -53,7 +65,9 @@ TestResult decode_test(const Json& point, std::string_view& attachment) {
           .exit = {point.contains("exit_code") ? std::optional{point["exit_code"].get<int>()} : std::nullopt,
                    point.value("signal", "")},
           .output = decode_stream(point, "stdout", attachment),
-          .error = decode_stream(point, "stderr", attachment)};
+          .error = decode_stream(point, "stderr", attachment),
+          .difference = decode_difference(point),
+          .name = point.value("name", "")};
 }
 
 Json encode_failure(const Result& result, const Failure& failure, Disclosure disclosure) {

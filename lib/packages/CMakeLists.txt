@@ -5,5 +5,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp formats/*.cpp)
 add_library(judged_packages STATIC ${sources})
 target_link_libraries(judged_packages
   PUBLIC judged_protocol
-  PRIVATE judged_archive judged_yaml fmt::fmt pugixml::pugixml PkgConfig::gumbo)
+  PRIVATE judged_archive judged_base64 judged_digest judged_yaml fmt::fmt pugixml::pugixml PkgConfig::gumbo)
 publish_headers(judged_packages)

@@ -10,12 +10,16 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "model/source.hpp"
 #include "model/verdict.hpp"
 
 namespace judged::packages {
 
 // A file on the disk, or the bytes themselves.
 using Content = std::variant<std::string, std::filesystem::path>;
+
+std::string bytes_of(const Content& content);
+std::uint64_t size_of(const Content& content);
 
 struct TestFiles {
   Content input;
@@ -45,6 +49,19 @@ struct ExampleSolution {
   bool sets_time_limit{};
 };
 
+// A generator, a validator or the solution that writes the answers.
+struct PackageProgram {
+  std::string name;  // within the package
+  Source source;
+  std::string obstacle;  // why it cannot be run, if it cannot
+};
+
+struct InputValidator {
+  PackageProgram program;
+  std::set<int> valid_exit_codes;
+  std::vector<Words> arguments;  // for each test; or empty
+};
+
 // How a format derives a time limit from the slowest accepted run, and how far past it a slow solution goes.
 struct TimeRule {
   double multiplier = 2;
@@ -59,9 +76,13 @@ struct Draft {
   Json entry = Json::object();  // for problems.json, without file_prefix and test_point_count
   std::string statement;        // Markdown
   std::vector<TestFiles> samples;
-  std::vector<TestFiles> tests;          // numbered from 1
-  std::map<std::string, Content> files;  // the rest of data/<id>/, such as "checker/check.cpp"
-  Words notes;                           // sentences for the owner: what was assumed or left out
+  std::vector<TestFiles> tests;                 // numbered from 1
+  std::map<std::string, Content> files;         // the rest of data/<id>/, such as "checker/check.cpp"
+  std::map<std::string, Content> public_files;  // for statement/<id>.files/, such as "figures/a.png"
+  Words test_names;                             // as the package has them
+  std::size_t generated_tests{};
+  std::vector<InputValidator> validators;
+  Words notes;  // sentences for the owner: what was assumed or left out
   std::vector<ExampleSolution> solutions;
   TimeRule time_rule;  // applies if `entry` has no time_limit_cpu
 };

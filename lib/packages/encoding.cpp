@@ -50,6 +50,16 @@ std::string plain_text(std::string bytes, const std::string& name) {
   return replace_all(replace_all(std::move(*text), "\r\n", "\n"), "\r", "\n");
 }
 
+std::string as_source_text(std::string bytes, const std::string& name) {
+  const bool is_wide = is_marked_as_utf16(bytes) || bytes.substr(0, 2).find('\0') != std::string::npos;
+  return is_wide ? plain_text(std::move(bytes), name) : bytes;
+}
+
+std::string as_programs_see_it(const Content& test) {
+  std::string text = replace_all(bytes_of(test), "\r\n", "\n");
+  return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
+}
+
 std::string start_of(const std::filesystem::path& file) {
   std::string start(1024, '\0');
   start.resize(read_some(open_file(file).get(), start));

@@ -16,6 +16,12 @@ bool is_marked_as_utf16(std::string_view bytes);
 // As UTF-8 without a byte order mark, and with LF to end its lines. Refuses what is no text, by its `name`.
 std::string plain_text(std::string bytes, const std::string& name);
 
+// A program's source as compilers take it. Only UTF-16 is converted, and refused if it lacks its mark.
+std::string as_source_text(std::string bytes, const std::string& name);
+
+// Without a byte order mark and with LF for CRLF, as the daemon gives a test to a program.
+std::string as_programs_see_it(const Content& test);
+
 // Its first kilobyte.
 std::string start_of(const std::filesystem::path& file);
 

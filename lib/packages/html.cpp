@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/text.hpp"
+#include "packages/public_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -89,8 +90,8 @@ std::string with_harmless_tags(std::string_view html, HtmlBudget& budget) {
   return text.append(html.substr(copied));
 }
 
-std::string_view class_of(const GumboElement& element) {
-  const GumboAttribute* attribute = gumbo_get_attribute(&element.attributes, "class");
+std::string_view attribute_of(const GumboElement& element, const char* name) {
+  const GumboAttribute* attribute = gumbo_get_attribute(&element.attributes, name);
   return attribute == nullptr ? "" : attribute->value;
 }
 
@@ -116,7 +117,7 @@ std::pair<std::string_view, std::string_view> marks_of(const GumboElement& eleme
       {"sup", {"^{", "}"}},
       {"sub", {"_{", "}"}},
       {"img", {"(figure)", ""}}};
-  const bool is_heading = class_of(element).find("section-title") != std::string_view::npos;
+  const bool is_heading = attribute_of(element, "class").find("section-title") != std::string_view::npos;
   const auto found = marks.find(is_heading ? "h2" : gumbo_normalized_tagname(element.tag));
   return found == marks.end() ? std::pair{"", ""} : found->second;
 }
@@ -165,6 +166,8 @@ class HtmlReader {
       const std::size_t start = text_.size();
       add_children(element);
       rows_.back().push_back(cut_from(start));
+    } else if (const auto source = attribute_of(element, "src"); tag == GUMBO_TAG_IMG && !source.empty()) {
+      text_ += figure_link(source, attribute_of(element, "alt"));
     } else {
       if (tag == GUMBO_TAG_TR) rows_.emplace_back();
       const auto [before, after] = marks_of(element);
@@ -182,7 +185,7 @@ class HtmlReader {
   }
 
   void add_preformatted(const GumboElement& element) {
-    for (const std::string& name : split(class_of(element))) {
+    for (const std::string& name : split(attribute_of(element, "class"))) {
       if (name.starts_with("language-")) language_ = lower_case(name.substr(name.find('-') + 1));
     }
     add_children(element);

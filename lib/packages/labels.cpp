@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/file.hpp"
+
 namespace judged::packages {
 namespace {
 
@@ -51,16 +53,53 @@ Expectation expecting(const Expectation::Verdicts& required, Expectation::Verdic
   return {.permitted = widened(std::move(also_permitted)), .required = widened(required)};
 }
 
+void read_expected_results(ExampleSolution& solution) {
+  using enum Verdict;
+  static const std::map<std::string, Verdict> verdicts{
+      {"correct", AC},           {"accepted", AC},     {"wronganswer", WA},        {"nooutput", WA},
+      {"presentationerror", WA}, {"timelimit", TLE},   {"timelimitexceeded", TLE}, {"runerror", RE},
+      {"runtimeerror", RE},      {"memorylimit", MLE}, {"outputlimit", OLE},       {"compilererror", CE}};
+  constexpr std::string_view tag = "@expected_results@:";
+  if (!solution.skip_reason.empty()) return;
+  const std::string source = lower_case(read_file(solution.path));
+  const std::size_t start = source.find(tag);
+  if (start == std::string::npos) return;
+  std::string_view rest = std::string_view{source}.substr(start + tag.size());
+  Expectation::Verdicts named;
+  Words labels;
+  for (const std::string& word : split(take_line(rest), ", \t\r*/")) {
+    const auto found = verdicts.find(join(split(word, "-_"), ""));
+    if (found == verdicts.end()) {
+      solution.skip_reason = "@EXPECTED_RESULTS@ has the unknown verdict " + in_quotes(word);
+      return;
+    }
+    named.insert(found->second);
+    labels.push_back(word);
+  }
+  if (named.empty()) return;
+  // DOMjudge's verdict is that of the first failing test, so later ones may fail in any way.
+  solution.expectations = {named.contains(AC) ? Expectation{.permitted = widened(named)}
+                                              : Expectation{.required = widened(named)}};
+  solution.label = join(labels, ",");
+  solution.sets_time_limit = named == Expectation::Verdicts{AC};
+}
+
+std::string first_error_in(const std::string& compile_output) {
+  const Words lines = split(compile_output, "\n");
+  const auto error = std::ranges::find_if(
+      lines, [](const std::string& line) { return line.find("rror") != std::string::npos; });
+  return error == lines.end() ? "" : ": " + std::string{head(*error, 200)};
+}
+
 std::string unmet_expectation(const std::vector<Expectation>& expectations, const Result& result) {
   if (result.failure) {
     const std::string& message = result.failure->message;
     return "the judge failed: " + (message.empty() ? "see judged's log" : message);
   }
   if (result.verdict == Verdict::CE) {
-    const Words lines = split(result.compile_output, "\n");
-    const auto error = std::ranges::find_if(
-        lines, [](const std::string& line) { return line.find("rror") != std::string::npos; });
-    return "it does not compile" + (error == lines.end() ? "" : ": " + std::string{head(*error, 200)});
+    const bool is_expected = !expectations.empty() && (expectations[0].required.contains(Verdict::CE) ||
+                                                       expectations[0].permitted.contains(Verdict::CE));
+    return is_expected ? "" : "it does not compile" + first_error_in(result.compile_output);
   }
   for (const Expectation& expected : expectations) {
     for (const std::string& fault :

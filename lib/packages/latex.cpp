@@ -1,9 +1,11 @@
 // Statements in LaTeX. A command that is not known stays as it is, so that nothing is lost.
 #include <set>
 
+#include "base/number.hpp"
 #include "base/text.hpp"
 #include "packages/latex_scanner.hpp"
 #include "packages/latex_words.hpp"
+#include "packages/public_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -16,7 +18,7 @@ class LatexReader {
   StatementText read(std::string_view latex) {
     allow_for(latex);
     const std::string markdown = tidied(convert(latex, Mode::text));
-    return {title_, markdown};
+    return {title_, markdown, left_out_};
   }
 
  private:
@@ -65,32 +67,85 @@ class LatexReader {
 
   std::string piece_of_text(LatexScanner& in, Mode mode) {
     if (in.skip("$$")) return formula(in.up_to("$$"), true);
-    if (in.skip("$")) return formula(in.up_to("$"), false);
-    if (in.skip("{")) return group(in.up_to("}"), mode);
+    if (in.skip("$"))
+      return mode == Mode::code ? convert(in.up_to("$"), mode) : formula(in.up_to("$"), false);
+    if (in.skip("{")) return convert(in.up_to("}"), mode);
     if (in.skip("~")) return " ";
     if (mode == Mode::text) {
       if (in.skip("``") || in.skip("''")) return "\"";
       if (in.skip("`")) return "'";
+      if (in.skip("<<")) return "«";
+      if (in.skip(">>")) return "»";
+      if (in.skip("\"---")) return "—";
       if (in.skip("---")) return "—";
       if (in.skip("--")) return "–";
     }
     return std::string{in.take(1)};
   }
 
-  std::string code_span(std::string_view source, Mode mode) {
-    const std::string code = convert(source, Mode::code);
-    return mode == Mode::code || code.empty() ? code : "`" + code + "`";
+  static std::string code_span(const std::string& code) {
+    std::string ticks = "`";
+    while (code.find(ticks) != std::string::npos) ticks += '`';
+    const char* padding = ticks.size() > 1 ? " " : "";
+    return code.empty() ? code : ticks + padding + code + padding + ticks;
   }
 
-  std::string group(std::string_view source, Mode mode) {
-    LatexScanner in{trim(source)};
-    const std::string font = in.skip("\\") ? in.command_name() : "";
-    if (is_one_of(font, "tt ttfamily")) return code_span(trim(in.take(source.size())), mode);
-    const std::string mark = is_one_of(font, "bf bfseries")     ? "**"
-                             : is_one_of(font, "em it itshape") ? "*"
-                                                                : "";
-    const std::string text = convert(source, mode);
-    return mark.empty() || mode == Mode::code ? text : mark + std::string{trim(text)} + mark;
+  // A switch such as \bf lasts to the end of its group, though Polygon's authors give it an argument.
+  static std::string_view styled_source(const LatexStyle& style, LatexScanner& in) {
+    if (!style.is_switch || in.at("{")) return in.argument();
+    in.skip_spaces();
+    return in.up_to("\\rm");
+  }
+
+  // Markdown's marks do not nest in themselves or in code, span no paragraphs, and must touch their text.
+  std::string styled(const std::string& mark, std::string_view source, Mode mode) {
+    if (mode == Mode::code || !open_styles_.insert(mark).second) return convert(source, mode);
+    const bool is_code = mark == "`";
+    const std::string converted = convert(source, is_code ? Mode::code : mode);
+    open_styles_.erase(mark);
+    if (converted.find("\n```") != std::string::npos) return converted;
+    std::string out;
+    for (LatexScanner paragraphs{converted}; !paragraphs.done();) {
+      const std::string_view part = paragraphs.verbatim_up_to("\n\n");
+      const std::string text{trim(part)};
+      if (is_code && text.empty()) {
+        out += code_span(std::string{part});
+      } else if (text.empty() || (!is_code && is_one_of(text.substr(0, 2), "## $$ ![")) ||
+                 text.starts_with("| ")) {
+        out += part;
+      } else {
+        const std::size_t start = part.find(text);
+        out.append(part.substr(0, start))
+            .append(is_code ? code_span(text) : join({mark, text, mark}, ""))
+            .append(part.substr(start + text.size()));
+      }
+      if (!paragraphs.done() || converted.ends_with("\n\n")) out += "\n\n";
+    }
+    return out;
+  }
+
+  std::string figure(bool is_illustration, LatexScanner& in) {
+    in.skip("*");
+    in.skip_spaces();
+    in.optional_argument();
+    if (is_illustration) in.argument();
+    const std::string link = figure_link(trim(replace_all(convert(in.argument(), Mode::code), "\"", "")));
+    return is_illustration
+               ? "\n\n" + link + " " + std::string{trim(convert(in.argument(), Mode::text))} + "\n\n"
+               : link;
+  }
+
+  // As in \char`\_, \char95 or \symbol{95}.
+  static std::string character(LatexScanner& in) {
+    LatexScanner braced{in.at("{") ? in.argument() : ""};
+    LatexScanner& code = braced.done() ? in : braced;
+    if (code.skip("`")) {
+      code.skip("\\");
+      return std::string{code.take(1)};
+    }
+    const auto number = parse_decimal(code.digits()).value_or(0);
+    in.skip(" ");
+    return number >= ' ' && number <= '~' ? std::string(1, static_cast<char>(number)) : "\\char";
   }
 
   // The word with each #N replaced by the Nth argument, which is converted if a mode is given.
@@ -137,17 +192,22 @@ class LatexReader {
     if (name == "(") return formula(in.up_to("\\)"), false);
     if (name == "[") return formula(in.up_to("\\]"), true);
     if (name == "ensuremath") return formula(in.argument(), false);
-    if (is_one_of(name, "texttt t")) return code_span(in.argument(), mode);
+    if (const auto style = latex_styles().find(name); style != latex_styles().end())
+      return styled(style->second.mark, styled_source(style->second, in), mode);
+    if (is_one_of(name, "includegraphics includesvg illustration")) return figure(name == "illustration", in);
+    if (is_one_of(name, "char symbol")) return character(in);
     if (name == "url") return in.skip("{") ? std::string{in.verbatim_up_to("}")} : "";
     if (is_one_of(name, "verb lstinline")) {
+      in.skip("*");
       const std::string_view mark = in.take(1);
-      return "`" + std::string{in.verbatim_up_to(mark == "{" ? "}" : mark)} + "`";
+      const std::string code{in.verbatim_up_to(mark == "{" ? "}" : mark)};
+      return mode == Mode::code ? code : code_span(code);
     }
     if (is_one_of(name, "input include verbatiminput lstinputlisting")) {
       in.optional_argument();
       const std::string file{in.argument()};
       const auto text = included_ ? included_(file) : std::nullopt;
-      if (!text) return "(" + file + " is missing)";
+      if (!text) return "(" + left_out_.emplace_back(file) + " is missing)";
       if (included_names_.insert(file).second) allow_for(*text);
       spend(text->size() + 4096);
       return name.starts_with("in") ? convert(*text, mode) : fenced(*text);
@@ -184,7 +244,6 @@ class LatexReader {
     } else if (known->second.arguments == 0 && known->second.markdown.empty() && name.size() > 1) {
       in.skip_spaces();
     }
-    if (mode == Mode::code && is_one_of(name, "textbf textit emph")) return convert(in.argument(), mode);
     return filled(known->second, in, mode);
   }
 
@@ -204,7 +263,8 @@ class LatexReader {
     if (is_one_of(kind, "equation displaymath math")) return formula(rest(), kind != "math");
     if (is_one_of(kind, "align alignat eqnarray gather multline"))
       return formula(start + std::string{rest()} + end, true);
-    if (is_one_of(kind, "tikzpicture picture")) return "(figure)";
+    // A model can read a drawing's source.
+    if (is_one_of(kind, "tikzpicture picture")) return fenced(start + std::string{rest()} + end, "latex");
     if (is_one_of(kind, "example examplewide")) return "";
     body.optional_argument();
     if (is_one_of(kind, "itemize enumerate description compactitem shortitems shortnums"))
@@ -260,6 +320,8 @@ class LatexReader {
   const IncludedText& included_;
   std::map<std::string, LatexWord> macros_;
   std::string title_;
+  Words left_out_;
+  std::set<std::string> open_styles_;
   int depth_{};
   std::set<std::string> included_names_;
   std::size_t allowed_{1U << 20U};

@@ -24,6 +24,8 @@ class LatexScanner {
   bool skip(std::string_view start) { return at(start) && !take(start.size()).empty(); }
   void skip_spaces() { take(rest_.find_first_not_of(" \t")); }
 
+  std::string_view digits() { return take(rest_.find_first_not_of("0123456789")); }
+
   // Passes `end` too.
   std::string_view verbatim_up_to(std::string_view end) {
     const std::string_view taken = take(rest_.find(end));

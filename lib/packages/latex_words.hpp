@@ -44,6 +44,20 @@ inline const std::map<std::string, std::string> latex_accents{
     {"'", "\u0301"}, {"`", "\u0300"}, {"^", "\u0302"}, {"~", "\u0303"}, {"\"", "\u0308"},
     {"c", "\u0327"}, {"v", "\u030C"}, {"H", "\u030B"}, {"r", "\u030A"}, {"u", "\u0306"}};
 
+struct LatexStyle {
+  std::string mark;
+  bool is_switch{};  // it takes no argument
+};
+
+inline const std::map<std::string, LatexStyle>& latex_styles() {
+  static const std::map<std::string, LatexStyle> styles{
+      {"textbf", {"**"}},  {"bf", {"**", true}},     {"bfseries", {"**", true}}, {"emph", {"*"}},
+      {"textit", {"*"}},   {"textsl", {"*"}},        {"em", {"*", true}},        {"it", {"*", true}},
+      {"sl", {"*", true}}, {"itshape", {"*", true}}, {"texttt", {"`"}},          {"t", {"`"}},
+      {"tt", {"`", true}}, {"ttfamily", {"`", true}}};
+  return styles;
+}
+
 // LaTeX's own, and those of the Kattis and Polygon styles.
 inline const std::map<std::string, LatexWord>& latex_words() {
   static const auto words = [] {
@@ -54,8 +68,6 @@ inline const std::map<std::string, LatexWord>& latex_words() {
     add("section chapter", 1, "\n\n## #1\n\n");
     add("subsection subsubsection", 1, "\n\n### #1\n\n");
     add("paragraph", 1, "\n\n**#1** ");
-    add("textbf", 1, "**#1**");
-    add("emph textit textsl", 1, "*#1*");
     add("text textrm textsf textsc textnormal textup underline mbox fbox centerline ref eqref num numprint",
         1, "#1");
     add("textcolor colorbox scalebox raisebox parbox rotatebox", 2, "#2");
@@ -71,16 +83,14 @@ inline const std::map<std::string, LatexWord>& latex_words() {
     add("epigraph", 2, "\n\n#1 (#2)\n\n");
     add("caption", 1, "\n\n*#1*\n\n");
     add("captionof", 2, "\n\n*#2*\n\n");
-    add("includegraphics", 1, "(figure)");
-    add("illustration", 3, "");
     add("label vspace hspace cline color usepackage documentclass phantom pagestyle thispagestyle "
         "usetikzlibrary rowcolor cellcolor graphicspath",
         1, "");
     add("setlength addtolength setcounter exmp exmpfile rule", 2, "");
     add("definecolor", 3, "");
     add("noindent indent centering raggedright hline toprule midrule bottomrule hfill vfill tiny scriptsize "
-        "footnotesize small normalsize large Large LARGE huge Huge rm sf sc bf it em tt bfseries itshape "
-        "ttfamily protect relax xspace nobreak maketitle nextsample remainingsamples Example Examples - / ! "
+        "footnotesize small normalsize large Large LARGE huge Huge rm sf sc raggedleft "
+        "protect relax xspace nobreak maketitle nextsample remainingsamples Example Examples - / ! "
         "@",
         0, "");
     add("par medskip bigskip smallskip newpage clearpage pagebreak", 0, "\n\n");

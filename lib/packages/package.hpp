@@ -7,6 +7,8 @@
 
 namespace judged::packages {
 
+class Workshop;
+
 // A file or folder that a format has recognised. An archive has been unpacked into a folder by now.
 // Paths are relative to it, or start with `path`.
 struct Package {
@@ -15,6 +17,8 @@ struct Package {
   Path path;
   std::string name;  // the folder's or file's name; an archive's without its extension
   Path bounds;       // canonical: what the user named, or the unpacked archive. No link may leave it.
+
+  Workshop* workshop{};  // without one, no test can be generated
 
   bool has(const Path& part) const;
   // The first of `parts` that exists.

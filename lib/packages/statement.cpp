@@ -4,10 +4,12 @@
 
 #include <sstream>
 
+#include "base/fences.hpp"
 #include "base/file.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "packages/encoding.hpp"
+#include "packages/public_files.hpp"
 
 namespace judged::packages {
 namespace {
@@ -36,10 +38,7 @@ std::string shown_sample(const Content& content) {
 
 std::string fenced(std::string_view text, std::string_view language) {
   while (text.ends_with('\n')) text.remove_suffix(1);
-  std::size_t longest = 2;
-  std::size_t run = 0;
-  for (const char letter : text) longest = std::max(longest, run = letter == '`' ? run + 1 : 0);
-  return fmt::format("\n\n{0}{2}\n{1}\n{0}\n\n", std::string(longest + 1, '`'), text, language);
+  return "\n\n" + in_fence(std::string{text} + "\n", language) + "\n";
 }
 
 std::string markdown_table(const std::vector<Words>& rows) {
@@ -83,7 +82,8 @@ StatementText read_statement(const Package& package, const fs::path& file) {
   return latex_to_markdown(text, [&](const std::string& name) -> std::optional<std::string> {
     const fs::path beside = file.parent_path() / name;
     const auto found = package.first_of({beside.string() + ".tex", beside});
-    return found ? std::optional{package.text(*found)} : std::nullopt;
+    if (!found || is_in_hidden_folder(package, package.file(*found))) return std::nullopt;
+    return package.text(*found);
   });
 }
 
@@ -105,6 +105,8 @@ void set_statement(Draft& draft, const StatementText& text, const std::string& s
   // Both the HTML parser and to_text() put this in the place of other bytes.
   if (to_text(text.markdown).find("\uFFFD") != std::string::npos)
     draft.notes.emplace_back("Its statement is not UTF-8, so some letters are lost. Save it as UTF-8.");
+  for (const std::string& name : text.left_out)
+    draft.notes.push_back("Its statement includes " + name + ", which is missing or may be secret.");
   const std::string whole = "# " + title + "\n\n" + text.markdown + "\n\n" + samples;
   const bool has_title = trim(text.markdown).starts_with("# " + title + "\n");
   draft.statement = printable_lines(tidied(has_title ? whole.substr(title.size() + 2) : whole)) + "\n";

@@ -10,6 +10,7 @@ namespace judged::packages {
 struct StatementText {
   std::string title;  // "" if the source has none
   std::string markdown;
+  Words left_out;  // files that it includes and that were not to be had
 };
 
 // Gives the text of a file that a statement includes, or nothing.

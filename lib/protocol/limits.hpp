@@ -19,6 +19,9 @@ inline constexpr std::size_t max_reply_part_bytes = 512U << 20U;
 inline constexpr std::size_t max_connections_per_user = 1024;
 // Requests that await their reply, and replies that have not been read.
 inline constexpr std::size_t max_frame_bytes_per_user = 512U << 20U;
+// Of the figures and attachments of one statement.
+inline constexpr std::size_t max_public_files = 1000;
+inline constexpr std::size_t max_public_bytes = 64U << 20U;
 // MCP clients cut longer results.
 inline constexpr std::size_t max_tool_reply_bytes = 10'000;
 

@@ -101,6 +101,7 @@ class PageData {
     json["meanScoreInterval"] = or_null(row.mean_score_interval);
     json.update({{"problems", row.problems},
                  {"chances", row.chances},
+                 {"interrupted", row.interrupted},
                  {"untried", row.untried},
                  {"spending", amounts(row.spending)},
                  {"passAtK", row.pass_at_k},

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
+#include <vector>
 
 namespace judged::report {
 namespace {
@@ -41,15 +43,20 @@ std::optional<Interval> student_interval(std::span<const double> values) {
   return Interval{mean - margin, mean + margin};
 }
 
-std::optional<Interval> paired_interval(std::span<const double> differences) {
-  const auto interval = student_interval(differences);
+std::optional<Interval> paired_interval(std::span<const double> differences, double highest) {
+  auto interval = student_interval(differences);
   if (!interval) return {};
-  if (interval->high - interval->low > 1e-9)
-    return Interval{std::max(interval->low, -1.0), std::min(interval->high, 1.0)};
-  // Differences that are all alike show no spread. This share of other tasks could still go either way.
-  const double unseen = 1 - std::pow(0.025, 1 / static_cast<double>(differences.size()));
-  const double seen = (1 - unseen) * differences[0];
-  return Interval{seen - unseen, seen + unseen};
+  if (interval->high - interval->low < 1e-9) {
+    // Differences that are all alike show no spread. A lead gets the width that one tie would give it, and a
+    // tie allows for the share of other tasks that could still go either way.
+    std::vector<double> with_a_tie{differences.begin(), differences.end()};
+    const double seen = std::exchange(with_a_tie[0], 0);
+    const Interval other = student_interval(with_a_tie).value();
+    const double unseen = 1 - std::pow(0.025, 1 / static_cast<double>(differences.size()));
+    const double half = std::abs(seen) > 1e-9 ? (other.high - other.low) / 2 : unseen * highest;
+    interval = {seen - half, seen + half};
+  }
+  return Interval{std::max(interval->low, -highest), std::min(interval->high, highest)};
 }
 
 }  // namespace judged::report

@@ -255,7 +255,8 @@ std::vector<Sheet> sheets(const Report& report) {
 std::vector<Sheet> list_sheets(const Report& report) {
   const std::vector<Column> submission{{"Run"}, {"Problem"}, {"Submission"}, {"Time"}};
   std::vector<Sheet> lists;
-  lists.push_back(sheet("Interrupted conversations, which are not scored", submission, report.interruptions));
+  lists.push_back(sheet("Interrupted or unfinished conversations, which are not scored", submission,
+                        report.interruptions));
   lists.push_back(sheet("Work outside a run's declared problems, which is not scored", submission,
                         report.undeclared_work));
   lists.push_back(sheet("Pending results", submission, report.pending));

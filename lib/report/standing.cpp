@@ -20,10 +20,12 @@ double mean_of(const std::vector<double>& values) {
 Comparison compared(const EntrantSummary& first, const EntrantSummary& second) {
   std::vector<double> of_rates;
   std::vector<double> of_scores;
+  double highest = 0;
   for (const auto& [problem, means] : first.by_problem) {
     const auto other = second.by_problem.find(problem);
     if (other == second.by_problem.end()) continue;
     of_rates.push_back(means.ac_rate - other->second.ac_rate);
+    highest = std::max({highest, means.full_score, other->second.full_score});
     of_scores.push_back(means.score - other->second.score);
   }
   const auto count = [&](double sign) {
@@ -36,7 +38,7 @@ Comparison compared(const EntrantSummary& first, const EntrantSummary& second) {
           mean_of(of_rates),
           paired_interval(of_rates),
           mean_of(of_scores),
-          student_interval(of_scores),
+          paired_interval(of_scores, highest),
           count(1),
           count(-1)};
 }
@@ -125,7 +127,8 @@ EntrantSummary Standing::summary(const Entrant& entrant,
     row.by_problem[problem] = {rates.emplace_back(share(cell.last.accepted, cell.runs)),
                                scores.emplace_back(share(cell.last.score, cell.runs))};
     first_rates.push_back(share(cell.first_accepted, cell.runs));
-    highest.push_back(full_scores.contains(problem) ? full_scores.at(problem) : usual_full_score);
+    row.by_problem[problem].full_score =
+        highest.emplace_back(full_scores.contains(problem) ? full_scores.at(problem) : usual_full_score);
     row.chances += cell.runs;
     row.scores.problems_attempted += cell.statuses.empty() ? 0 : 1;
   }

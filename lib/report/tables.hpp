@@ -63,6 +63,7 @@ struct Scores {
 struct ProblemMeans {
   double ac_rate{};
   double score{};
+  double full_score{};
 };
 
 // Had each run stopped after that many submissions to a problem.

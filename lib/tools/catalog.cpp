@@ -15,6 +15,21 @@ Field warnings() {
   return {"warnings", "array", always, "Likely mistakes, such as file I/O. The code still ran.", "string"};
 }
 
+Field figures() {
+  return {"figures",
+          "array",
+          optional,
+          "The statement's figures that follow this reply as images, in order.",
+          "object",
+          {{"path", "string", always, "As the statement names it."},
+           {"mime_type", "string", always, "Its type."},
+           {"size", "integer", always, "In bytes."}}};
+}
+
+Field figures_omitted() {
+  return {"figures_omitted", "integer", optional, "Figures that cannot be shown as images."};
+}
+
 Field compile_output() { return {"compile_output", "string", optional, "The compiler's messages."}; }
 
 Field submits_remaining() {
@@ -136,6 +151,9 @@ Tool init_problem(const Situation& situation) {
           {"template_file", "string", optional, "Starter code's absolute path. Work on a copy."},
           {"sample_files", "array", always, "The samples' paths, relative to directory.", "string"},
           {"grader_files", "array", optional, "The same for the public files of a grader.", "string"},
+          {"statement_files", "array", optional, "The same for figures, attachments and a PDF.", "string"},
+          figures(),
+          figures_omitted(),
           {"sample_files_omitted", "integer", optional, "Files written but left out of sample_files."},
           {"already_initialized", "boolean", always, "True if this run had initialized the problem before."},
       },
@@ -168,6 +186,8 @@ Tool get_problem() {
                "True if code is built with a grader, as the statement says."},
               {"sample_groups", "integer", always, "The number of public samples."},
               {"statement", "string", optional, "One page of the statement and the samples, in Markdown."},
+              figures(),
+              figures_omitted(),
               {"next_offset", "integer", optional, "Present if there is another page."},
               submits_remaining(),
           },

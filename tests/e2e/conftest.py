@@ -15,12 +15,12 @@ from judgectl import Judgectl  # noqa: E402
 # These files may run beside each other. The rest measure time, or look at the whole host, or change it.
 PARALLEL = {f"test_{name}.py" for name in """
     admin api_languages bad_input bank checks class config containment eval eval_daily eval_import eval_sets
-    graders hostile_client import import_formats import_graders import_keys import_neuro_oj import_scores
-    install isolation judge0 judge0_sdk judge0_store judgectl languages launcher levels lost_files
-    malformed_input mcp_http mcp_wire migrate official_clients pack packages python_client
+    figures graders hostile_client import import_again import_formats import_graders import_keys
+    import_neuro_oj import_scores install isolation judge0 judge0_sdk judge0_store judgectl languages launcher
+    levels lost_files malformed_input mcp_http mcp_wire migrate official_clients pack packages python_client
     python_client_faults python_client_reading python_recursion reading rejudge report report_page
     report_page_use rules run_job serve shortcuts skips solve standings system_calls toolchains tools verify
-    waiting_calls waiting_faults workspace
+    verify_tests waiting_calls waiting_faults workspace
     """.split()}
 
 

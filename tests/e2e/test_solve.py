@@ -87,6 +87,8 @@ def test_wrong_calls_are_explained_and_cost_nothing(ctl):
     ([says(f"```py\n{WRONG}```"), says(FENCED)], "solved", 2),
     ([says(f"```py\n{WRONG}```")] * 9, "stopped", 1),
     ([says("```cobol\nSTOP RUN.\n```"), says(FENCED)], "solved", 1),
+    ([submits("sum", FENCED), says(FENCED)], "solved", 1),
+    ([says("Given:\n```\n2 3\n```")], "stopped", 0),
     ([says(FENCED[:-9], "length")], "token_limit", 0),
     ([submits("sum", WRONG), says(f"I sent:\n```python\n{WRONG}#\n```")], "stopped", 1),
     ([submits("sum", WRONG + "#" * number) for number in range(9)], "no_submissions_left", 3),
@@ -113,7 +115,8 @@ def test_without_tools_none_are_offered(ctl):
 
 
 FAULTS = [fault(429, **{"Retry-After": "1"}), fault(503), (200, "<html>a proxy's page</html>"),
-          (200, '{"choices": []}'), (200, '{"choices"', {"Content-Length": 99}), says("", "content_filter")]
+          (200, '{"choices": []}'), (200, '{"choices"', {"Content-Length": 99}), says("", "content_filter"),
+          says(None, None), says("", "tool_calls"), {**says("So"), "error": {"code": 502}}]
 
 
 @pytest.mark.parametrize("failure", FAULTS)
@@ -179,6 +182,8 @@ def test_a_killed_command_resumes_to_the_same_figures(ctl, answered):
             assert ctl.error("solve", "--url", server.url, *words)[0] == "busy"
             process.kill()
         killed.set()
+        run_ids = [run["run_id"] for run in json.loads((ctl.cwd / "solve/plan.json").read_text())["runs"]]
+        assert [ctl.json("report", "--run", run)["runs"][0]["untried"] for run in run_ids] == [0, 0]
         resumed = ctl.json("solve", "--url", server.url, *words)
     assert len(server.received) == needed + 1
     assert (resumed["summary"], resumed["comparisons"]) == (whole["summary"], whole["comparisons"])
@@ -200,6 +205,19 @@ def test_other_settings_make_other_runs(ctl):
         ids = [solve(ctl, server, *words)["run_ids"]
                for words in ([], ["--set", "temperature=1"], ["--repeats", "2"])]
     assert ids[0] != ids[1] and ids[2][:1] == ids[0] and len(server.received) == 3
+
+
+def test_a_label_keeps_settings_apart(ctl):
+    with ChatServer(in_turn(submits("sum"))) as server:
+        assert solve(ctl, server, "--label", "hot")["summary"][0]["model"] == "m hot"
+    assert server.received[0].json["model"] == "m"
+
+
+def test_a_limit_that_the_context_cannot_hold_is_left_out(ctl):
+    answers = iter([submits("sum", WRONG), fault(400, "its context length is only 9"), submits("sum")])
+    with ChatServer(lambda *_: next(answers)) as server:
+        assert solve(ctl, server, "--set", "max_tokens=99")["endings"] == {"solved": 1}
+    assert ["max_tokens" in each.json for each in server.received] == [True, True, False]
 
 
 @pytest.mark.parametrize("words, cause", [

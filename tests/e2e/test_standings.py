@@ -66,3 +66,14 @@ def test_pass_at_k_and_the_score_after_each_attempt(tmp_path):
     [row] = report_of(tmp_path)["summary"]
     assert row["pass_at_k"] == pytest.approx({"1": 1 / 3, "2": 2 / 3, "3": 1}, abs=1e-4)
     assert [each["mean_score"] for each in row["after_attempts"]] == pytest.approx([250 / 6, 220 / 6], 1e-3)
+
+
+def test_winning_every_problem_is_no_less_sure_than_tying_one(tmp_path):
+    for model, verdicts in (("a", "AC AC AC AC AC"), ("b", "WA WA WA WA WA"), ("c", "AC WA WA WA WA")):
+        log = RunLog(model, model)
+        for problem, verdict in zip("pqrst", verdicts.split()):
+            log.submit(problem, verdict)
+        log.write(tmp_path)
+    rows = {row["model_b"]: row for row in report_of(tmp_path)["comparisons"] if row["model_a"] == "a"}
+    assert rows["b"]["difference_ci95"][0] > rows["c"]["difference_ci95"][0] > 0
+    assert rows["c"]["score_difference_ci95"][1] == 100

@@ -94,6 +94,7 @@ std::map<std::string, std::set<std::size_t>> add_cms_task(Draft& draft, const Pa
   std::map<std::string, std::size_t> numbers;
   for (const auto& [name, files] : task.tests) {
     draft.tests.push_back(files);
+    draft.test_names.push_back(name);
     numbers[name] = draft.tests.size();
   }
   std::map<std::string, std::set<std::size_t>> by_subtask;

@@ -6,6 +6,7 @@
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
 #include "packages/labels.hpp"
+#include "packages/public_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -130,6 +131,10 @@ Draft read_cms_yaml(const Package& package) {
   const auto statement = package.first_of(
       {"statement/statement.md", "statement/english.tex", "statement/statement.tex", "testo/testo.tex"});
   set_statement(draft, statement ? read_statement(package, *statement) : StatementText{}, "");
+  add_public_files(draft, package,
+                   {{"statement", "testo"},
+                    {"statement/statement.pdf", "statement/english.pdf", "testo/testo.pdf"},
+                    package.list("att")});
   files.name_unread(draft.notes);
   return draft;
 }

@@ -10,6 +10,7 @@
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
 #include "packages/formats/test_files.hpp"
+#include "packages/public_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -379,9 +380,11 @@ class HydroReader {
     // Markdown may hold HTML, and statements that came from other judges are nothing else.
     if (trim(text).starts_with('<') && text.find("```") == std::string::npos) text = html_to_markdown(text);
     if (!interactive_) draft_.samples = hydro_samples(text);
-    if (text.find("file://") != std::string::npos)
-      draft_.notes.emplace_back("The files that its statement links to are left out.");
     set_statement(draft_, {.markdown = text}, "");
+    // Hydro offers all of additional_file for download.
+    add_public_files(
+        draft_, package_,
+        {.figure_folders = {"additional_file"}, .attachments = package_.list("additional_file")});
   }
 
   const Package& package_;

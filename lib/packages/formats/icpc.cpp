@@ -7,7 +7,10 @@
 #include "base/text.hpp"
 #include "packages/formats/format.hpp"
 #include "packages/formats/groups.hpp"
+#include "packages/formats/icpc_recipe.hpp"
 #include "packages/formats/programs.hpp"
+#include "packages/formats/test_files.hpp"
+#include "protocol/refusal.hpp"
 
 namespace judged::packages {
 namespace {
@@ -26,8 +29,14 @@ class IcpcReader {
 
   Draft read() {
     read_kind();
-    IcpcNode data = read_icpc_data(package_, files_, is("interactive"), draft_.notes);
+    const std::optional<Package> generated = generate_missing_tests();
+    const Package& data_package = generated ? *generated : package_;
+    SettingsFiles data_files{data_package};
+    IcpcNode data =
+        read_icpc_data(data_package, generated ? data_files : files_, is("interactive"), draft_.notes);
     add_tests(data);
+    if (generated) draft_.generated_tests = draft_.tests.size();
+    add_icpc_validators(draft_, package_, data);
     add_validator(data);
     read_limits();
     read_domjudge_programs();
@@ -38,12 +47,13 @@ class IcpcReader {
       set_icpc_pass_fail(draft_, data);
     }
     read_description();
-    set_icpc_statement(draft_, package_);
+    set_icpc_statement(draft_, package_, data_package);
     add_icpc_solutions(draft_, package_,
                        files_.yaml("submissions/submissions.yaml", SettingsFiles::Bearing::no_verdict), data,
                        legacy_);
     fill_in_constants();
     files_.name_unread(draft_.notes);
+    data_files.name_unread(draft_.notes);
     return std::move(draft_);
   }
 
@@ -77,9 +87,34 @@ class IcpcReader {
     if (package_.has("static_validator")) unsupported("static validators");
   }
 
+  // Nothing if data/secret has as many tests as generators.yaml lists.
+  std::optional<Package> generate_missing_tests() {
+    const char* recipe_file = "generators/generators.yaml";
+    if (!package_.has(recipe_file)) return std::nullopt;
+    const Substitution substitution = std::bind_front(&IcpcReader::with_constants, this);
+    const auto stored =
+        std::ranges::count(test_like_files(package_.path / "data/secret"), ".in", extension_of);
+    SettingsFiles files{package_};
+    DataRecipe recipe;
+    try {
+      recipe = read_data_recipe(files.yaml(recipe_file, SettingsFiles::Bearing::no_verdict), substitution);
+    } catch (const protocol::Refusal& refusal) {
+      if (stored == 0) throw;
+      draft_.notes.push_back(std::string{"Its tests are taken as they are, and may be incomplete: "} +
+                             refusal.what());
+    }
+    if (stored >= std::ranges::count_if(
+                      recipe.tests, [](const TestRecipe& test) { return test.name.starts_with("secret"); }))
+      return std::nullopt;
+    files.name_unread(draft_.notes);
+    return generate_data(package_, recipe, substitution, !is("interactive") && !is("multi-pass"),
+                         draft_.notes);
+  }
+
   void number_tests(IcpcNode& node) {
     if (node.files) {
       draft_.tests.push_back(*node.files);
+      draft_.test_names.push_back(node.name);
       node.number = draft_.tests.size();
     }
     for (IcpcNode& child : node.children) number_tests(child);
@@ -240,7 +275,6 @@ class IcpcReader {
           "It has no problem.yaml, so it is taken as pass-fail, with the default validator and no "
           "tolerance.");
     if (name) draft_.entry["name"] = *name;
-    if (!package_.list("attachments").empty()) draft_.notes.emplace_back("Its attachments are left out.");
   }
 
   std::string with_constants(std::string text) const {
@@ -265,6 +299,12 @@ class IcpcReader {
     draft_.statement = with_constants(draft_.statement);
     for (auto& [name, content] : draft_.files)
       content = with_constants(read_file(std::get<fs::path>(content)));
+    for (InputValidator& validator : draft_.validators) {
+      validator.program.source.code = with_constants(validator.program.source.code);
+      for (Words& words : validator.arguments) {
+        for (std::string& word : words) word = with_constants(word);
+      }
+    }
     for (ExampleSolution& solution : draft_.solutions) {
       if (!solution.skip_reason.empty()) continue;
       const std::string source = read_file(solution.path);

@@ -40,6 +40,9 @@ void add_icpc_solutions(Draft& draft, const Package& package, const Fields& rule
 // The languages that it allows, its include/, and the time factors of DOMjudge's languages.json.
 void set_icpc_languages(Draft& draft, const Package& package, const Fields& problem);
 
-void set_icpc_statement(Draft& draft, const Package& package);
+void add_icpc_validators(Draft& draft, const Package& package, const IcpcNode& data);
+
+// `data` has the folder data/: it is the package, or what was generated for it.
+void set_icpc_statement(Draft& draft, const Package& package, const Package& data);
 
 }  // namespace judged::packages

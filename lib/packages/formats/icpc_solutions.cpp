@@ -90,6 +90,9 @@ void apply_submission_rule(const std::string& glob, const Fields& rule, const Ic
 void add_icpc_solutions(Draft& draft, const Package& package, const Fields& rules, const IcpcNode& data,
                         bool legacy) {
   for (const fs::path& folder : package.list("submissions")) {
+    // Its label, if any, is in its source.
+    if (!fs::is_directory(folder) && !language_of_source(folder).empty())
+      draft.solutions.push_back(example_solution(package, folder, ""));
     if (!fs::is_directory(folder)) continue;
     const std::string label = folder.filename();
     for (const fs::path& path : package.list(folder)) {

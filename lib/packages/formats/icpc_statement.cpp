@@ -1,6 +1,7 @@
 // The statement of an ICPC/Kattis package, with its samples.
 #include "base/text.hpp"
 #include "packages/formats/icpc.hpp"
+#include "packages/public_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -48,12 +49,23 @@ std::string icpc_samples_section(const Package& package, bool interactive) {
 
 }  // namespace
 
-void set_icpc_statement(Draft& draft, const Package& package) {
+void set_icpc_statement(Draft& draft, const Package& package, const Package& data) {
   const auto file = icpc_statement_file(package);
   StatementText text = file ? read_statement(package, *file) : StatementText{};
   for (const char* marker : {"{{nextsample}}", "{{remainingsamples}}"})
     text.markdown = replace_all(text.markdown, marker, "");
-  set_statement(draft, text, icpc_samples_section(package, draft.entry.contains("interactor")));
+  set_statement(draft, text, icpc_samples_section(data, draft.entry.contains("interactor")));
+  PublicSources sources{.attachments = package.list("attachments")};
+  if (file) sources.figure_folders = {file->parent_path()};
+  for (const fs::path folder : {"statement", "problem_statement", ""}) {
+    for (const char* name : {"problem.en.pdf", "problem.pdf", "statement.pdf"})
+      sources.pdfs.push_back(folder / name);
+    for (const fs::path& other : package.list(folder)) {
+      if (other.filename().native().starts_with("problem.") && extension_of(other) == ".pdf")
+        sources.pdfs.push_back(other);
+    }
+  }
+  add_public_files(draft, package, sources);
 }
 
 }  // namespace judged::packages

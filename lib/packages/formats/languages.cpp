@@ -51,10 +51,7 @@ std::string entry_point_among(const Package& package, const ProgramFiles& files,
   Words marked;
   for (const std::string& name : sources) {
     if (is_one_of(lower_case(fs::path{name}.stem().native()), "main __main__")) named.push_back(name);
-    const KnownLanguage& known =
-        *std::ranges::find(known_languages, language_of_source(name), &KnownLanguage::id);
-    if (read_file(package.file(files.at(name))).find(known.sign_of_main) != std::string::npos)
-      marked.push_back(name);
+    if (may_start_a_program(name, read_file(package.file(files.at(name))))) marked.push_back(name);
   }
   return named.size() == 1 ? named[0] : marked.size() == 1 ? marked[0] : "";
 }
@@ -86,6 +83,12 @@ std::string language_of_source(const fs::path& file) {
     if (is_one_of(extension_of(file), known.extensions)) return known.id;
   }
   return "";
+}
+
+bool may_start_a_program(const fs::path& file, std::string_view source) {
+  const auto* known = std::ranges::find(known_languages, language_of_source(file), &KnownLanguage::id);
+  return known == known_languages.end() ||
+         replace_all(std::string{source}, "main (", "main(").find(known->sign_of_main) != std::string::npos;
 }
 
 bool linker_finds_entry_point(const std::string& language) {

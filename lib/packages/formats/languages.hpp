@@ -12,6 +12,8 @@ namespace judged::packages {
 std::string language_called(const std::string& name);
 // By its extension. Empty for a header, or if it is none of ours.
 std::string language_of_source(const std::filesystem::path& file);
+// Whether a source has what its language starts a program with.
+bool may_start_a_program(const std::filesystem::path& file, std::string_view source);
 // Then a grader need not say which of its files starts the program.
 bool linker_finds_entry_point(const std::string& language);
 

@@ -7,6 +7,7 @@
 #include "packages/formats/format.hpp"
 #include "packages/formats/settings.hpp"
 #include "packages/interruption.hpp"
+#include "packages/public_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -140,6 +141,7 @@ void read_neuro_package(const Package& package, const DraftSink& sink) {
   } else {
     manifest.reject("description", "the statement there, or in statement.md");
   }
+  add_public_files(draft, package, {.figure_folders = {""}});
   draft.notes.emplace_back(
       "It does not state its full marks, so 100 is assumed. If its evaluator gives fewer, set total_score.");
   files.name_unread(draft.notes);

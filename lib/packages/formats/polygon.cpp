@@ -5,9 +5,11 @@
 #include "packages/formats/format.hpp"
 #include "packages/formats/groups.hpp"
 #include "packages/formats/languages.hpp"
+#include "packages/formats/polygon_programs.hpp"
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
 #include "packages/labels.hpp"
+#include "packages/public_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -41,11 +43,6 @@ std::string numbered_path(const std::string& pattern, std::size_t number) {
 
 std::string attribute(const Fields& element, const std::string& name) {
   return element.text(name).value_or("");
-}
-
-bool is_polygon_python2(const Fields& source) {
-  const std::string type = attribute(source, "type");
-  return type == "python.2" || type.starts_with("python.pypy2");
 }
 
 class PolygonReader {
@@ -195,18 +192,17 @@ class PolygonReader {
     const auto path_of = [&](const char* pattern, std::size_t index) {
       return numbered_path(attribute(testset_, pattern), index + 1);
     };
+    std::vector<PolygonTest> listed;
+    for (const Fields& test : tests_) {
+      test.ignore("method description");
+      listed.push_back({path_of("input-path-pattern", listed.size()),
+                        path_of("answer-path-pattern", listed.size()), attribute(test, "cmd"),
+                        attribute(test, "from-file"), attribute(test, "group")});
+    }
+    add_polygon_tests(draft_, package_, problem_, listed);
+    add_polygon_validators(draft_, package_, problem_, attribute(testset_, "name"), listed);
     for (std::size_t index = 0; index < count; ++index) {
-      const std::string input = path_of("input-path-pattern", index);
-      const std::string answer = path_of("answer-path-pattern", index);
-      if (!package_.has(input) || (!package_.has(answer) && !draft_.entry.contains("interactor"))) {
-        bad_package(
-            (package_.has(input) ? answer : input) +
-            " is missing, as in Polygon's standard packages. Download the Linux package, or run doall.sh.");
-      }
-      draft_.tests.push_back(
-          {package_.file(input), package_.has(answer) ? Content{package_.file(answer)} : Content{}});
-      tests_[index].ignore("method cmd description from-file");
-      if (tests_[index].flag("sample").value_or(false)) draft_.samples.push_back(draft_.tests.back());
+      if (tests_[index].flag("sample").value_or(false)) draft_.samples.push_back(draft_.tests[index]);
     }
     if (const std::string next = path_of("input-path-pattern", count); package_.has(next))
       draft_.notes.push_back("The tests from " + next + " on are left out, as test-count ends before them.");
@@ -312,6 +308,24 @@ class PolygonReader {
     if (from_file && file->extension() == ".html") examples.clear();  // it shows them itself
     set_statement(draft_, from_file ? read_statement(package_, *file) : latex_to_markdown(latex),
                   samples_section(examples));
+    add_public_files(draft_, package_,
+                     {.figure_folders = {from_file ? file->parent_path() : sections, whole},
+                      .pdfs = {fs::path{"statements/.pdf"} / language / "problem.pdf"},
+                      .attachments = public_materials()});
+  }
+
+  std::vector<fs::path> public_materials() {
+    std::vector<fs::path> paths;
+    for (const Fields& material : problem_.section("materials").sections("material")) {
+      const std::string path = attribute(material, "path");
+      if (attribute(material, "publish") == "with-statement") {
+        paths.emplace_back(path);
+      } else {
+        draft_.notes.push_back("The material " + in_quotes(path) +
+                               " is left out, as it is not published with the statement.");
+      }
+    }
+    return paths;
   }
 
   void add_solutions() {

@@ -1,5 +1,8 @@
 #include "packages/formats/programs.hpp"
 
+#include <cstring>
+
+#include "base/fields.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "packages/formats/program_scripts.hpp"
@@ -19,11 +22,6 @@ bool is_cpp_source(const fs::path& file) {
 }
 
 bool is_python_source(const fs::path& file) { return is_one_of(extension_of(file), ".py .py3 .py2"); }
-
-std::string bytes_of(const Content& content) {
-  const auto* path = std::get_if<fs::path>(&content);
-  return path != nullptr ? read_file(*path) : std::get<std::string>(content);
-}
 
 Words included_names(const std::string& source) {
   Words names;
@@ -74,17 +72,14 @@ Words main_sources(const Package& package, const fs::path& program, ProgramFiles
   return sources;
 }
 
-}  // namespace
+ProgramFiles files_at(const Package& package, const fs::path& program) {
+  if (fs::is_directory(package.path / program)) return files_of_program(package, program);
+  package.file(program);
+  return {{program.filename(), package.path / program}};
+}
 
-Json add_program(const Package& package, const fs::path& program, const std::string& role,
-                 const std::string& convention, Draft& draft) {
-  ProgramFiles files;
-  if (fs::is_directory(package.path / program)) {
-    files = files_of_program(package, program);
-  } else {
-    package.file(program);
-    files[program.filename()] = package.path / program;
-  }
+Json add_program_files(const Package& package, const fs::path& program, ProgramFiles files,
+                       const std::string& role, const std::string& convention, Draft& draft) {
   const auto scripted = read_program_scripts(package, files);
   const bool runs_scripts = files.contains("build") || files.contains("run");
   Words sources = scripted       ? scripted->sources
@@ -116,6 +111,47 @@ Json add_program(const Package& package, const fs::path& program, const std::str
   for (std::string& source : sources) source = fs::path{role} / source;
   fields["source"] = sources.size() == 1 ? Json(sources[0]) : Json(sources);
   return fields;
+}
+
+}  // namespace
+
+Json add_program(const Package& package, const fs::path& program, const std::string& role,
+                 const std::string& convention, Draft& draft) {
+  return add_program_files(package, program, files_at(package, program), role, convention, draft);
+}
+
+PackageProgram package_program(const Package& package, const std::string& name,
+                               const ProgramFiles& files) try {
+  if (files.size() == 1 && language_of_source(files.begin()->first).empty() && files.begin()->first != "run")
+    return {name, {}, "judged has no language for it"};
+  Draft apart;
+  const Json entry = add_program_files(package, name, files, "", "", apart);
+  const Fields fields{entry};
+  const std::string main = fields.texts("source").value().at(0);
+  Source source{
+      .language =
+          fields.text("language").value_or(is_python_source(main) ? "python3" : language_of_source(main)),
+      .code = bytes_of(apart.files.at(main))};
+  if (source.language == "cpp") source.options = fields.words("compiler_options");
+  for (const auto& [path, content] : apart.files) {
+    if (path != main || source.language == "scripts") source.files.push_back({path, bytes_of(content)});
+  }
+  return {name, std::move(source)};
+} catch (const protocol::Refusal& refusal) {
+  return {name, {}, std::string{refusal.what(), std::strlen(refusal.what()) - 1}};
+}
+
+PackageProgram package_program(const Package& package, const fs::path& program) {
+  if (!fs::exists(package.path / program)) return {package.shown(program), {}, "it is missing"};
+  return package_program(package, package.shown(program), files_at(package, program));
+}
+
+bool includes_testlib(const Source& source) {
+  return std::ranges::count(included_names(source.code), "testlib.h") > 0;
+}
+
+bool lacks_testlib(const Source& source) {
+  return includes_testlib(source) && std::ranges::count(source.files, "testlib.h", &File::path) == 0;
 }
 
 bool programs_mention(const Draft& draft, const Words& texts) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "packages/draft.hpp"
-#include "packages/package.hpp"
+#include "packages/formats/languages.hpp"
 
 // A package's checkers, interactors and example solutions.
 namespace judged::packages {
@@ -10,6 +10,14 @@ namespace judged::packages {
 // "scorer"), with the package's headers that it includes. Returns the value for that key of the entry.
 Json add_program(const Package& package, const std::filesystem::path& program, const std::string& role,
                  const std::string& convention, Draft& draft);
+
+// A source file or a folder of them, for a Workshop. What keeps it from running is its `obstacle`.
+PackageProgram package_program(const Package& package, const std::filesystem::path& program);
+// The same of files that lie apart.
+PackageProgram package_program(const Package& package, const std::string& name, const ProgramFiles& files);
+
+bool includes_testlib(const Source& source);
+bool lacks_testlib(const Source& source);
 
 // Whether a source of the draft's checker or interactor has one of these texts. It tells which remarks are
 // worth a note, and decides nothing.

@@ -20,6 +20,12 @@ bool looks_like_test_file(const fs::path& file) {
   return name.ends_with(".in") || name.ends_with(".ou") || name.ends_with(".out") || name.ends_with(".ans");
 }
 
+bool is_name_of_test_folder(const std::string& name) {
+  return is_one_of(lower_case(name),
+                   "data test tests testdata test_data testcases test_cases cases secret sample samples "
+                   "subtask1 in input inputs");
+}
+
 std::vector<fs::path> test_like_files(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const fs::path& entry : entries_of(folder)) {

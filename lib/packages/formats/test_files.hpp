@@ -10,6 +10,9 @@ namespace judged::packages {
 // Whether some judge would take it for an input or an answer, by its name.
 bool looks_like_test_file(const std::filesystem::path& file);
 
+// Such as "tests" or "INPUT", which says nothing of the problem.
+bool is_name_of_test_folder(const std::string& name);
+
 // Those in a folder and beneath it. Links to folders are followed one level deep.
 std::vector<std::filesystem::path> test_like_files(const std::filesystem::path& folder);
 

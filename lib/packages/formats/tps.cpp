@@ -6,6 +6,7 @@
 #include "packages/formats/programs.hpp"
 #include "packages/formats/settings.hpp"
 #include "packages/labels.hpp"
+#include "packages/public_files.hpp"
 #include "packages/statement.hpp"
 
 namespace judged::packages {
@@ -59,6 +60,8 @@ class TpsReader {
     is_export_ ? add_exported_solutions() : add_listed_solutions();
     const auto statement = package_.first_of({"statement/index.md", "statement/en.md"});
     set_statement(draft_, statement ? read_statement(package_, *statement) : StatementText{}, "");
+    add_public_files(draft_, package_,
+                     {{"statement"}, {"statement/en.pdf", "statements/en.pdf", "statement/index.pdf"}});
     files_.name_unread(draft_.notes);
     return std::move(draft_);
   }

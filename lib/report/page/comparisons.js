@@ -6,6 +6,7 @@ const leadRange = ([low, high]) => `${inPoints(low)} to ${inPoints(high)}`;
 function finding({ first, second, shared, difference, interval, beyondNoise }) {
   const [leader, other, mode] = [first.model, second.model, first.mode].map((text) => shortened(text));
   if (!interval) return [`In ${mode} mode, ${leader} and ${other} share too few problems to be compared.`];
+  if (difference === 0) return [`In ${mode} mode, ${leader} and ${other} tie on ${count(shared)} problems.`];
   return [
     `In ${mode} mode, ${leader} leads ${other} by ${inPoints(difference)} points on ${count(shared)} problems `,
     `(95% interval: ${leadRange(interval)}). `,
@@ -29,7 +30,7 @@ function comparisonCard(shown) {
     words("Mode", (row) => row.first.mode),
     words("Model", (row) => row.first.model, (_, row) => modelLink(row.first)),
     words("Against", (row) => row.second.model, (_, row) => modelLink(row.second)),
-    figure("Lead in points", (row) => row.difference, inPoints),
+    figure("Lead in points", (row) => (row.shared ? row.difference : null), inPoints),
     figure("Paired 95% interval", (row) => row.interval?.[0] ?? null, (_, row) => leadRange(row.interval)),
     words("Beyond noise", (row) => (row.beyondNoise ? "yes" : "no")),
     figure("Shared problems", (row) => row.shared),

@@ -51,11 +51,11 @@ function problemView(problem) {
 }
 
 function cellView(entrant, problem) {
-  const { acRate = 0, meanScore = 0 } = problem.cells.get(entrant) ?? {};
+  const cell = problem.cells.get(entrant);
   const results = problem.results.filter((result) => result.run.entrant === entrant);
   const figures = tiles({
-    "AC rate": percent(acRate),
-    "Mean score": points(meanScore),
+    "AC rate": cell ? percent(cell.acRate) : "–",
+    "Mean score": cell ? points(cell.meanScore) : "–",
     "Runs": count(entrant.runs.length),
     ...callFigures(results),
   });

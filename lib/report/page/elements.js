@@ -30,8 +30,9 @@ function shortened(text, most = 120) {
   return `${letters.slice(0, most / 2).join("")}…${letters.slice(-most / 2).join("")}`;
 }
 
-const name = (text) => element("span.name", { title: text }, shortened(text));
-const link = (href, text, most) => element("a.name", { href, title: text }, shortened(text, most));
+const nameClass = (text) => (text.length > 16 ? "name.long" : "name");
+const name = (text) => element(`span.${nameClass(text)}`, { title: text }, shortened(text));
+const link = (href, text, most) => element(`a.${nameClass(text)}`, { href, title: text }, shortened(text, most));
 const runLink = (run) => link(addressOf(run), run.name);
 const problemLink = (problem, most) => link(addressOf(problem), problem.name, most);
 const modelLink = (entrant) => link(addressOf(entrant), entrant.model);

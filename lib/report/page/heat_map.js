@@ -13,11 +13,12 @@ const problemOrders = {
 
 function heatCell(entrant, problem, measure) {
   const cell = problem.cells.get(entrant);
-  const pending = problem.results.some((result) => result.pending && result.run.entrant === entrant);
+  const results = problem.results.filter((result) => result.run.entrant === entrant);
+  const pending = results.some((result) => result.pending || result.status === "interrupted");
   const figures = cell
     ? `AC ${percent(cell.acRate)}, mean score ${points(cell.meanScore)} of ${points(cell.totalScore)}`
     : "No result";
-  const title = `${entrantName(entrant)}\n${problem.name}\n${figures}${pending ? "\nA submission is pending" : ""}`;
+  const title = `${entrantName(entrant)}\n${problem.name}\n${figures}${pending ? "\nNot finished" : ""}`;
   return box("td", element(`a.heat${cell ? "" : ".empty"}${pending ? ".pending" : ""}`,
     { href: addressOf(entrant, problem), title, vars: cell ? { share: measure(cell) } : {} }));
 }
@@ -41,7 +42,7 @@ function heatMap() {
   }
   draw();
   const scale = box("span.scale.muted", "0%", box("span.ramp"), "100%", box("span.heat.empty"), "no result",
-    box("span.heat.pending"), "pending");
+    box("span.heat.pending"), "pending or interrupted");
   const controls = box("div.controls", measure.control, order.control, scale);
   return card("heat-map", "Models × problems", "Select a cell to see its runs.", controls, content);
 }

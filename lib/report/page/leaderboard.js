@@ -30,6 +30,7 @@ function leaderboard() {
     intervalColumn("Score, 95%", "meanScoreInterval", points),
     figure("Problems", (entrant) => entrant.problems),
     figure("Untried", (entrant) => entrant.untried),
+    ...(total(entrants, "interrupted") > 0 ? [figure("Interrupted", (entrant) => entrant.interrupted)] : []),
     figure("Runs", (entrant) => entrant.runs.length),
   ];
   const note = "A run is scored over the problems that it declared, with 0 for one that it never submitted. " +

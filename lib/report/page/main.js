@@ -28,7 +28,7 @@ function overview() {
   });
   const standings = entrants.length > 0 && problems.length > 0
     ? [...findings(), leaderboard(), comparisonCard(comparisons), heatMap(), charts(),
-      box("div.pairs", repeatsCard(), attemptsCard(), spendingCard())]
+      repeatsCard(), attemptsCard(), spendingCard()]
     : box("p", "No run has worked on a problem.");
   return box("div", header, totals, standings, runCard(runs), problemCard(), data.lists.map(listCard));
 }

@@ -11,7 +11,8 @@ const terms = {
   "Mean score": "The marks of the last submission, averaged over the problems. Each test that passes earns some.",
   "Untried": "How often a run submitted nothing for one of its problems. That counts as unsolved.",
   "Pending": "A submission that is still being judged. It counts once it has a verdict.",
-  "Interrupted": "The model's endpoint or the judge broke the conversation off. It is left out of the scores.",
+  "Interrupted": "The model's endpoint or the judge broke the conversation off, or it is unfinished. " +
+    "It is left out of the scores.",
   "95% interval": "The range that the figure would likely have on further problems of the same kind.",
   "Points": "Percentage points: 60% leads 50% by 10 points.",
   "Beyond noise": "The paired 95% interval of a lead lies wholly above 0. " +

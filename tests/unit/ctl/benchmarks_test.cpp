@@ -1,8 +1,8 @@
 #include <cmath>
 #include <optional>
 
+#include "base/in_order.hpp"
 #include "judgectl/benchmarks/docstring_examples.hpp"
-#include "judgectl/cli/in_order.hpp"
 #include "report/pass_at_k.hpp"
 #include "tests/unit/catch.hpp"
 
@@ -47,7 +47,7 @@ TEST_CASE("results are handed on in order, up to the first job that fails") {
     if (job == 0) std::this_thread::sleep_for(std::chrono::milliseconds{50});
     return job == 10'000 ? throw std::runtime_error{"failed"} : job;
   };
-  CHECK_THROWS_AS(work_in_order(
+  CHECK_THROWS_AS(judged::work_in_order(
                       3, next, [&] { return worker; }, take),
                   std::runtime_error);
   CHECK(ordered);

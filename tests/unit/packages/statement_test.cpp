@@ -15,7 +15,11 @@ TEST_CASE("LaTeX becomes Markdown") {
       {R"(\begin{tabular}{|l|l|}\hline A & $|x|$ \\ \hline 1 & a\&b \\ \hline\end{tabular})",
        "| A | $\\|x\\|$ |\n|---|---|\n| 1 | a&b |"},
       {"\\begin{verbatim}\n a % b \n\n\n#\n\\end{verbatim}", "```\n a % b \n\n\n#\n```"},
-      {R"(\illustration{0.3}{a.jpg}{Photo}\unknown{kept})", R"(\unknown{kept})"},
+      {R"(\illustration{0.3}{a.jpg}{Photo}\unknown{kept})", "![](a.jpg) Photo\n\n\\unknown{kept}"},
+      {R"(\textbf{a \textbf{b} \emph{c }}d {\bf\it e})", "**a b *c*** d ***e***"},
+      {R"(\texttt{a \texttt{b} {\bf c}} {\tt `x`} \t{\char`\_})", "`a b c` `` `x` `` `_`"},
+      {R"({\raggedleft a \it b} c \bf{d} e)", "a *b* c **d** e"},
+      {"{\\em a\n\nb}", "*a*\n\n*b*"},
       {R"(\textbf{never closed $x)", "**never closed $x$**"},
   }));
   CHECK(latex_to_markdown(latex).markdown == markdown);

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace judged::ctl {
+namespace judged {
 
 // Works on what `next()` gives, until that is null or empty, and hands the results to `take` in the same
 // order. Each thread works with a function of its own from `make_worker()`; only one at a time calls `next`
@@ -66,4 +66,4 @@ void work_each(std::size_t thread_count, const std::vector<Item>& items, const a
       thread_count, each_of(items), [&] { return worker; }, [](bool) {});
 }
 
-}  // namespace judged::ctl
+}  // namespace judged

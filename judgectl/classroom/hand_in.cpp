@@ -1,0 +1,204 @@
+#include "judgectl/classroom/hand_in.hpp"
+
+#include <cstring>
+#include <map>
+#include <set>
+
+#include "judgectl/cli/errors.hpp"
+#include "packages/extract.hpp"
+
+namespace judged::ctl {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_number(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool is_litter(const std::string& name) {
+  return name.starts_with('.') || is_one_of(lower_case(name), "__macosx __pycache__ thumbs.db desktop.ini");
+}
+
+// "sum (1)" and "sum - Copy" are "sum".
+std::string without_copy_marks(std::string name) {
+  for (std::size_t before = 0; std::exchange(before, name.size()) != name.size();) {
+    const std::size_t bracket = name.rfind('(');
+    if (bracket != std::string::npos && bracket > 0 && name.ends_with(')') && name.size() - bracket <= 4 &&
+        is_number(name.substr(bracket + 1, name.size() - bracket - 2)))
+      name = trim(name.substr(0, bracket));
+    for (const std::string_view mark : {" - copy", " copy", " - 副本", "的副本"}) {
+      if (name.size() > mark.size() && lower_case(name).ends_with(mark))
+        name.resize(name.size() - mark.size());
+    }
+  }
+  return name;
+}
+
+struct Owner {
+  std::string name;
+  std::string id;
+  std::string rest;  // the name that the student gave the file
+};
+
+// Canvas writes NAME_12345_678901_sum.cpp, with LATE after the name and -1 after a second try.
+std::optional<Owner> canvas_owner(const std::string& entry) {
+  for (std::size_t at = entry.find('_', 1); at != std::string::npos; at = entry.find('_', at + 1)) {
+    const std::size_t second = entry.find('_', at + 1);
+    const std::size_t third = second == std::string::npos ? second : entry.find('_', second + 1);
+    if (third == std::string::npos) break;
+    Owner owner{entry.substr(0, at), entry.substr(at + 1, second - at - 1), entry.substr(third + 1)};
+    if (!is_number(owner.id) || third - second < 4 ||
+        !is_number(entry.substr(second + 1, third - second - 1)))
+      continue;
+    if (lower_case(owner.name).ends_with("_late")) owner.name.resize(owner.name.size() - 5);
+    const fs::path rest = owner.rest;
+    const std::string stem = rest.stem();
+    if (const std::size_t dash = stem.rfind('-');
+        dash != std::string::npos && dash + 3 >= stem.size() && is_number(stem.substr(dash + 1)))
+      owner.rest = stem.substr(0, dash) + rest.extension().string();
+    return owner;
+  }
+  return std::nullopt;
+}
+
+// Moodle writes Full Name_12345_assignsubmission_file_ as a folder, or before the file's name.
+std::optional<Owner> moodle_owner(const std::string& entry) {
+  constexpr std::string_view mark = "_assignsubmission_";
+  const std::size_t at = entry.find(mark);
+  if (at == std::string::npos) return std::nullopt;
+  const std::string who = entry.substr(0, at);
+  const std::size_t last = who.rfind('_');
+  const std::size_t rest = entry.find('_', at + mark.size());
+  return Owner{who.substr(0, last), who.substr(last + 1),
+               rest == std::string::npos ? "" : entry.substr(rest + 1)};
+}
+
+std::optional<Owner> platform_owner(const std::string& entry) {
+  auto owner = moodle_owner(entry);
+  return owner ? owner : canvas_owner(entry);
+}
+
+std::string stem_of(const std::string& name) { return without_copy_marks(fs::path{name}.stem()); }
+
+}  // namespace
+
+HandIn::HandIn(const fs::path& path, Signs signs) : signs_{std::move(signs)} {
+  const fs::path real = fs::canonical(path);
+  if (!fs::is_directory(real) && !packages::archive_stem(real))
+    throw UsageError{path.string() + " is neither a folder nor an archive."};
+  gather(real, "", {}, 0);
+  if (files_.size() == 1 && files_[0].parts.empty())
+    throw Refusal{"bad_input", path.string() + ": " + files_[0].fate};
+  std::size_t depth = 0;
+  while (is_wrapped(depth)) ++depth;
+  assign(depth);
+}
+
+void HandIn::gather(const fs::path& real, const fs::path& shown, const Words& parts, int archive_depth) {
+  HandedFile file{shown, real, parts};
+  const fs::file_status status = fs::symlink_status(real);
+  if (!parts.empty() && is_litter(parts.back())) {
+    file.fate = "a system or an editor left it";
+    file.is_litter = true;
+  } else if (fs::is_directory(status)) {
+    std::error_code error;
+    std::set<std::string, NaturalOrder> names;
+    for (const auto& entry : fs::directory_iterator{real, error}) names.insert(entry.path().filename());
+    for (const std::string& name : names) {
+      Words inner = parts;
+      inner.push_back(name);
+      gather(real / name, shown / name, inner, archive_depth);
+    }
+    if (!names.empty()) return;
+    file.fate = error ? "it cannot be read: " + error.message() : "it is an empty folder";
+    file.parts.emplace_back();
+  } else if (!fs::is_regular_file(status)) {
+    file.fate = "it is a link or a special file";
+  } else if (packages::archive_stem(real)) {
+    return unpack(std::move(file), archive_depth);
+  }
+  files_.push_back(std::move(file));
+}
+
+void HandIn::unpack(HandedFile archive, int archive_depth) {
+  constexpr int max_archive_depth = 4;
+  // One student's archive must not fill the disk.
+  packages::Allowance allowance{archive.parts.empty() ? 4096UL << 20U : 256UL << 20U};
+  if (!archive.parts.empty()) archive.parts.back() = packages::archive_stem(archive.real).value();
+  try {
+    if (archive_depth == max_archive_depth)
+      throw Refusal{"bad_archive", "it lies within four other archives"};
+    const fs::path folder = unpacked_.emplace_back(fs::temp_directory_path() / "").path();
+    try {
+      packages::extract_archive(archive.real, archive.real.filename(), folder, allowance);
+    } catch (const Refusal&) {
+      unpacked_.pop_back();
+      throw;
+    }
+    return gather(folder, archive.shown, archive.parts, archive_depth + 1);
+  } catch (const Refusal& refusal) {
+    archive.fate = refusal.code() == "too_large" ? "it unpacks to too much" : refusal.what();
+  }
+  if (!archive.parts.empty()) archive.parts.emplace_back();
+  files_.push_back(std::move(archive));
+}
+
+// Whether all lies in one folder that is no student's, as in a zip of the class's folder.
+bool HandIn::is_wrapped(std::size_t depth) const {
+  std::set<std::string> tops;
+  std::set<std::string> inner;
+  bool has_own_work = false;
+  for (const HandedFile& file : files_) {
+    if (file.is_litter || file.parts.size() <= depth ||
+        (file.parts.size() == depth + 1 && !signs_.is_source(file.real)))
+      continue;
+    if (file.parts.size() == depth + 1) return false;
+    tops.insert(file.parts[depth]);
+    const std::string& next = file.parts[depth + 1];
+    const bool is_leaf = file.parts.size() == depth + 2;
+    if (is_leaf && !signs_.is_source(file.real)) continue;
+    inner.insert(next);
+    if (!platform_owner(next))
+      has_own_work |=
+          is_leaf ? !signs_.is_one_assignment || signs_.is_problem(stem_of(next)) || stem_of(next) == "main"
+                  : next == "src" || signs_.is_problem(without_copy_marks(next));
+  }
+  if (tops.size() != 1 || platform_owner(*tops.begin())) return false;
+  if (inner == tops) return is_wrapped(depth + 1) || signs_.is_problem(*tops.begin());
+  // A class's folder may be named after its assignment.
+  if (inner.size() == 1 && !platform_owner(*inner.begin())) return is_wrapped(depth + 1);
+  return !has_own_work && !inner.empty();
+}
+
+void HandIn::assign(std::size_t depth) {
+  std::map<std::string, std::map<std::string, std::vector<HandedFile>>, NaturalOrder> by_name_and_id;
+  for (HandedFile& file : files_) {
+    const bool is_inside = file.parts.size() > depth && !is_litter(file.parts[depth]);
+    const bool is_loose = file.parts.size() == depth + 1;
+    std::optional<Owner> owner = is_inside ? platform_owner(file.parts[depth]) : std::nullopt;
+    if (!owner && is_inside && !is_loose) owner = {file.parts[depth]};
+    if (!owner && is_inside && signs_.is_one_assignment && signs_.is_source(file.real))
+      owner = {stem_of(file.parts[depth]), "", file.parts[depth]};
+    if (!owner) {
+      if (file.fate.empty()) file.fate = "nothing tells whose it is";
+      unassigned.push_back(std::move(file));
+      continue;
+    }
+    file.parts.erase(file.parts.begin(), file.parts.begin() + static_cast<std::ptrdiff_t>(depth + 1));
+    if (!owner->rest.empty()) file.parts.insert(file.parts.begin(), owner->rest);
+    for (std::string& part : file.parts)
+      part = &part == &file.parts.back() ? stem_of(part) : without_copy_marks(part);
+    by_name_and_id[owner->name][owner->id].push_back(std::move(file));
+  }
+  for (auto& [name, by_id] : by_name_and_id) {
+    for (auto& [id, files] : by_id)
+      students.push_back({by_id.size() > 1 && !id.empty() ? join({name, id}, " ") : name, std::move(files)});
+  }
+}
+
+bool NaturalOrder::operator()(const std::string& first, const std::string& second) const {
+  return ::strverscmp(first.c_str(), second.c_str()) < 0;
+}
+
+}  // namespace judged::ctl
