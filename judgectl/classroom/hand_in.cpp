@@ -179,7 +179,7 @@ void HandIn::assign(std::size_t depth) {
     std::optional<Owner> owner = is_inside ? platform_owner(file.parts[depth]) : std::nullopt;
     if (!owner && is_inside && !is_loose) owner = {file.parts[depth]};
     if (!owner && is_inside && signs_.is_one_assignment && signs_.is_source(file.real))
-      owner = {stem_of(file.parts[depth]), "", file.parts[depth]};
+      owner = {fs::path{file.parts[depth]}.stem(), "", file.parts[depth]};
     if (!owner) {
       if (file.fate.empty()) file.fate = "nothing tells whose it is";
       unassigned.push_back(std::move(file));

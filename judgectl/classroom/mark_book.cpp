@@ -123,7 +123,7 @@ MarkBook::MarkBook(const fs::path& path, const std::optional<std::string>& probl
   hand_in_.emplace(path, signs_);
   // The innermost folder that names a problem decides, or else the file's own name.
   const auto problem_of = [&](const HandedFile& file) -> std::optional<std::string> {
-    if (problem || file.parts.empty() || file.is_litter) return problem;
+    if (problem || file.parts.empty()) return problem;
     for (auto part = file.parts.rbegin() + 1; part != file.parts.rend(); ++part) {
       if (auto id = (*ids)(*part)) return id;
     }

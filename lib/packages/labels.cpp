@@ -65,9 +65,10 @@ void read_expected_results(ExampleSolution& solution) {
   const std::size_t start = source.find(tag);
   if (start == std::string::npos) return;
   std::string_view rest = std::string_view{source}.substr(start + tag.size());
+  rest = rest.substr(0, rest.find("*/"));
   Expectation::Verdicts named;
   Words labels;
-  for (const std::string& word : split(take_line(rest), ", \t\r*/")) {
+  for (const std::string& word : split(take_line(rest), ", \t\r")) {
     const auto found = verdicts.find(join(split(word, "-_"), ""));
     if (found == verdicts.end()) {
       solution.skip_reason = "@EXPECTED_RESULTS@ has the unknown verdict " + in_quotes(word);

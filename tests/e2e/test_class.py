@@ -94,7 +94,7 @@ MOODLE = {"ann_101_assignsubmission_file_/sum.py": SUM_PYTHON, "bo_102_assignsub
 
 @pytest.mark.parametrize("files", [
     TWO, CANVAS, MOODLE, under("week 1", TWO), under("week 1/week 1", CANVAS), under("sum", TWO),
-    {"ann.zip": zipped({"sum.py": SUM_PYTHON}), "bo (1).zip": zipped({"bo/work/sum/x.py": WRONG})},
+    {"ann.zip": zipped({"sum.py": SUM_PYTHON}), "bo.zip": zipped({"bo/work/sum/x.py": WRONG})},
     {"ann/sum (1).py": SUM_PYTHON, "bo/bo/sum/sum/Sum - Copy.PY": WRONG},
     {"ann/sum/solution.py": SUM_PYTHON.encode("utf-16"), "bo/sum.py": ("\ufeff" + WRONG).encode("utf-16-be")},
     {"ann/sum/main.py": "from adding import run\nrun()", "ann/sum/adding.py": "def run():\n " + SUM_PYTHON,

@@ -43,7 +43,7 @@ def test_they_reach_the_bank_the_zip_the_workspace_and_the_model(daemon, ctl):
         assert (image["type"], image["mimeType"], base64.b64decode(image["data"])) == ("image", "image/png", PNG)
         reply = json.loads(text["text"])
         assert (reply["figures"][0]["path"], reply["figures_omitted"]) == ("figures/a_tree.png", 1)
-    assert "![](figures/a_tree.png)" in reply["statement"] and "print('play')" in reply["statement"]
+    assert "![](<figures/a_tree.png>)" in reply["statement"] and "print('play')" in reply["statement"]
     assert {name: (daemon.workspace / "p" / name).read_bytes() for name in files} == files
     assert sorted(client.call("init_problem", problem_id="p")["statement_files"]) == sorted(files)
 

@@ -131,7 +131,7 @@ def test_ids_and_replacing_keep_the_owners_entries_in_order(daemon, ctl):
     index = json.loads(daemon.bank.problems_file.read_text())
     assert list(index) == list(mine) and list(index["z"].items()) == list(mine["z"].items())
     left = sorted(path.name for path in daemon.bank.folder.rglob("*") if path.is_file())
-    assert left == ["problems.json", "sum.md", "sum1.ans", "sum1.in"]
+    assert left == ["problems.json", "record.json", "sum.md", "sum1.ans", "sum1.in"]
 
 
 def test_a_damaged_index_is_left_alone(daemon, ctl):

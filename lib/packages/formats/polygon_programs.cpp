@@ -105,7 +105,7 @@ void add_polygon_tests(Draft& draft, const Package& package, const Fields& probl
     const PolygonTest& first = tests[lacking[0]];
     bad_package((package.has(first.input) ? first.answer : first.input) +
                 " is missing, as in Polygon's standard packages. As an admin of a running judged you can "
-                "have it generated; or else download the Linux package.");
+                "have it generated; or else download the Linux package, or run doall.sh.");
   }
   const PolygonGenerator generator{package, problem};
   package.workshop->for_each(lacking.size(), [&](std::size_t place) {
