@@ -15,10 +15,12 @@ void run_validator(const packages::InputValidator& validator, const packages::Dr
   const std::string& name = validator.program.name;
   const auto run_on = [&](std::size_t index) {
     const packages::Content& input = draft.tests[index].input;
-    return workshop.run(
+    packages::ProgramRun ran = workshop.run(
         validator.program,
         {draft.entry.value("binary", false) ? packages::bytes_of(input) : packages::as_programs_see_it(input),
          validator.arguments.empty() ? Words{} : validator.arguments.at(index)});
+    if (ran.exit_code == validator.broken_exit_code) ran.fault = ran.last_words();
+    return ran;
   };
   std::vector<packages::ProgramRun> runs(draft.tests.size());
   runs.at(0) = run_on(0);

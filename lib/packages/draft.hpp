@@ -59,7 +59,8 @@ struct PackageProgram {
 struct InputValidator {
   PackageProgram program;
   std::set<int> valid_exit_codes;
-  std::vector<Words> arguments;  // for each test; or empty
+  std::vector<Words> arguments;         // for each test; or empty
+  std::optional<int> broken_exit_code;  // by which it says that it is itself at fault
 };
 
 // How a format derives a time limit from the slowest accepted run, and how far past it a slow solution goes.

@@ -216,6 +216,10 @@ class LatexReader {
       title_ = trim(convert(in.argument(), mode));
     } else if (is_one_of(name, "newcommand renewcommand providecommand def")) {
       define(in, name == "def");
+    } else if (name == "ifplastex") {
+      // Kattis shows the first branch on the web.
+      LatexScanner branches{in.up_to("\\fi")};
+      return convert(branches.up_to("\\else"), mode);
     } else if (name == "iffalse") {
       in.verbatim_up_to("\\fi");
     } else {

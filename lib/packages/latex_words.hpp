@@ -24,6 +24,25 @@ inline const std::map<std::string, std::string> latex_signs{{"textbackslash", "\
                                                             {"textdegree", "°"},
                                                             {"textendash", "–"},
                                                             {"textemdash", "—"},
+                                                            {"texttrademark", "™"},
+                                                            {"textregistered", "®"},
+                                                            {"textcopyright", "©"},
+                                                            {"copyright", "©"},
+                                                            {"S", "§"},
+                                                            {"textbullet", "•"},
+                                                            {"texteuro", "€"},
+                                                            {"textdollar", "\\$"},
+                                                            {"textbraceleft", "{"},
+                                                            {"textbraceright", "}"},
+                                                            {"textquoteleft", "‘"},
+                                                            {"textquoteright", "’"},
+                                                            {"textquotedblleft", "“"},
+                                                            {"textquotedblright", "”"},
+                                                            {"guillemotleft", "«"},
+                                                            {"guillemotright", "»"},
+                                                            {"textnumero", "№"},
+                                                            {"textasciigrave", "`"},
+                                                            {"textvisiblespace", "␣"},
                                                             {"euro", "€"},
                                                             {"pounds", "£"},
                                                             {"LaTeX", "LaTeX"},
@@ -68,7 +87,8 @@ inline const std::map<std::string, LatexWord>& latex_words() {
     add("section chapter", 1, "\n\n## #1\n\n");
     add("subsection subsubsection", 1, "\n\n### #1\n\n");
     add("paragraph", 1, "\n\n**#1** ");
-    add("text textrm textsf textsc textnormal textup underline mbox fbox centerline ref eqref num numprint",
+    add("uline ul makebox framebox hbox textmd text textrm textsf textsc textnormal textup underline mbox "
+        "fbox centerline ref eqref num numprint",
         1, "#1");
     add("textcolor colorbox scalebox raisebox parbox rotatebox", 2, "#2");
     add("multicolumn multirow resizebox", 3, "#3");
@@ -83,13 +103,14 @@ inline const std::map<std::string, LatexWord>& latex_words() {
     add("epigraph", 2, "\n\n#1 (#2)\n\n");
     add("caption", 1, "\n\n*#1*\n\n");
     add("captionof", 2, "\n\n*#2*\n\n");
-    add("label vspace hspace cline color usepackage documentclass phantom pagestyle thispagestyle "
+    add("minipage label vspace hspace cline color usepackage documentclass phantom pagestyle thispagestyle "
         "usetikzlibrary rowcolor cellcolor graphicspath",
         1, "");
     add("setlength addtolength setcounter exmp exmpfile rule", 2, "");
     add("definecolor", 3, "");
     add("noindent indent centering raggedright hline toprule midrule bottomrule hfill vfill tiny scriptsize "
         "footnotesize small normalsize large Large LARGE huge Huge rm sf sc raggedleft "
+        "normalfont rmfamily sffamily scshape upshape mdseries sloppy hrule endminipage problemyamlname "
         "protect relax xspace nobreak maketitle nextsample remainingsamples Example Examples - / ! "
         "@",
         0, "");

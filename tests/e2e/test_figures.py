@@ -31,7 +31,8 @@ def test_they_reach_the_bank_the_zip_the_workspace_and_the_model(daemon, ctl):
     problem = imported(daemon, ctl, ICPC | {
         STATEMENT: r"\includegraphics[width=3cm]{img/a tree} \illustration{0.3}{PLAN.pdf}{By us}",
         "problem_statement/img/a tree.png": PNG, "problem_statement/plan.pdf": b"%PDF plan",
-        "problem_statement/spare.png": PNG, "problem.pdf": b"%PDF", "attachments/tools/play.py": "print('play')"})
+        "problem_statement/spare.png": PNG, "problem.pdf": b"%PDF",
+        "attachments/tools/play.py": "print('play')"})
     assert public(daemon) == files
     assert problem["notes"] == ["Left out, as its statement does not use it: problem_statement/spare.png."]
     ctl.run("pack", "bank.zip", "--bank", daemon.bank.folder)
@@ -39,8 +40,9 @@ def test_they_reach_the_bank_the_zip_the_workspace_and_the_model(daemon, ctl):
 
     client = daemon.start(PYTHON_ONLY).client()
     for tool, more in ("init_problem", {}), ("get_problem", {"statement": True}):
-        text, image = client.request("tools/call", name=tool, arguments={"problem_id": "p", **more})["content"]
-        assert (image["type"], image["mimeType"], base64.b64decode(image["data"])) == ("image", "image/png", PNG)
+        result = client.request("tools/call", name=tool, arguments={"problem_id": "p", **more})
+        text, image = result["content"]
+        assert image == {"type": "image", "mimeType": "image/png", "data": base64.b64encode(PNG).decode()}
         reply = json.loads(text["text"])
         assert (reply["figures"][0]["path"], reply["figures_omitted"]) == ("figures/a_tree.png", 1)
     assert "![](<figures/a_tree.png>)" in reply["statement"] and "print('play')" in reply["statement"]
@@ -49,7 +51,8 @@ def test_they_reach_the_bank_the_zip_the_workspace_and_the_model(daemon, ctl):
 
 
 @pytest.mark.parametrize("name, text", [
-    ("problem.md", "![A tree](t.png 'title')\n```\n![](u.png)\n```"), ("problem.md", '<img width=3 src="t.png">'),
+    ("problem.md", "![A tree](t.png 'title')\n```\n![](u.png)\n```"),
+    ("problem.md", '<img width=3 src="t.png">'),
     ("problem.html", "<p><img src='t.png'>"),
     ("problem.html", f"<img src='data:image/png;base64,{base64.b64encode(PNG).decode()}'>")])
 def test_markdown_and_html(daemon, ctl, name, text):
@@ -80,7 +83,7 @@ def test_the_picture_of_a_plain_test_stays_hidden(daemon, ctl):
 
 
 def test_the_daemon_follows_no_link_in_a_bank(daemon):
-    folder = write(daemon.bank.statement_dir / "sum.files", {"figures/a.png": PNG, "editorial.md": "Add them."})
+    folder = write(daemon.bank.statement_dir / "sum.files", {"figures/a.png": PNG, "editorial.md": ""})
     (folder / "figures/b.png").symlink_to(daemon.bank.data_dir / "sum" / "sum1.ans")
     reply = daemon.start(PYTHON_ONLY).client().call("init_problem", problem_id="sum")
     assert reply["statement_files"] == ["figures/a.png"] and "b.png is left out" in daemon.stderr

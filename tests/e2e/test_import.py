@@ -31,7 +31,8 @@ def test_an_imported_problem_works_through_the_tools(daemon, ctl):
 
 def test_a_real_contest_imports_and_loads(daemon, ctl):
     imported = ctl.json("import", shared_data("rmc2018"), "--bank", "new")["imported"]
-    assert len(imported) == 10 and not any(each["notes"] for each in imported)
+    assert len(imported) == 10 and all(  # this copy has no figures
+        "does not hold it" in note for each in imported for note in each["notes"])
     daemon.start(bank=daemon.root / "new")
     assert ctl.json("reload") == {"problems": 10, "broken": [], "warnings": []}
 

@@ -45,14 +45,32 @@ def imported_tests(ctl, files):
 
 def test_an_invalid_test_is_listed_by_name(ctl):
     reply = verify(ctl, SOLVED | pairs("data/secret/big", x=(900, 1)) | {
-        "input_validators/below.py": BELOW, "input_validators/format.ctd": "INT(0, 9)",
+        "input_validators/below.py": BELOW, "input_validators/format.viva": "<a b>;",
         "data/testdata.yaml": "input_validator_flags: 100", "data/secret/a.in": "\ufeff5 6\r\n",
         "data/secret/big/testdata.yaml": "input_validator_flags: {below: 1000}"}, status=1)
     assert reply["invalid_tests"] == [{"problem": "p", "test": "secret/b", "message": "too large",
                                        "validator": "input_validators/below.py"}]
     assert [(each["validator"], each["broken"]) for each in reply["validators_not_run"]] == [
-        ("input_validators/format.ctd", False)]
+        ("input_validators/format.viva", False)]
     assert "secret/b is invalid: too large" in ctl.text("verify", "p", status=1)
+
+
+def test_checktestdata(ctl):
+    script = """# a list
+    INT(1, 10^2, n) NEWLINE
+    REPI(i, n, SPACE) INT(-2^4, 7 / 2 * 3, a[i]) END NEWLINE
+    ASSERT(UNIQUE(a) && (!INARRAY(0, a) || (n + 1) * 2 == 4))
+    WHILE(!ISEOF) IF(MATCH("NS")) REGEX("N|NE|S") ELSE FLOATP(0, 1, 1, 2) END NEWLINE END"""
+    valid = ["1\n0\n", "2\n-16 9\nNE\n0.25\n"]
+    invalid = ["1\n10\n", "1\n01\n", "2\n1  2\n", "2\n1 1\n", "2\n0 1\n", "1\n1", "1\n1\n0.125\n"]
+    files = {"problem.yaml": "", ".timelimit": "1", "input_validators/list.ctd": script}
+    for number, text in enumerate(valid + invalid):
+        files |= {f"data/secret/{number}.in": text, f"data/secret/{number}.ans": ""}
+    found = verify(ctl, files, status=1)["invalid_tests"]
+    assert [each["test"] for each in found] == [f"secret/{number}" for number in range(2, 9)]
+    assert found[0]["message"] == "line 2, column 1, at '10\\n': expected an integer from -16 to 9"
+    reply = verify(ctl, {"input_validators/list.ctd": "INT(1"}, status=1)
+    assert reply["invalid_tests"] == [] and reply["validators_not_run"][0]["broken"]
 
 
 def test_a_validator_that_does_not_compile_blames_no_test(ctl):
@@ -93,7 +111,8 @@ def test_expected_results_in_a_source(ctl):
 POLYGON = {
     "problem.xml": """<problem><judging><testset name="tests"><time-limit>2000</time-limit>
         <memory-limit>268435456</memory-limit><test-count>4</test-count>
-        <input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
+        <input-path-pattern>tests/%02d</input-path-pattern>
+        <answer-path-pattern>tests/%02d.a</answer-path-pattern>
         <tests><test method="manual" sample="true"/><test cmd="gen 5 '6  '" method="generated" group="big"/>
         <test cmd="many" from-file="3" method="generated"/><test cmd="many" from-file="4" method="generated"/>
         </tests></testset></judging>
@@ -120,7 +139,8 @@ def test_polygons_script_and_validator(ctl):
 RECIPE = {
     "problem.yaml": "name: Sum", ".timelimit": "2", "submissions/accepted/a.py": ADD,
     "generators/echo.py": "import sys\nprint(*sys.argv[1:])", "generators/manual/m.in": "7 7\n",
-    "generators/both.py": "import lib\nopen('testcase.in', 'w').write(lib.IN)\nopen('testcase.ans', 'w').write('4')",
+    "generators/both.py": "import lib\nopen('testcase.in', 'w').write(lib.IN)\n"
+                          "open('testcase.ans', 'w').write('4')",
     "generators/lib.py": "IN = '2 2'",
     "generators/generators.yaml": """
 solution: /submissions/accepted/a.py

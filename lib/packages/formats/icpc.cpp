@@ -301,6 +301,7 @@ class IcpcReader {
       content = with_constants(read_file(std::get<fs::path>(content)));
     for (InputValidator& validator : draft_.validators) {
       validator.program.source.code = with_constants(validator.program.source.code);
+      for (File& file : validator.program.source.files) file.bytes = with_constants(file.bytes);
       for (Words& words : validator.arguments) {
         for (std::string& word : words) word = with_constants(word);
       }
