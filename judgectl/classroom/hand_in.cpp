@@ -17,7 +17,10 @@ bool is_number(std::string_view text) {
 }
 
 bool is_litter(const std::string& name) {
-  return name.starts_with('.') || is_one_of(lower_case(name), "__macosx __pycache__ thumbs.db desktop.ini");
+  return name.starts_with('.') ||
+         is_one_of(lower_case(name),
+                   "__macosx __pycache__ thumbs.db desktop.ini cmakefiles node_modules venv") ||
+         name.starts_with("cmake-build-");
 }
 
 // "sum (1)" and "sum - Copy" are "sum".
@@ -38,25 +41,20 @@ std::string without_copy_marks(std::string name) {
 struct Owner {
   std::string name;
   std::string id;
-  std::string rest;  // the name that the student gave the file
+  std::string upload;  // Canvas numbers each file
+  std::string rest;    // the name that the student gave the file
 };
 
-// Canvas writes NAME_12345_678901_sum.cpp, with LATE after the name and -1 after a second try.
+// Canvas writes NAME_12345_678901_sum.cpp, perhaps with LATE after the name.
 std::optional<Owner> canvas_owner(const std::string& entry) {
   for (std::size_t at = entry.find('_', 1); at != std::string::npos; at = entry.find('_', at + 1)) {
     const std::size_t second = entry.find('_', at + 1);
     const std::size_t third = second == std::string::npos ? second : entry.find('_', second + 1);
     if (third == std::string::npos) break;
-    Owner owner{entry.substr(0, at), entry.substr(at + 1, second - at - 1), entry.substr(third + 1)};
-    if (!is_number(owner.id) || third - second < 4 ||
-        !is_number(entry.substr(second + 1, third - second - 1)))
-      continue;
+    Owner owner{entry.substr(0, at), entry.substr(at + 1, second - at - 1),
+                entry.substr(second + 1, third - second - 1), entry.substr(third + 1)};
+    if (!is_number(owner.id) || owner.upload.size() < 3 || !is_number(owner.upload)) continue;
     if (lower_case(owner.name).ends_with("_late")) owner.name.resize(owner.name.size() - 5);
-    const fs::path rest = owner.rest;
-    const std::string stem = rest.stem();
-    if (const std::size_t dash = stem.rfind('-');
-        dash != std::string::npos && dash + 3 >= stem.size() && is_number(stem.substr(dash + 1)))
-      owner.rest = stem.substr(0, dash) + rest.extension().string();
     return owner;
   }
   return std::nullopt;
@@ -70,13 +68,35 @@ std::optional<Owner> moodle_owner(const std::string& entry) {
   const std::string who = entry.substr(0, at);
   const std::size_t last = who.rfind('_');
   const std::size_t rest = entry.find('_', at + mark.size());
-  return Owner{who.substr(0, last), who.substr(last + 1),
+  return Owner{who.substr(0, last), who.substr(last + 1), "",
                rest == std::string::npos ? "" : entry.substr(rest + 1)};
 }
 
-std::optional<Owner> platform_owner(const std::string& entry) {
-  auto owner = moodle_owner(entry);
-  return owner ? owner : canvas_owner(entry);
+// Canvas adds -1 to a file that is handed in again.
+std::string without_try_number(const std::string& stem) {
+  const std::size_t dash = stem.rfind('-');
+  return dash != std::string::npos && dash + 3 >= stem.size() && is_number(stem.substr(dash + 1))
+             ? stem.substr(0, dash)
+             : stem;
+}
+
+// Names such as CS_101_2024001_ann.zip only look like Canvas's: they would all be one student's.
+bool has_canvas_names(const std::vector<HandedFile>& files) {
+  std::set<std::string> owners;
+  std::set<std::string> names;
+  std::set<std::string> uploads;
+  std::set<std::string> folders;
+  for (const HandedFile& file : files) {
+    for (const std::string& part : file.parts) {
+      const auto owner = canvas_owner(part);
+      if (!owner) continue;
+      owners.insert(join({owner->name, owner->id}));
+      names.insert(part);
+      uploads.insert(owner->upload);
+      if (&part != &file.parts.back()) folders.insert(part);
+    }
+  }
+  return owners.size() > 1 || (uploads.size() == names.size() && folders.size() < 2);
 }
 
 std::string stem_of(const std::string& name) { return without_copy_marks(fs::path{name}.stem()); }
@@ -92,7 +112,12 @@ HandIn::HandIn(const fs::path& path, Signs signs) : signs_{std::move(signs)} {
     throw Refusal{"bad_input", path.string() + ": " + files_[0].fate};
   std::size_t depth = 0;
   while (is_wrapped(depth)) ++depth;
-  assign(depth);
+  assign_by_platform();
+  assign_by_folder(depth);
+  for (auto& [name, by_id] : by_name_and_id_) {
+    for (auto& [id, files] : by_id)
+      students.push_back({by_id.size() > 1 && !id.empty() ? join({name, id}, " ") : name, std::move(files)});
+  }
 }
 
 void HandIn::gather(const fs::path& real, const fs::path& shown, const Words& parts, int archive_depth) {
@@ -147,53 +172,70 @@ void HandIn::unpack(HandedFile archive, int archive_depth) {
 // Whether all lies in one folder that is no student's, as in a zip of the class's folder.
 bool HandIn::is_wrapped(std::size_t depth) const {
   std::set<std::string> tops;
-  std::set<std::string> inner;
+  std::set<std::string> folders;  // within the top, and perhaps students'
+  std::set<std::string> loose;    // the same for sources
   bool has_own_work = false;
   for (const HandedFile& file : files_) {
-    if (file.is_litter || file.parts.size() <= depth ||
-        (file.parts.size() == depth + 1 && !signs_.is_source(file.real)))
+    const bool is_source = signs_.is_source(file.real);
+    if (file.is_litter || file.parts.size() <= depth || (file.parts.size() == depth + 1 && !is_source))
       continue;
     if (file.parts.size() == depth + 1) return false;
     tops.insert(file.parts[depth]);
-    const std::string& next = file.parts[depth + 1];
     const bool is_leaf = file.parts.size() == depth + 2;
-    if (is_leaf && !signs_.is_source(file.real)) continue;
-    inner.insert(next);
-    if (!platform_owner(next))
-      has_own_work |=
-          is_leaf ? !signs_.is_one_assignment || signs_.is_problem(stem_of(next)) || stem_of(next) == "main"
-                  : next == "src" || signs_.is_problem(without_copy_marks(next));
+    const std::string name =
+        is_leaf ? stem_of(file.parts[depth + 1]) : without_copy_marks(file.parts[depth + 1]);
+    if (is_leaf && !is_source) continue;
+    if (signs_.is_problem(name) || is_one_of(lower_case(name), "main src include lib")) {
+      has_own_work = true;
+    } else {
+      (is_leaf ? loose : folders).insert(name);
+    }
   }
-  if (tops.size() != 1 || platform_owner(*tops.begin())) return false;
-  if (inner == tops) return is_wrapped(depth + 1) || signs_.is_problem(*tops.begin());
-  // A class's folder may be named after its assignment.
-  if (inner.size() == 1 && !platform_owner(*inner.begin())) return is_wrapped(depth + 1);
-  return !has_own_work && !inner.empty();
+  if (tops.size() != 1) return false;
+  if (folders.size() > 1 ||
+      (signs_.is_one_assignment && folders.size() + loose.size() > (has_own_work ? 2U : 1U)))
+    return true;
+  return loose.empty() && is_wrapped(depth + 1);
 }
 
-void HandIn::assign(std::size_t depth) {
-  std::map<std::string, std::map<std::string, std::vector<HandedFile>>, NaturalOrder> by_name_and_id;
+void HandIn::give(HandedFile file, std::size_t place, const std::string& name, const std::string& id,
+                  const std::string& own_name) {
+  file.parts.erase(file.parts.begin(), file.parts.begin() + static_cast<std::ptrdiff_t>(place + 1));
+  if (!own_name.empty()) file.parts.insert(file.parts.begin(), own_name);
+  for (std::string& part : file.parts)
+    part = &part == &file.parts.back() ? stem_of(part) : without_copy_marks(part);
+  if (!own_name.empty() && !id.empty() && !signs_.is_problem(file.parts[0]))
+    file.parts[0] = without_try_number(file.parts[0]);
+  by_name_and_id_[name][id].push_back(std::move(file));
+}
+
+void HandIn::assign_by_platform() {
+  const bool is_canvas = has_canvas_names(files_);
+  std::erase_if(files_, [&](const HandedFile& file) {
+    for (std::size_t place = 0; place < file.parts.size() && !is_litter(file.parts[place]); ++place) {
+      auto owner = moodle_owner(file.parts[place]);
+      if (!owner && is_canvas) owner = canvas_owner(file.parts[place]);
+      if (!owner) continue;
+      give(file, place, owner->name, owner->id, owner->rest);
+      return true;
+    }
+    return false;
+  });
+}
+
+void HandIn::assign_by_folder(std::size_t depth) {
   for (HandedFile& file : files_) {
-    const bool is_inside = file.parts.size() > depth && !is_litter(file.parts[depth]);
+    const std::string top = file.parts.size() > depth ? file.parts[depth] : ".";
     const bool is_loose = file.parts.size() == depth + 1;
-    std::optional<Owner> owner = is_inside ? platform_owner(file.parts[depth]) : std::nullopt;
-    if (!owner && is_inside && !is_loose) owner = {file.parts[depth]};
-    if (!owner && is_inside && signs_.is_one_assignment && signs_.is_source(file.real))
-      owner = {fs::path{file.parts[depth]}.stem(), "", file.parts[depth]};
-    if (!owner) {
+    if (!is_litter(top) && !is_loose) {
+      give(std::move(file), depth, top, "", "");
+    } else if (!is_litter(top) && signs_.is_one_assignment && signs_.is_source(file.real) &&
+               !signs_.is_problem(stem_of(top))) {
+      give(std::move(file), depth, fs::path{top}.stem(), "", top);
+    } else {
       if (file.fate.empty()) file.fate = "nothing tells whose it is";
       unassigned.push_back(std::move(file));
-      continue;
     }
-    file.parts.erase(file.parts.begin(), file.parts.begin() + static_cast<std::ptrdiff_t>(depth + 1));
-    if (!owner->rest.empty()) file.parts.insert(file.parts.begin(), owner->rest);
-    for (std::string& part : file.parts)
-      part = &part == &file.parts.back() ? stem_of(part) : without_copy_marks(part);
-    by_name_and_id[owner->name][owner->id].push_back(std::move(file));
-  }
-  for (auto& [name, by_id] : by_name_and_id) {
-    for (auto& [id, files] : by_id)
-      students.push_back({by_id.size() > 1 && !id.empty() ? join({name, id}, " ") : name, std::move(files)});
   }
 }
 

@@ -2,11 +2,17 @@
 
 #include <functional>
 #include <list>
+#include <map>
 
 #include "base/text.hpp"
 #include "packages/staging.hpp"
 
 namespace judged::ctl {
+
+// Numbers within names count by their value, so that s2 comes before s10.
+struct NaturalOrder {
+  bool operator()(const std::string& first, const std::string& second) const;
+};
 
 struct HandedFile {
   std::filesystem::path shown;  // from the class's folder, with each archive as a folder
@@ -42,16 +48,16 @@ class HandIn {
               int archive_depth);
   void unpack(HandedFile archive, int archive_depth);
   bool is_wrapped(std::size_t depth) const;
-  void assign(std::size_t depth);
+  void assign_by_platform();
+  void assign_by_folder(std::size_t depth);
+  // The part of its path at `place` names the student, and perhaps the file as the student called it.
+  void give(HandedFile file, std::size_t place, const std::string& name, const std::string& id,
+            const std::string& own_name);
 
   Signs signs_;
   std::list<packages::Staging> unpacked_;
   std::vector<HandedFile> files_;
-};
-
-// Numbers within names count by their value, so that s2 comes before s10.
-struct NaturalOrder {
-  bool operator()(const std::string& first, const std::string& second) const;
+  std::map<std::string, std::map<std::string, std::vector<HandedFile>>, NaturalOrder> by_name_and_id_;
 };
 
 }  // namespace judged::ctl

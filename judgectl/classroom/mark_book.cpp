@@ -78,8 +78,8 @@ Mark mark_program(PatientClient& daemon, const std::string& problem, const Stude
 }
 
 // Where several could be the answer, there is a score only if all have the same.
-Mark mark_programs(PatientClient& daemon, const std::string& problem,
-                   const std::vector<StudentsProgram>& programs) {
+Mark mark_programs(PatientClient& daemon, const std::string& problem, const Candidates& candidates) {
+  const std::vector<StudentsProgram>& programs = candidates.programs;
   constexpr std::size_t most_judged = 8;
   if (programs.size() < 2) return programs.empty() ? Mark{} : mark_program(daemon, problem, programs[0]);
   std::vector<Mark> marks;
@@ -92,11 +92,13 @@ Mark mark_programs(PatientClient& daemon, const std::string& problem,
     const Mark& mark = marks.emplace_back(mark_program(daemon, problem, program));
     outcomes.push_back(fmt::format("{} ({} {:g})", mark.file.string(), mark.status, mark.score.value_or(0)));
   }
-  const bool agree = marks.size() == programs.size() &&
+  const bool agree = !candidates.may_be_of_several_students && marks.size() == programs.size() &&
                      std::ranges::count(marks, marks[0].score, &Mark::score) == std::ssize(marks);
   Mark mark = agree ? marks[0] : Mark{"ambiguous", std::nullopt};
   mark.message = "Several files could be the answer: " + join(outcomes) +
                  (agree ? ". They score the same." : ". Keep one, and mark again.");
+  if (candidates.may_be_of_several_students)
+    mark.message += " If those folders are students, give the folder around them to --class.";
   return mark;
 }
 

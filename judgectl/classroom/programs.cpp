@@ -20,39 +20,82 @@ StudentsProgram read_program(HandedFile* file) try {
 // As its student named it.
 std::string own_name(const HandedFile& file) { return file.parts.back() + file.real.extension().string(); }
 
-bool uses(const StudentsProgram& user, const StudentsProgram& other) {
+bool is_unit_test(const StudentsProgram& program) {
+  const std::string stem = lower_case(program.file->parts.back());
+  return stem.starts_with("test_") || stem.ends_with("_test");
+}
+
+bool imports(std::string_view python, const std::string& module) {
+  while (!python.empty()) {
+    const Words words = split(take_line(python), " \t\r,.;()");
+    if (!words.empty() && is_one_of(words[0], "import from") && std::ranges::count(words, module) > 0)
+      return true;
+  }
+  return false;
+}
+
+// The name in quotes by which a source includes a header, perhaps with folders.
+std::optional<std::string> included_as(const std::string& source, const std::string& header) {
+  for (const char* before : {"\"", "/"}) {
+    const std::size_t at = source.find(before + header + '"');
+    const std::size_t start = at == std::string::npos ? at : source.rfind('"', at);
+    if (start != std::string::npos) return source.substr(start + 1, at + header.size() - start);
+  }
+  return std::nullopt;
+}
+
+// The path that `other` needs within the program, if one of its files, `user`, uses it.
+std::optional<std::string> place_of(const StudentsProgram& other, const StudentsProgram& user,
+                                    const StudentsProgram& program) {
   const HandedFile& file = *other.file;
-  if (&user == &other || user.file->real.parent_path() != file.real.parent_path() ||
-      user.file->parts.back().empty())
-    return false;
   const std::string& text = user.source.code;
   const std::string& stem = file.parts.back();
-  const auto mentions = [&](const std::string& words) { return text.find(words) != std::string::npos; };
-  if (is_header(file.real)) return mentions('"' + own_name(file) + '"');
-  const std::string language = packages::language_of_source(file.real);
-  if (language != packages::language_of_source(user.file->real) || stem == user.file->parts.back())
-    return false;
-  if (language == "python3") {
-    const Words words = split(text, " \t\r\n,.");
-    return std::ranges::adjacent_find(words, [&](const std::string& one, const std::string& next) {
-             return is_one_of(one, "import from") && next == stem;
-           }) != words.end();
+  const fs::path folder = file.real.parent_path().lexically_relative(program.file->real.parent_path());
+  const bool is_beneath = *folder.begin() != "..";
+  const std::string place =
+      is_beneath ? (folder / own_name(file)).lexically_normal().string() : own_name(file);
+  if (is_header(file.real)) {
+    const auto name = included_as(text, own_name(file));
+    return !name || name->starts_with("..")          ? std::nullopt
+           : is_beneath && user.file != program.file ? std::optional{place}
+                                                     : name;
   }
-  if (packages::may_start_a_program(file.real, other.source.code)) return false;
-  return is_one_of(language, "c cpp") ? mentions('"' + stem + ".h")
-                                      : packages::may_start_a_program(user.file->real, text);
+  const std::string language = packages::language_of_source(file.real);
+  if (language != packages::language_of_source(program.file->real) || stem == program.file->parts.back() ||
+      !is_beneath)
+    return std::nullopt;
+  bool is_used = false;
+  if (language == "python3") {
+    is_used = imports(text, stem == "__init__" ? folder.filename().string() : stem);
+  } else if (folder == "." && !packages::may_start_a_program(file.real, other.source.code) &&
+             !trim(other.source.code).empty()) {
+    is_used = packages::may_start_a_program(program.file->real, program.source.code) &&
+              !included_as(text, own_name(file));
+  }
+  return is_used ? std::optional{place} : std::nullopt;
 }
 
 void add_used_files(StudentsProgram& program, const StudentsProgram& user,
                     const std::vector<StudentsProgram>& all) {
   for (const StudentsProgram& other : all) {
-    const bool is_there = other.file == program.file ||
-                          std::ranges::count(program.source.files, own_name(*other.file), &File::path) > 0;
-    if (is_there || !uses(user, other)) continue;
+    const auto place = other.file == program.file || std::ranges::count(program.further, other.file) > 0
+                           ? std::nullopt
+                           : place_of(other, user, program);
+    if (!place || std::ranges::count(program.source.files, *place, &File::path) > 0) continue;
     program.further.push_back(other.file);
-    program.source.files.push_back({own_name(*other.file), other.source.code});
+    program.source.files.push_back({*place, other.source.code});
     add_used_files(program, other, all);
   }
+}
+
+// Two sections' folders, taken for students, would otherwise lose those within them.
+bool lie_in_folders_of_their_own(const std::vector<StudentsProgram>& programs, const HandIn::Signs& signs) {
+  std::set<std::string> folders;
+  for (const StudentsProgram& program : programs) {
+    const Words& parts = program.file->parts;
+    if (parts.size() > 1 && !signs.is_problem(parts[0])) folders.insert(parts[0]);
+  }
+  return folders.size() > 1;
 }
 
 // Drops those that `is_worse`, unless all are.
@@ -66,8 +109,8 @@ void prefer_others(std::vector<StudentsProgram>& programs, const auto& is_worse,
 
 }  // namespace
 
-std::vector<StudentsProgram> programs_among(const std::vector<HandedFile*>& files, const std::string& problem,
-                                            const HandIn::Signs& signs) {
+Candidates programs_among(const std::vector<HandedFile*>& files, const std::string& problem,
+                          const HandIn::Signs& signs) {
   constexpr std::size_t most_sources = 200;
   std::vector<StudentsProgram> all;
   for (HandedFile* file : files) {
@@ -83,6 +126,7 @@ std::vector<StudentsProgram> programs_among(const std::vector<HandedFile*>& file
     if (!each.file->fate.empty()) continue;
     add_used_files(programs.emplace_back(each), each, all);
   }
+  prefer_others(programs, is_unit_test, "it is a unit test");
   std::set<const HandedFile*> helpers;
   for (const StudentsProgram& program : programs)
     helpers.insert(program.further.begin(), program.further.end());
@@ -93,13 +137,16 @@ std::vector<StudentsProgram> programs_among(const std::vector<HandedFile*>& file
       programs,
       [](const StudentsProgram& each) { return each.fault.empty() && trim(each.source.code).empty(); },
       "it is empty");
+  const bool are_apart = lie_in_folders_of_their_own(programs, signs);
   prefer_others(
       programs,
-      [&](const StudentsProgram& each) { return lower_case(each.file->parts.back()) != lower_case(problem); },
+      [&](const StudentsProgram& each) {
+        return !are_apart && lower_case(each.file->parts.back()) != lower_case(problem);
+      },
       "another file is named after " + problem);
   std::set<std::pair<std::string, std::string>> seen;
   std::erase_if(programs, [&](const StudentsProgram& each) {
-    if (each.fault.empty() && each.further.empty() &&
+    if (!are_apart && each.fault.empty() && each.further.empty() &&
         !seen.emplace(each.file->real.extension(), each.source.code).second)
       each.file->fate = "it is a copy of the file that is judged";
     return !each.file->fate.empty();
@@ -107,7 +154,7 @@ std::vector<StudentsProgram> programs_among(const std::vector<HandedFile*>& file
   for (const StudentsProgram& program : programs) {
     for (HandedFile* file : program.further) file->fate.clear();
   }
-  return programs;
+  return {std::move(programs), are_apart};
 }
 
 }  // namespace judged::ctl

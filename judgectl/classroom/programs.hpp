@@ -13,8 +13,13 @@ struct StudentsProgram {
   std::string fault;  // why it cannot be judged
 };
 
+struct Candidates {
+  std::vector<StudentsProgram> programs;
+  bool may_be_of_several_students{};
+};
+
 // Among a student's files for one problem. Every other file gets its fate.
-std::vector<StudentsProgram> programs_among(const std::vector<HandedFile*>& files, const std::string& problem,
-                                            const HandIn::Signs& signs);
+Candidates programs_among(const std::vector<HandedFile*>& files, const std::string& problem,
+                          const HandIn::Signs& signs);
 
 }  // namespace judged::ctl

@@ -55,6 +55,23 @@ std::vector<VerifiedExample> verify_examples(const packages::Draft& draft, const
   return results;
 }
 
+// Only where all tests are judged alike can a sample be one.
+void add_samples_as_tests(packages::Draft& draft) {
+  const bool are_alike =
+      std::ranges::none_of(Words{"groups", "overrides", "interactor", "graders", "evaluator"},
+                           [&](const std::string& key) { return draft.entry.contains(key); });
+  bool has_unchecked = false;
+  for (std::size_t number = 1; const packages::TestFiles& sample : draft.samples) {
+    const std::string name = "sample " + std::to_string(number++);
+    if (std::ranges::count(draft.tests, sample.input, &packages::TestFiles::input) > 0) continue;
+    has_unchecked = !are_alike;
+    if (!are_alike) continue;
+    draft.tests.push_back(sample);
+    draft.test_names.push_back(name);
+  }
+  if (has_unchecked) draft.notes.emplace_back("Its samples are not among its tests, and so are not checked.");
+}
+
 Printout verify_packages(const Arguments& arguments) {
   ask_daemon(arguments, {"put_files", {{"files", Json::array()}}});  // fails before any unpacking
   packages::stop_cleanly_on_signals();
@@ -67,6 +84,7 @@ Printout verify_packages(const Arguments& arguments) {
     try {
       read_package(found, arguments, [&](packages::Draft& draft, const packages::Workshop& workshop) {
         complete(draft, arguments);
+        add_samples_as_tests(draft);
         verification.add(draft,
                          {validate_inputs(draft, workshop), rejected_answers(draft, arguments.socket()),
                           duplicate_tests(draft), verify_examples(draft, arguments)});

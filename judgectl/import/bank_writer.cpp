@@ -5,14 +5,12 @@
 
 #include <cstdio>
 
-#include "base/digest.hpp"
 #include "base/file.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "judgectl/archive/zip_writer.hpp"
 #include "judgectl/cli/errors.hpp"
 #include "packages/interruption.hpp"
-#include "protocol/import_record.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -184,8 +182,7 @@ Replacement BankWriter::stage(packages::Draft& draft) {
   staged_ids_.insert(draft.id);
   copies_.clear();
   const Path data = staging_ / "data" / draft.id;
-  store(data / protocol::ImportRecord::path,
-        protocol::ImportRecord{draft.entry, sha256(draft.statement), draft.test_names}.as_text());
+  store(data / protocol::ImportRecord::path, record_of(draft).as_text());
   const Json old = old_entries_.value(draft.id, Json{});
   Replacement replacement = old.is_object() ? merge_hand_edits(draft, folder_, old) : Replacement{};
   for (std::size_t index = 0; index < draft.tests.size(); ++index) {
@@ -197,6 +194,12 @@ Replacement BankWriter::stage(packages::Draft& draft) {
   for (const auto& [path, content] : draft.public_files)
     store(staging_ / "statement" / (draft.id + ".files") / path, content);
   if (!draft.samples.empty()) store_samples(staging_ / "statement" / (draft.id + ".zip"), draft);
+  const auto samples_in = [&](const Path& bank) {
+    const Path zip = bank / "statement" / (draft.id + ".zip");
+    return fs::exists(zip) ? read_file(zip) : "";
+  };
+  if (old.is_object() && samples_in(folder_) != samples_in(staging_))
+    replacement.changes.emplace_back("the samples changed");
   entries_.emplace_back(draft.id, draft.entry).second["test_point_count"] = draft.tests.size();
   return replacement;
 }

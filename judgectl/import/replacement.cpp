@@ -4,10 +4,11 @@
 
 #include "base/digest.hpp"
 #include "base/file.hpp"
+#include "judgectl/cli/errors.hpp"
 #include "judgectl/cli/page.hpp"
+#include "packages/formats/test_files.hpp"
 #include "packages/interruption.hpp"
 #include "packages/package.hpp"
-#include "protocol/import_record.hpp"
 
 namespace judged::ctl {
 namespace {
@@ -24,9 +25,11 @@ class Merger {
   Merger(packages::Draft& draft, const fs::path& bank, const Json& old_entry)
       : draft_{draft},
         old_{old_entry},
+        bank_{bank},
         data_{bank / "data" / draft.id},
         statements_{bank / "statement"},
-        record_{protocol::ImportRecord::read_in(data_)} {}
+        record_{protocol::ImportRecord::read_in(data_)},
+        fresh_{record_of(draft)} {}
 
   Replacement merge() {
     for (const auto& [key, value] : old_.items()) merge_field(key, value);
@@ -35,8 +38,8 @@ class Merger {
     }
     merge_statement();
     compare_tests();
-    compare_files(data_, draft_.files, false);
-    compare_files(statements_ / (draft_.id + ".files"), draft_.public_files, true);
+    merge_files(data_, draft_.files);
+    merge_files(statements_ / (draft_.id + ".files"), draft_.public_files);
     return done_;
   }
 
@@ -58,42 +61,34 @@ class Merger {
                                           fresh.is_null() ? "gone" : "now " + short_text(fresh)));
       return;
     }
+    if (is_one_of(key, "groups overrides") && record_ && record_->test_names != draft_.test_names)
+      throw Refusal{"exists", fmt::format("The {} of {} were set by hand, and its tests have changed. Delete "
+                                          "that field in problems.json, and set it again afterwards.",
+                                          key, draft_.id)};
     done_.kept.push_back(key);
     if (record_ && fresh != record_->entry.value(key, Json{}))
       done_.changes.push_back(fmt::format("{} stays {}, though the package now has {}", key,
                                           short_text(value), short_text(fresh)));
     draft_.entry[key] = value;
-    keep_programs_of(value);
   }
 
-  // A checker that was added by hand needs its folder.
-  void keep_programs_of(const Json& value) {
-    if (value.is_structured()) {
-      for (const Json& part : value) keep_programs_of(part);
-    }
-    const fs::path named =
-        value.is_string() && value.get_ref<const std::string&>().size() < 200 ? value.get<std::string>() : "";
-    if (named.empty() || named.is_absolute() || named.native().starts_with('.') ||
-        !fs::is_directory(data_ / *named.begin()))
-      return;
-    for (const auto& entry : fs::recursive_directory_iterator{data_ / *named.begin()}) {
-      if (entry.is_regular_file())
-        draft_.files.try_emplace(entry.path().lexically_relative(data_), entry.path());
-    }
+  // Whether a file of the bank was edited or added by hand, and the package has not changed it since.
+  bool stays(const fs::path& file) const {
+    if (!record_) return false;
+    const auto hash_in = [name =
+                              file.lexically_relative(bank_).string()](const protocol::ImportRecord& record) {
+      return record.hashes.contains(name) ? record.hashes.at(name) : "";
+    };
+    return hash_in(*record_) == hash_in(fresh_) && hash_in(*record_) != sha256_of_file(file);
   }
 
   void merge_statement() {
     const fs::path file = statements_ / (draft_.id + ".md");
-    std::string old = fs::exists(file) ? read_file(file) : "";
-    if (old == draft_.statement) return;
-    const bool is_edited = record_ && !old.empty() && sha256(old) != record_->statement_hash;
-    if (is_edited && sha256(draft_.statement) == record_->statement_hash) {
-      done_.kept.emplace_back("the statement");
-      draft_.statement = std::move(old);
-    } else {
-      done_.changes.emplace_back(is_edited ? "the statement changed, which undoes the edits by hand"
-                                           : "the statement changed");
-    }
+    if (holds(file, draft_.statement)) return;
+    if (!fs::exists(file) || !stays(file))
+      return done_.changes.push_back("the statement is the package's new one");
+    done_.kept.emplace_back("the statement");
+    draft_.statement = read_file(file);
   }
 
   static bool holds(const fs::path& file, const packages::Content& content) {
@@ -117,20 +112,24 @@ class Merger {
     if (!changed.empty()) done_.changes.push_back("these tests changed: " + packages::some_of(changed));
   }
 
-  // The tests, at the top of the data folder, are compared apart.
-  void compare_files(const fs::path& folder, const std::map<std::string, packages::Content>& files,
-                     bool with_top) {
+  void merge_files(const fs::path& folder, std::map<std::string, packages::Content>& files) {
     Words changed;
     Words gone;
-    for (const auto& [name, content] : files) {
-      if (!holds(folder / name, content)) changed.push_back(name);
-    }
     std::error_code absent;
     for (const auto& entry : fs::recursive_directory_iterator{folder, absent}) {
       const fs::path name = entry.path().lexically_relative(folder);
-      if (entry.is_regular_file() && (with_top || name.has_parent_path()) &&
-          name != protocol::ImportRecord::path && !files.contains(name))
+      const bool is_test = !name.has_parent_path() && packages::looks_like_test_file(name);
+      if (!entry.is_regular_file() || entry.is_symlink() || is_test || name == protocol::ImportRecord::path)
+        continue;
+      if (stays(entry)) {
+        files[name] = entry.path();
+        done_.kept.push_back(name);
+      } else if (!files.contains(name)) {
         gone.push_back(name);
+      }
+    }
+    for (const auto& [name, content] : files) {
+      if (!holds(folder / name, content)) changed.push_back(name);
     }
     if (!changed.empty())
       done_.changes.push_back("these files are new or changed: " + packages::some_of(changed));
@@ -139,13 +138,26 @@ class Merger {
 
   packages::Draft& draft_;
   const Json& old_;
+  fs::path bank_;
   fs::path data_;
   fs::path statements_;
   std::optional<protocol::ImportRecord> record_;
+  protocol::ImportRecord fresh_;
   Replacement done_;
 };
 
 }  // namespace
+
+protocol::ImportRecord record_of(const packages::Draft& draft) {
+  protocol::ImportRecord record{
+      draft.entry, {{"statement/" + draft.id + ".md", sha256(draft.statement)}}, draft.test_names};
+  for (const auto& [folder, files] : {std::pair{"data/" + draft.id, &draft.files},
+                                      {"statement/" + draft.id + ".files", &draft.public_files}}) {
+    for (const auto& [name, content] : *files)
+      record.hashes[fs::path{folder} / name] = sha256(packages::bytes_of(content));
+  }
+  return record;
+}
 
 Replacement merge_hand_edits(packages::Draft& draft, const fs::path& bank, const Json& old_entry) {
   return Merger{draft, bank, old_entry}.merge();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "packages/draft.hpp"
+#include "protocol/import_record.hpp"
 
 namespace judged::ctl {
 
@@ -9,7 +10,11 @@ struct Replacement {
   Words changes;  // for the owner to read
 };
 
+// Of the draft as its package gave it.
+protocol::ImportRecord record_of(const packages::Draft& draft);
+
 // Carries into the draft what was set by hand in the bank's problem of that id, which has `old_entry`.
+// Refuses groups that were set by hand for other tests.
 Replacement merge_hand_edits(packages::Draft& draft, const std::filesystem::path& bank,
                              const Json& old_entry);
 

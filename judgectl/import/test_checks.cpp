@@ -18,7 +18,7 @@ void run_validator(const packages::InputValidator& validator, const packages::Dr
     packages::ProgramRun ran = workshop.run(
         validator.program,
         {draft.entry.value("binary", false) ? packages::bytes_of(input) : packages::as_programs_see_it(input),
-         validator.arguments.empty() ? Words{} : validator.arguments.at(index)});
+         index < validator.arguments.size() ? validator.arguments[index] : Words{}});
     if (ran.exit_code == validator.broken_exit_code) ran.fault = ran.last_words();
     return ran;
   };

@@ -68,8 +68,10 @@ void read_expected_results(ExampleSolution& solution) {
   rest = rest.substr(0, rest.find("*/"));
   Expectation::Verdicts named;
   Words labels;
-  for (const std::string& word : split(take_line(rest), ", \t\r")) {
-    const auto found = verdicts.find(join(split(word, "-_"), ""));
+  for (const std::string& part : split(take_line(rest), ",\"'")) {
+    const std::string word{trim(part)};
+    if (word.empty()) continue;
+    const auto found = verdicts.find(join(split(word, "-_ "), ""));
     if (found == verdicts.end()) {
       solution.skip_reason = "@EXPECTED_RESULTS@ has the unknown verdict " + in_quotes(word);
       return;

@@ -47,6 +47,8 @@ class LatexReader {
         in.skip_spaces();
         if (in.at("\n")) out += '\n';
       } else if (in.skip("\\")) {
+        if (mode == Mode::text && in.at("#") && (out.empty() || out.ends_with('\n')))
+          out += '\\';  // or it would start a heading
         out += command(in, mode);
       } else if (mode == Mode::math) {
         out += in.take(1);
@@ -151,7 +153,10 @@ class LatexReader {
   // The word with each #N replaced by the Nth argument, which is converted if a mode is given.
   std::string filled(const LatexWord& word, LatexScanner& in, std::optional<Mode> mode) {
     std::vector<std::string_view> arguments(word.arguments);
-    for (auto& argument : arguments) argument = in.argument();
+    for (auto& argument : arguments) {
+      const bool is_optional = word.usual_first && &argument == arguments.data();
+      argument = !is_optional ? in.argument() : in.at("[") ? in.optional_argument() : *word.usual_first;
+    }
     std::string out;
     for (LatexScanner pattern{word.markdown}; !pattern.done();) {
       out += pattern.verbatim_up_to("#");
@@ -176,8 +181,8 @@ class LatexReader {
       macro = {static_cast<int>(std::ranges::count(in.verbatim_up_to("{"), '#')), std::string{in.up_to("}")}};
     } else {
       const std::string_view count = in.optional_argument();
-      in.optional_argument();
-      macro = {count.empty() ? 0 : count[0] - '0', std::string{in.argument()}};
+      const auto usual_first = in.at("[") ? std::optional<std::string>{in.optional_argument()} : std::nullopt;
+      macro = {count.empty() ? 0 : count[0] - '0', std::string{in.argument()}, usual_first};
     }
     if (name.size() > 1 && macro.arguments >= 0 && macro.arguments <= 9)
       macros_[std::string{name.substr(1)}] = macro;
@@ -197,6 +202,10 @@ class LatexReader {
     if (is_one_of(name, "includegraphics includesvg illustration")) return figure(name == "illustration", in);
     if (is_one_of(name, "char symbol")) return character(in);
     if (name == "url") return in.skip("{") ? std::string{in.verbatim_up_to("}")} : "";
+    if (name == "href" && in.skip("{")) {
+      in.verbatim_up_to("}");
+      return convert(in.argument(), mode);
+    }
     if (is_one_of(name, "verb lstinline")) {
       in.skip("*");
       const std::string_view mark = in.take(1);
@@ -216,12 +225,11 @@ class LatexReader {
       title_ = trim(convert(in.argument(), mode));
     } else if (is_one_of(name, "newcommand renewcommand providecommand def")) {
       define(in, name == "def");
-    } else if (name == "ifplastex") {
-      // Kattis shows the first branch on the web.
+    } else if (is_one_of(name, "iffalse iftrue ifplastex")) {
+      // Kattis shows statements through plasTeX.
       LatexScanner branches{in.up_to("\\fi")};
-      return convert(branches.up_to("\\else"), mode);
-    } else if (name == "iffalse") {
-      in.verbatim_up_to("\\fi");
+      const std::string_view first = branches.up_to("\\else");
+      return convert(name == "iffalse" ? branches.take(std::string::npos) : first, mode);
     } else {
       return word(name, in, mode);
     }
@@ -276,6 +284,8 @@ class LatexReader {
     if (is_one_of(kind, "minipage subfigure multicols wrapfigure wraptable tabularx")) body.argument();
     if (is_one_of(kind, "wrapfigure wraptable")) body.argument();
     if (is_one_of(kind, "tabular tabularx longtable")) return table(body);
+    if (is_one_of(kind, "Input Output Interaction"))
+      return "\n\n## " + kind + "\n\n" + convert(rest(), mode) + "\n\n";
     if (kind == "problem") {
       title_ = trim(convert(body.argument(), mode));
       while (body.at("{")) body.argument();
@@ -301,7 +311,6 @@ class LatexReader {
     std::string out = "\n\n";
     for (std::size_t index = 1, number = 1; index < items.size(); ++index) {
       LatexScanner item{trim(items[index])};
-      if (items[index].starts_with("sep")) continue;  // \itemsep
       const std::string label = convert(item.optional_argument(), Mode::text);
       const std::string bullet = numbered ? std::to_string(number++) + ". " : "- ";
       const std::string text = tidied(label + convert(item.take(std::string::npos), Mode::text));
@@ -314,7 +323,8 @@ class LatexReader {
     body.argument();
     std::vector<Words> rows;
     for (const std::string& line : parts_between(body.take(std::string::npos), "\\\\")) {
-      Words cells = parts_between(line, "&");
+      const std::size_t gap = line.starts_with('[') ? line.find(']') + 1 : 0;  // as in \\[2mm]
+      Words cells = parts_between(line.substr(gap), "&");
       for (std::string& cell : cells) cell = trim(convert(cell, Mode::text));
       if (!join(cells, "").empty()) rows.push_back(std::move(cells));
     }

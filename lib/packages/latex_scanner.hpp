@@ -38,10 +38,10 @@ class LatexScanner {
     std::size_t length = 0;
     for (int braces = 0, depth = 0; length < rest_.size(); ++length) {
       const std::string_view here = rest_.substr(length);
-      if (braces <= 0 && here.starts_with(end) && depth-- == 0) break;
+      if (braces <= 0 && starts_with_whole(here, end) && depth-- == 0) break;
       if (!start.empty() && braces <= 0 && here.starts_with(start)) ++depth;
       if (here[0] == '%') length += std::min(here.find('\n'), here.size());
-      if (here[0] == '\\') ++length;
+      if (here[0] == '\\') length += std::max<std::size_t>(verbatim_length(here), 2) - 1;
       braces += here[0] == '{' ? 1 : here[0] == '}' ? -1 : 0;
     }
     const std::string_view taken = take(length);
@@ -68,6 +68,24 @@ class LatexScanner {
   }
 
  private:
+  // So that \figure is not taken for \fi.
+  static bool starts_with_whole(std::string_view text, std::string_view start) {
+    const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
+    return text.starts_with(start) &&
+           !(is_letter(start.back()) && text.size() > start.size() && is_letter(text[start.size()]));
+  }
+
+  // Of a command within whose argument % and braces mean nothing; else 0.
+  static std::size_t verbatim_length(std::string_view text) {
+    for (const std::string_view name : {"\\verb", "\\url", "\\href"}) {
+      if (!starts_with_whole(text, name) || text.size() == name.size()) continue;
+      const std::size_t end =
+          text.substr(0, 2000).find(text[name.size()] == '{' ? '}' : text[name.size()], name.size() + 1);
+      return end == std::string_view::npos ? 0 : end + 1;
+    }
+    return 0;
+  }
+
   std::string_view rest_;
 };
 

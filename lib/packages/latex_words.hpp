@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "base/text.hpp"
 
@@ -10,6 +11,7 @@ namespace judged::packages {
 struct LatexWord {
   int arguments{};
   std::string markdown;
+  std::optional<std::string> usual_first;  // if its first argument is optional
 };
 
 inline const std::map<std::string, std::string> latex_signs{{"textbackslash", "\\"},
@@ -98,7 +100,6 @@ inline const std::map<std::string, LatexWord>& latex_words() {
     add("sout", 1, "~~#1~~");
     add("enquote", 1, "\"#1\"");
     add("footnote", 1, " (#1)");
-    add("href", 2, "#2");
     add("SI qty", 2, "#1 #2");
     add("epigraph", 2, "\n\n#1 (#2)\n\n");
     add("caption", 1, "\n\n*#1*\n\n");

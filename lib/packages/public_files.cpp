@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "base/base64.hpp"
 #include "base/table.hpp"
-#include "packages/staging.hpp"
+#include "packages/secret_files.hpp"
 #include "protocol/limits.hpp"
 
 namespace judged::packages {
@@ -24,36 +26,53 @@ struct LinkTarget {
   bool is_figure;
 };
 
+// After "](", a reference's "]: " or "src=".
 std::optional<LinkTarget> next_target(std::string_view line, std::size_t from) {
-  const std::size_t markdown = line.find("](", from);
-  const std::size_t html = line.substr(0, markdown).find("src=", from);
-  if (markdown == std::string_view::npos && html == std::string_view::npos) return std::nullopt;
-  std::size_t start = html != std::string_view::npos ? html + 4 : markdown + 2;
-  const char opening = start < line.size() ? line[start] : ' ';
-  const bool is_enclosed = opening == '<' || opening == '"' || opening == '\'';
-  const std::string ends = !is_enclosed ? ") >" : std::string(1, opening == '<' ? '>' : opening);
-  start += is_enclosed ? 1 : 0;
+  std::size_t start = std::string_view::npos;
+  for (const std::string_view mark : {"](", "]: ", "src="}) {
+    const std::size_t at = line.substr(0, start).find(mark, from);
+    if (at != std::string_view::npos) start = at + mark.size();
+  }
+  if (start >= line.size()) return std::nullopt;
   const std::string_view before = tail(line.substr(0, start), 1000);
+  const char opening = line[start];
+  std::size_t end = start;
+  if (opening == '<' || opening == '"' || opening == '\'') {
+    end = std::min(line.find(opening == '<' ? '>' : opening, ++start), line.size());
+  } else {
+    for (int depth = 0;
+         end < line.size() && line[end] != ' ' && line[end] != '>' && (line[end] != ')' || depth-- > 0);
+         ++end)
+      depth += line[end] == '(' ? 1 : 0;
+  }
   const std::size_t bracket = before.rfind('[');
-  const bool is_figure = html != std::string_view::npos
-                             ? before.find("<img") != std::string_view::npos
-                             : bracket != std::string_view::npos && before.substr(0, bracket).ends_with('!');
-  return LinkTarget{start, std::min(line.find_first_of(ends, start), line.size()), is_figure};
+  const bool is_marked =
+      before.ends_with('(') && bracket != std::string_view::npos && before.substr(0, bracket).ends_with('!');
+  const std::string_view target = line.substr(start, end - start);
+  return LinkTarget{start, end,
+                    is_marked || target.starts_with("data:image/") ||
+                        (is_figure_file(target) && target.find("//") == std::string_view::npos) ||
+                        (before.ends_with('=') && before.find("<img") != std::string_view::npos)};
+}
+
+std::string file_name_in(std::string_view target) {
+  std::string name;
+  for (std::size_t at = 0; at < target.size(); ++at) {
+    const std::string_view digits = target.substr(at + 1, 2);
+    unsigned byte = 0;
+    const bool is_escape =
+        target[at] == '%' &&
+        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.begin() + 2 && byte != 0;
+    name += is_escape ? static_cast<char>(byte) : target[at] == '\\' ? '/' : target[at];
+    at += is_escape ? 2 : 0;
+  }
+  return name;
 }
 
 class PublicFiles {
  public:
   PublicFiles(Draft& draft, const Package& package, const PublicSources& sources)
-      : draft_{draft}, package_{package}, sources_{sources} {
-    for (const TestFiles& test : draft.tests) {
-      const auto is_same = [&](const TestFiles& sample) { return sample.input == test.input; };
-      if (std::ranges::any_of(draft.samples, is_same)) continue;
-      for (const Content* content : {&test.input, &test.answer}) {
-        if (const auto* file = std::get_if<fs::path>(content))
-          hidden_stems_.insert(fs::path{*file}.replace_extension());
-      }
-    }
-  }
+      : draft_{draft}, package_{package}, sources_{sources}, secrets_{draft, package} {}
 
   void gather() {
     draft_.statement = with_links_adopted(draft_.statement);
@@ -94,12 +113,15 @@ class PublicFiles {
   std::string adopted(const std::string& target, bool is_figure) {
     constexpr std::string_view hydro_scheme = "file://";
     const bool is_hydros = target.starts_with(hydro_scheme);
-    if (!is_figure && !is_hydros) return target;
+    if (!is_figure && !is_hydros) {
+      if (fs::path{target}.has_extension() && find_file(target, false) && !target.starts_with("attachments/"))
+        leave_out(target, "as only figures and attachments come with a statement");
+      return target;
+    }
     if (const auto known = adopted_.find(target); known != adopted_.end()) return known->second;
     if (target.starts_with("data:image/")) return adopted_[target] = embedded_figure(target);
-    const std::string name = replace_all(
-        is_hydros ? target.substr(hydro_scheme.size(), target.find('?') - hydro_scheme.size()) : target,
-        "%20", " ");
+    const std::string name = file_name_in(
+        is_hydros ? target.substr(hydro_scheme.size(), target.find('?') - hydro_scheme.size()) : target);
     const auto file = name.find("//") == std::string::npos ? find_file(name, !is_hydros) : std::nullopt;
     if (!file) {
       left_out_["as the package does not hold it"].push_back(printable(head(target, 100)));
@@ -169,12 +191,10 @@ class PublicFiles {
     seen_.insert(real);
     if (error || !fs::is_regular_file(real))
       return leave_out(package_.shown(file), "as the package does not hold it");
-    const bool is_the_jurys =
-        std::ranges::any_of(draft_.files, [&](const auto& each) { return each.second == Content{real}; });
-    if (is_the_jurys || is_in_hidden_folder(package_, real) ||
-        hidden_stems_.contains(fs::path{real}.replace_extension()))
-      return leave_out(package_.shown(file),
-                       "as it may be secret (if it is not, put a copy beside the statement)");
+    if (secrets_.may_hold(real))
+      return leave_out(
+          package_.shown(file),
+          "as it may be secret (if it is not, use a copy beside the statement, not named after a test)");
     return keep(real, place, package_.shown(file));
   }
 
@@ -206,7 +226,7 @@ class PublicFiles {
   Draft& draft_;
   const Package& package_;
   const PublicSources& sources_;
-  std::set<fs::path> hidden_stems_;  // a picture of a test is named after it
+  SecretFiles secrets_;
   std::set<fs::path> seen_;
   std::map<std::string, std::string> adopted_;
   std::map<std::string, Words> left_out_;  // by cause
@@ -217,22 +237,6 @@ class PublicFiles {
 
 void add_public_files(Draft& draft, const Package& package, const PublicSources& sources) {
   PublicFiles{draft, package, sources}.gather();
-}
-
-bool is_in_hidden_folder(const Package& package, const fs::path& file) {
-  const fs::path root = fs::canonical(package.path);
-  if (!is_within(file, root)) return true;
-  const Words folders = split(lower_case(file.parent_path().lexically_relative(root).native()), "/");
-  if (is_one_of(folders.at(0),
-                "statement statements statement-sections problem_statement attachments additional_file att"))
-    return std::ranges::count(folders, "secret") > 0;
-  if (std::ranges::count(folders, "secret") == 0 && is_one_of(folders.back(), "sample samples")) return false;
-  return std::ranges::any_of(folders, [](const std::string& name) {
-    return is_one_of(name,
-                     "data secret tests testdata testcases input output submissions solution solutions sol "
-                     "generators gen checker") ||
-           name.starts_with("subtask") || name.find("validator") != std::string::npos;
-  });
 }
 
 std::string figure_link(std::string_view target, std::string_view caption) {

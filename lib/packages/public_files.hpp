@@ -16,9 +16,6 @@ struct PublicSources {
 // Notes name what is left out. The draft must have its tests, so that none of theirs is taken.
 void add_public_files(Draft& draft, const Package& package, const PublicSources& sources);
 
-// Whether a real path lies outside the package, or in a folder that contestants do not see.
-bool is_in_hidden_folder(const Package& package, const std::filesystem::path& file);
-
 // Markdown for a figure, which add_public_files() will look for.
 std::string figure_link(std::string_view target, std::string_view caption = "");
 

@@ -9,7 +9,7 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "packages/encoding.hpp"
-#include "packages/public_files.hpp"
+#include "packages/secret_files.hpp"
 
 namespace judged::packages {
 namespace {
@@ -74,15 +74,16 @@ std::string tidied(std::string_view markdown) {
 
 bool may_be_statement(const fs::path& file) { return is_one_of(extension_of(file), ".md .tex .html .txt"); }
 
-StatementText read_statement(const Package& package, const fs::path& file) {
+StatementText read_statement(const Draft& draft, const Package& package, const fs::path& file) {
   const std::string text = package.text(file);
   const std::string extension = extension_of(file);
   if (extension == ".html" || extension == ".htm") return {"", html_to_markdown(text)};
   if (extension != ".tex") return {"", text};
+  const SecretFiles secrets{draft, package};
   return latex_to_markdown(text, [&](const std::string& name) -> std::optional<std::string> {
     const fs::path beside = file.parent_path() / name;
     const auto found = package.first_of({beside.string() + ".tex", beside});
-    if (!found || is_in_hidden_folder(package, package.file(*found))) return std::nullopt;
+    if (!found || secrets.may_hold(package.file(*found))) return std::nullopt;
     return package.text(*found);
   });
 }

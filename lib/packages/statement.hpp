@@ -29,7 +29,7 @@ std::string tidied(std::string_view markdown);
 
 // Both go by the extension. What is neither LaTeX nor HTML is read as Markdown.
 bool may_be_statement(const std::filesystem::path& file);
-StatementText read_statement(const Package& package, const std::filesystem::path& file);
+StatementText read_statement(const Draft& draft, const Package& package, const std::filesystem::path& file);
 
 // The statement's section for these samples. Long ones are cut.
 std::string samples_section(const std::vector<TestFiles>& samples);

@@ -9,7 +9,7 @@ constexpr int import_record_format = 1;
 std::optional<ImportRecord> ImportRecord::read_in(const std::filesystem::path& data_folder) try {
   const Json record = parse_json(read_file(data_folder / path));
   if (record.at("format") != import_record_format) return std::nullopt;
-  return ImportRecord{record.at("entry"), record.at("statement_sha256"), record.at("test_names")};
+  return ImportRecord{record.at("entry"), record.at("sha256"), record.at("test_names")};
 } catch (const std::exception&) {
   return std::nullopt;
 }
@@ -17,7 +17,7 @@ std::optional<ImportRecord> ImportRecord::read_in(const std::filesystem::path& d
 std::string ImportRecord::as_text() const {
   return to_text({{"format", import_record_format},
                   {"entry", entry},
-                  {"statement_sha256", statement_hash},
+                  {"sha256", hashes},
                   {"test_names", test_names}}) +
          '\n';
 }

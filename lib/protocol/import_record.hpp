@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "base/json.hpp"
@@ -12,8 +13,8 @@ namespace judged::protocol {
 struct ImportRecord {
   static constexpr const char* path = ".import/record.json";
 
-  Json entry;  // as the package gave it
-  std::string statement_hash;
+  Json entry;                                 // as the package gave it
+  std::map<std::string, std::string> hashes;  // of its files other than tests, by their paths in the bank
   Words test_names;
 
   // Nothing if there is none that can be read.

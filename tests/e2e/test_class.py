@@ -94,6 +94,10 @@ MOODLE = {"ann_101_assignsubmission_file_/sum.py": SUM_PYTHON, "bo_102_assignsub
 
 @pytest.mark.parametrize("files", [
     TWO, CANVAS, MOODLE, under("week 1", TWO), under("week 1/week 1", CANVAS), under("sum", TWO),
+    under("week", TWO | {"sum.py": "print('from the teacher')"}),
+    {"on time.zip": zipped(dict([*MOODLE.items()][:1])), "late.zip": zipped(dict([*MOODLE.items()][1:]))},
+    {"ann/sum/main.py": "import sys, lib.add", "ann/sum/lib/add.py": SUM_PYTHON, "bo/sum/main.py": WRONG,
+     "bo/sum/test_main.py": "import main", "bo/sum/cmake-build-debug/id.py": "print()"},
     {"ann.zip": zipped({"sum.py": SUM_PYTHON}), "bo.zip": zipped({"bo/work/sum/x.py": WRONG})},
     {"ann/sum (1).py": SUM_PYTHON, "bo/bo/sum/sum/Sum - Copy.PY": WRONG},
     {"ann/sum/solution.py": SUM_PYTHON.encode("utf-16"), "bo/sum.py": ("\ufeff" + WRONG).encode("utf-16-be")},
@@ -134,6 +138,14 @@ def test_two_possible_answers_are_not_chosen_between(marker):
     ann, bo = (student["results"]["sum"] for student in marks["students"])
     assert totals(marks) == {"ann": None, "bo": 100} and ann["final_status"] == "ambiguous"
     assert "ann/sum (1).py (AC 100)" in ann["message"] and "bo/sum/b.py" in bo["message"]
+
+
+def test_no_student_is_merged_with_another(marker):
+    write(marker.cwd, under("sections", {"a/ann/sum.py": SUM_PYTHON, "a/bo/sum.py": SUM_PYTHON,
+                                         "b/cy/sum.py": WRONG})
+          | under("numbers", {"CS_101_2024001_ann/sum.py": SUM_PYTHON, "CS_101_2024002_bo/sum.py": WRONG}))
+    assert totals(marker.json("judge", "--class", "sections", status=1)) == {"a": None, "b": 25}
+    assert list(totals(marker.json("judge", "--class", "numbers")).values()) == [100, 25]
 
 
 def test_feedback_has_the_compilers_messages_and_no_hidden_data(daemon, ctl):

@@ -53,6 +53,7 @@ def test_they_reach_the_bank_the_zip_the_workspace_and_the_model(daemon, ctl):
 @pytest.mark.parametrize("name, text", [
     ("problem.md", "![A tree](t.png 'title')\n```\n![](u.png)\n```"),
     ("problem.md", '<img width=3 src="t.png">'),
+    ("problem.md", "![a][r]\n\n[r]: t.png"), ("problem.md", "![a [b]](%74.png)"),
     ("problem.html", "<p><img src='t.png'>"),
     ("problem.html", f"<img src='data:image/png;base64,{base64.b64encode(PNG).decode()}'>")])
 def test_markdown_and_html(daemon, ctl, name, text):
@@ -64,7 +65,8 @@ def test_markdown_and_html(daemon, ctl, name, text):
 
 def test_nothing_hidden_comes_along(daemon, ctl):
     write(daemon.root, {"outside.png": SECRET, "p/data/secret/a.png": SECRET, "p/data/sample/1.png": PNG,
-                        "p/attachments/.keep": "", "p/problem_statement/.keep": ""})
+                        "p/problem.solution.pdf": SECRET, "p/attachments/.keep": "",
+                        "p/problem_statement/.keep": ""})
     (daemon.root / "p/problem_statement/link.png").symlink_to("../data/secret/a.png")
     (daemon.root / "p/attachments/b.txt").symlink_to("../data/secret/b.ans")
     (daemon.root / "p/attachments/all").symlink_to("../data/secret")
@@ -80,6 +82,13 @@ def test_the_picture_of_a_plain_test_stays_hidden(daemon, ctl):
     imported(daemon, ctl, pairs(".", a=(1, 2)) | {"a.png": SECRET, "map.png": PNG,
                                                   "README.md": "![](a.png) ![](map.png)"})
     assert public(daemon) == {"figures/map.png": PNG}
+
+
+def test_a_plain_statement_includes_no_hidden_test_or_solution(daemon, ctl):
+    imported(daemon, ctl, pairs(".", a=(31, 27)) | {
+        "std.py": "print('solved')", "statement.tex": r"\verbatiminput{a.in} \lstinputlisting{std.py}"})
+    text = (daemon.bank.statement_dir / "p.md").read_text()
+    assert "31 27" not in text and "solved" not in text
 
 
 def test_the_daemon_follows_no_link_in_a_bank(daemon):

@@ -27,7 +27,7 @@ def test_fields_that_were_set_by_hand_stay(ctl):
     for changed in True, False:
         problem, entry = import_again(ctl, {"problem.yaml": "name: Sum\nlimits: {memory: 64}",
                                             "data/secret/a.ans": "12\n"} | pairs("data/secret", c=(0, 0)))
-        assert problem["kept"] == ["checker", "languages", "time_limit_cpu", "the statement"]
+        assert problem["kept"] == ["checker", "languages", "time_limit_cpu", "the statement", "mine/check.py"]
         assert (entry["time_limit_cpu"], entry["checker"], entry["memory_limit_kb"]) == (7, checker, 65536)
         assert ("memory_limit_kb was 2097152, and is now 65536" in problem["changes"]) == changed
         assert ("these tests changed: secret/a" in problem["changes"]) == changed
@@ -35,6 +35,14 @@ def test_fields_that_were_set_by_hand_stay(ctl):
     assert (ctl.cwd / "own/statement/p.md").read_text() == "In my words."
     text = ctl.text("import", "p", "--bank", "own", "--replace")
     assert "Kept as set by hand: checker" in text and "with no change" in text
+
+
+def test_groups_that_were_set_by_hand_do_not_outlast_their_tests(ctl):
+    import_again(ctl, ICPC)
+    set_by_hand(ctl, groups=[{"name": "all", "tests": "1-3", "score": 10}])
+    assert import_again(ctl, {})[0]["kept"] == ["groups"]
+    write(ctl.cwd / "p", pairs("data/secret", c=(0, 0)))
+    assert "set by hand" in ctl.error("import", "p", "--bank", "own", "--replace")[1]
 
 
 def test_a_bank_without_a_record_keeps_what_no_package_sets(ctl):
@@ -56,6 +64,8 @@ def two_tests(inputs, answers):
     ("circle", under("circle", two_tests("in/%d.txt", "out/%d.txt"))),
     ("circle", under("circle", two_tests("INPUT/%d.in", "INPUT/%d.out"))),
     ("circle/tests", under("circle/tests", two_tests("in%d", "out%d"))),
+    ("circle", under("circle", two_tests("%d_in.txt", "%d_out.txt"))),
+    ("circle", under("circle", two_tests("%02d", "%02d.a"))),
     ("1.circle", under("1.circle", two_tests("%d.in.txt", "%d.out.txt"))),
     ("circle.zip", {"circle.zip": zipped(two_tests("INPUT/%d.in", "OUTPUT/%d.out"))})])
 def test_a_plain_folder_gets_its_pairs_and_a_sensible_id(ctl, given, files):

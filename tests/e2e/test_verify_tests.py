@@ -78,6 +78,11 @@ def test_a_validator_that_does_not_compile_blames_no_test(ctl):
     assert reply["invalid_tests"] == [] and "does not compile" in reply["validators_not_run"][0]["reason"]
 
 
+def test_the_samples_of_a_plain_folder_are_checked_too(ctl):
+    reply = verify(ctl, pairs(".", a=(1, 2), sample=(500, 1)) | {"val.py": "assert input() < '5'"}, status=1)
+    assert [each["test"] for each in reply["invalid_tests"]] == ["sample 1"]
+
+
 def test_the_checker_must_accept_each_answer(ctl):
     assert verify(ctl, CHECKED)["rejected_answers"] == []
     reply = verify(ctl, CHECKED | {"data/secret/a.ans": "12\n"}, status=1)

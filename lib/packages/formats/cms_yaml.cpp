@@ -130,7 +130,7 @@ Draft read_cms_yaml(const Package& package) {
   add_cms_task(draft, package, task);
   const auto statement = package.first_of(
       {"statement/statement.md", "statement/english.tex", "statement/statement.tex", "testo/testo.tex"});
-  set_statement(draft, statement ? read_statement(package, *statement) : StatementText{}, "");
+  set_statement(draft, statement ? read_statement(draft, package, *statement) : StatementText{}, "");
   add_public_files(draft, package,
                    {{"statement", "testo"},
                     {"statement/statement.pdf", "statement/english.pdf", "testo/testo.pdf"},

@@ -51,7 +51,7 @@ std::string icpc_samples_section(const Package& package, bool interactive) {
 
 void set_icpc_statement(Draft& draft, const Package& package, const Package& data) {
   const auto file = icpc_statement_file(package);
-  StatementText text = file ? read_statement(package, *file) : StatementText{};
+  StatementText text = file ? read_statement(draft, package, *file) : StatementText{};
   for (const char* marker : {"{{nextsample}}", "{{remainingsamples}}"})
     text.markdown = replace_all(text.markdown, marker, "");
   set_statement(draft, text, icpc_samples_section(data, draft.entry.contains("interactor")));
@@ -61,7 +61,10 @@ void set_icpc_statement(Draft& draft, const Package& package, const Package& dat
     for (const char* name : {"problem.en.pdf", "problem.pdf", "statement.pdf"})
       sources.pdfs.push_back(folder / name);
     for (const fs::path& other : package.list(folder)) {
-      if (other.filename().native().starts_with("problem.") && extension_of(other) == ".pdf")
+      // With a language's code, and so not problem.solution.pdf.
+      const Words parts = split(lower_case(other.filename().native()), ".-");
+      if (parts.size() > 2 && parts[0] == "problem" && parts[1].size() == 2 && parts.back() == "pdf" &&
+          parts[parts.size() - 2].size() == 2)
         sources.pdfs.push_back(other);
     }
   }

@@ -134,7 +134,7 @@ void read_neuro_package(const Package& package, const DraftSink& sink) {
     draft.samples.push_back({sample.text("input").value_or(""), sample.text("output").value_or("")});
 
   if (package.has("statement.md")) {
-    set_statement(draft, read_statement(package, "statement.md"), samples_section(draft.samples));
+    set_statement(draft, read_statement(draft, package, "statement.md"), samples_section(draft.samples));
   } else if (const auto description = manifest.text("description");
              description && !trim(*description).empty()) {
     set_statement(draft, {title, *description}, samples_section(draft.samples));

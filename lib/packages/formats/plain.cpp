@@ -26,6 +26,11 @@ Words answer_names(const fs::path& file) {
     for (const char* other : {".ans", ".out"})
       names.push_back(name.substr(0, name.size() - ending.size()) + other + ending.substr(3));
   }
+  for (const std::string ending : {"_in.txt", "-in.txt", "_in", "-in"}) {
+    if (name.ends_with(ending))
+      names.push_back(name.substr(0, name.size() - ending.size()) + replace_all(ending, "in", "out"));
+  }
+  if (!file.has_extension()) names.push_back(name + ".a");
   if (!is_one_of(extension_of(file), ".txt .in .dat") && file.has_extension()) return names;
   if (name.find("input") != std::string::npos) {
     for (const char* other : {"output", "answer", "expected"})
@@ -174,7 +179,7 @@ void read_plain_folder(const Package& package, const DraftSink& take) {
       if (lower_case(file.filename().native()) == name + ".pdf") sources.pdfs.push_back(file);
     }
   }
-  set_statement(draft, statements.empty() ? StatementText{} : read_statement(package, statements[0]),
+  set_statement(draft, statements.empty() ? StatementText{} : read_statement(draft, package, statements[0]),
                 samples_section(draft.samples));
   add_public_files(draft, package, sources);
   take(std::move(draft));

@@ -306,7 +306,7 @@ class PolygonReader {
     }
     if (examples.empty() && !draft_.entry.contains("interactor")) examples = draft_.samples;
     if (from_file && file->extension() == ".html") examples.clear();  // it shows them itself
-    set_statement(draft_, from_file ? read_statement(package_, *file) : latex_to_markdown(latex),
+    set_statement(draft_, from_file ? read_statement(draft_, package_, *file) : latex_to_markdown(latex),
                   samples_section(examples));
     add_public_files(draft_, package_,
                      {.figure_folders = {from_file ? file->parent_path() : sections, whole},

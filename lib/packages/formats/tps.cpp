@@ -59,7 +59,7 @@ class TpsReader {
     subtasks_ = add_cms_task(draft_, package_, task_);
     is_export_ ? add_exported_solutions() : add_listed_solutions();
     const auto statement = package_.first_of({"statement/index.md", "statement/en.md"});
-    set_statement(draft_, statement ? read_statement(package_, *statement) : StatementText{}, "");
+    set_statement(draft_, statement ? read_statement(draft_, package_, *statement) : StatementText{}, "");
     add_public_files(draft_, package_,
                      {{"statement"}, {"statement/en.pdf", "statements/en.pdf", "statement/index.pdf"}});
     files_.name_unread(draft_.notes);

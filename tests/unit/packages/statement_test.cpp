@@ -20,6 +20,10 @@ TEST_CASE("LaTeX becomes Markdown") {
       {R"(\texttt{a \texttt{b} {\bf c}} {\tt `x`} \t{\char`\_})", "`a b c` `` `x` `` `_`"},
       {R"({\raggedleft a \it b} c \bf{d} e)", "a *b* c **d** e"},
       {"{\\em a\n\nb}", "*a*\n\n*b*"},
+      {R"({\href{http://x/a%20b}{c} \verb|%{|} d)", "c `%{` d"},
+      {R"(\iffalse a \figure b\else c\fi)", "c"},
+      {R"(\newcommand{\p}[2][x]{#1+#2}$\p{y}\p[z]{y}$)", "$x+yz+y$"},
+      {R"(\problemname{\problemyamlname}\begin{Input}\# is a wall\end{Input})", "## Input\n\n\\# is a wall"},
       {R"(\textbf{never closed $x)", "**never closed $x$**"},
   }));
   CHECK(latex_to_markdown(latex).markdown == markdown);
