@@ -58,6 +58,8 @@ std::uint32_t action_for(Decision decision) {
 std::vector<scmp_arg_cmp> comparisons_for(const ArgumentTest& test) {
   using Kind = ArgumentTest::Kind;
   if (test.kind == Kind::has_none_of) return {{test.index, SCMP_CMP_MASKED_EQ, test.value, 0}};
+  if (test.kind == Kind::below || test.kind == Kind::above)
+    return {{test.index, test.kind == Kind::below ? SCMP_CMP_LT : SCMP_CMP_GT, test.value, 0}};
   if (test.kind != Kind::has_any_of)
     return {{test.index, test.kind == Kind::equals ? SCMP_CMP_EQ : SCMP_CMP_NE, test.value, 0}};
   std::vector<scmp_arg_cmp> bits;

@@ -12,7 +12,7 @@
 namespace judged::sandbox {
 
 struct ArgumentTest {
-  enum class Kind { equals, differs, has_none_of, has_any_of };
+  enum class Kind { equals, differs, below, above, has_none_of, has_any_of };
   unsigned index{};
   Kind kind{};
   std::uint64_t value{};

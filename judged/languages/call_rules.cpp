@@ -34,6 +34,7 @@ std::vector<ArgumentTest> tests_of(Fields& rule) {
   std::vector<ArgumentTest> tests;
   for (const auto& [key, kind] :
        {std::pair{"equals", Kind::equals}, std::pair{"differs_from", Kind::differs},
+        std::pair{"below", Kind::below}, std::pair{"above", Kind::above},
         std::pair{"has_none_of", Kind::has_none_of}, std::pair{"has_any_of", Kind::has_any_of}}) {
     for (const std::string& value : words_under(rule, key))
       tests.push_back({index, kind, std::stoull(value, nullptr, 0)});

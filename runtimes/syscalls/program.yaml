@@ -93,9 +93,9 @@ by_argument:
   - {call: socketpair, argument: 0, differs_from: [1], fail: EACCES}
   # Reuse, buffer sizes, keep-alive, lingering, credentials and time-outs. Not a filter, which is a program.
   - {call: setsockopt, argument: 2, equals: [2, 7, 8, 9, 13, 16, 20, 21]}
-  # FIONBIO, for asyncio. Nothing is a terminal.
-  - {call: ioctl, argument: 1, equals: [0x5421]}
-  - {call: ioctl, argument: 1, differs_from: [0x5421], fail: ENOTTY}
+  # FIONREAD, without which Java cannot read a pipe, and FIONBIO, for asyncio. Nothing is a terminal.
+  - {call: ioctl, argument: 1, equals: [0x541B, 0x5421]}
+  - {call: ioctl, argument: 1, below: [0x541B], equals: [0x541C, 0x541D, 0x541E, 0x541F, 0x5420], above: [0x5421], fail: ENOTTY}
   # Duplicating and flags; then locks; then pipe sizes.
   - {call: fcntl, argument: 1, equals: [0, 1, 2, 3, 4, 1030, 1032]}
   - {call: fcntl, argument: 1, equals: [5, 6, 7, 36, 37, 38], with_host_files: ENOLCK}

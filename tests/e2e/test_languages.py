@@ -10,8 +10,10 @@ import pytest
 import host
 from harness import PYTHON_ONLY, SLOWDOWN, SUM_PYTHON, Daemon
 from language_corpus import LANGUAGES, VERDICTS, program
+from packages import write
 
 pytestmark = pytest.mark.heavy
+TALK = "import os\nos.write(1, b'1 2\\n'); os.close(1); exit(42 if input().strip() == '3' else 43)"
 ONE_TEST = [("1 2\n", "3\n")]
 MANY_SUBMITS = {"constraints": {"max_submits": {"iterative": 1000}}}
 OWN_MOUNTS = ("/tmp", "/workspace", "/dev/shm", "/proc", "/dev/null", "/dev/zero", "/dev/random",
@@ -26,6 +28,9 @@ def judge():
     with Daemon("/var/tmp") as daemon:
         daemon.bank.add("sum", ONE_TEST, languages="all", memory_limit_kb=256 << 10)
         daemon.bank.add("brief", ONE_TEST, languages="all", time_limit_cpu=0.3 * SLOWDOWN)
+        daemon.bank.add("talk", ONE_TEST, languages="all",
+                        interactor={"convention": "icpc", "source": "own/talk.py"})
+        write(daemon.bank.data_dir / "talk", {"own/talk.py": TALK})
         daemon.bank.add("usual", ONE_TEST)
         daemon.bank.add("secret", [("1 2\n", "hiddenword\n")], languages="all")
         daemon.bank.add("own_rules", ONE_TEST, languages=["c", "C++", "py"], compiler_options="-DFOR_CPP",
@@ -47,6 +52,11 @@ def test_the_same_deed_gets_the_same_verdict(client, lang, deed):
     assert reply["final_status"] == VERDICTS[deed], client.run_test(problem, program(lang, deed), lang)
     if deed == "is no code":
         assert reply["compile_output"].strip()
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_each_reads_from_an_interactors_pipe(client, lang):
+    assert client.submit("talk", program(lang, "adds"), lang)["final_status"] == "AC"
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

@@ -103,8 +103,9 @@ class IcpcReader {
       draft_.notes.push_back(std::string{"Its tests are taken as they are, and may be incomplete: "} +
                              refusal.what());
     }
-    if (stored >= std::ranges::count_if(
-                      recipe.tests, [](const TestRecipe& test) { return test.name.starts_with("secret"); }))
+    const auto is_secret = [](const std::string& name) { return name.starts_with("secret"); };
+    const bool has_only_includes = stored == 0 && !recipe.included.empty();
+    if (stored >= std::ranges::count_if(recipe.tests, is_secret, &TestRecipe::name) && !has_only_includes)
       return std::nullopt;
     files.name_unread(draft_.notes);
     return generate_data(package_, recipe, substitution, !is("interactive") && !is("multi-pass"),

@@ -43,6 +43,7 @@ class DataGenerator {
           package_.workshop->run_to_make(purpose + ".ans", solution, {as_programs_see_it(files["in"])})
               .output;
     }
+    if (files.contains("in")) files.try_emplace("ans");
     for (const auto& [extension, bytes] : files)
       package_.workshop->keep(join({purpose, extension}, "."), bytes);
   }

@@ -122,7 +122,8 @@ Json add_program(const Package& package, const fs::path& program, const std::str
 
 PackageProgram package_program(const Package& package, const std::string& name,
                                const ProgramFiles& files) try {
-  if (files.size() == 1 && language_of_source(files.begin()->first).empty() && files.begin()->first != "run")
+  if (files.size() == 1 && language_of_source(files.begin()->first).empty() &&
+      !is_one_of(files.begin()->first, "build run"))
     return {name, {}, "judged has no language for it"};
   Draft apart;
   const Json entry = add_program_files(package, name, files, "", "", apart);
