@@ -80,23 +80,36 @@ std::string without_try_number(const std::string& stem) {
              : stem;
 }
 
-// Names such as CS_101_2024001_ann.zip only look like Canvas's: they would all be one student's.
-bool has_canvas_names(const std::vector<HandedFile>& files) {
-  std::set<std::string> owners;
-  std::set<std::string> names;
-  std::set<std::string> uploads;
-  std::set<std::string> folders;
+// The folders, as their parts, that Canvas has filled. Other names may look like its own: a student's
+// lab_3_100_a.cpp, or CS_101_2024001_ann.zip, by which all would be one student.
+std::set<Words> canvas_folders(const std::vector<HandedFile>& files, std::size_t students_depth) {
+  struct Seen {
+    std::set<std::string> owners;
+    std::set<std::string> names;
+    std::set<std::string> uploads;
+    std::set<std::string> folders;
+  };
+  std::map<Words, Seen> by_folder;
   for (const HandedFile& file : files) {
-    for (const std::string& part : file.parts) {
-      const auto owner = canvas_owner(part);
+    for (auto part = file.parts.begin(); part != file.parts.end(); ++part) {
+      const auto owner = canvas_owner(*part);
       if (!owner) continue;
-      owners.insert(join({owner->name, owner->id}));
-      names.insert(part);
-      uploads.insert(owner->upload);
-      if (&part != &file.parts.back()) folders.insert(part);
+      Seen& seen = by_folder[{file.parts.begin(), part}];
+      seen.owners.insert(join({owner->name, owner->id}));
+      seen.names.insert(*part);
+      seen.uploads.insert(owner->upload);
+      if (part + 1 != file.parts.end()) seen.folders.insert(*part);
     }
   }
-  return owners.size() > 1 || (uploads.size() == names.size() && folders.size() < 2);
+  std::set<Words> folders;
+  for (const auto& [folder, seen] : by_folder) {
+    const bool is_among_students =
+        folder.size() <= students_depth || lower_case(folder.back()).starts_with("submissions");
+    const bool may_be_one_student =
+        is_among_students && seen.uploads.size() == seen.names.size() && seen.folders.size() < 2;
+    if (seen.owners.size() > 1 || may_be_one_student) folders.insert(folder);
+  }
+  return folders;
 }
 
 std::string stem_of(const std::string& name) { return without_copy_marks(fs::path{name}.stem()); }
@@ -112,7 +125,7 @@ HandIn::HandIn(const fs::path& path, Signs signs) : signs_{std::move(signs)} {
     throw Refusal{"bad_input", path.string() + ": " + files_[0].fate};
   std::size_t depth = 0;
   while (is_wrapped(depth)) ++depth;
-  assign_by_platform();
+  assign_by_platform(depth);
   assign_by_folder(depth);
   for (auto& [name, by_id] : by_name_and_id_) {
     for (auto& [id, files] : by_id)
@@ -154,11 +167,13 @@ void HandIn::unpack(HandedFile archive, int archive_depth) {
   try {
     if (archive_depth == max_archive_depth)
       throw Refusal{"bad_archive", "it lies within four other archives"};
-    const fs::path folder = unpacked_.emplace_back(fs::temp_directory_path() / "").path();
+    if (!unpacked_) unpacked_.emplace(fs::temp_directory_path() / "");
+    const fs::path folder = unpacked_->path() / std::to_string(++archives_);
+    fs::create_directory(folder);
     try {
       packages::extract_archive(archive.real, archive.real.filename(), folder, allowance);
     } catch (const Refusal&) {
-      unpacked_.pop_back();
+      fs::remove_all(folder);
       throw;
     }
     return gather(folder, archive.shown, archive.parts, archive_depth + 1);
@@ -209,12 +224,14 @@ void HandIn::give(HandedFile file, std::size_t place, const std::string& name, c
   by_name_and_id_[name][id].push_back(std::move(file));
 }
 
-void HandIn::assign_by_platform() {
-  const bool is_canvas = has_canvas_names(files_);
+void HandIn::assign_by_platform(std::size_t depth) {
+  const std::set<Words> from_canvas = canvas_folders(files_, depth);
   std::erase_if(files_, [&](const HandedFile& file) {
     for (std::size_t place = 0; place < file.parts.size() && !is_litter(file.parts[place]); ++place) {
       auto owner = moodle_owner(file.parts[place]);
-      if (!owner && is_canvas) owner = canvas_owner(file.parts[place]);
+      if (!owner &&
+          from_canvas.contains({file.parts.begin(), file.parts.begin() + static_cast<std::ptrdiff_t>(place)}))
+        owner = canvas_owner(file.parts[place]);
       if (!owner) continue;
       give(file, place, owner->name, owner->id, owner->rest);
       return true;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <list>
 #include <map>
+#include <optional>
 
 #include "base/text.hpp"
 #include "packages/staging.hpp"
@@ -48,14 +48,15 @@ class HandIn {
               int archive_depth);
   void unpack(HandedFile archive, int archive_depth);
   bool is_wrapped(std::size_t depth) const;
-  void assign_by_platform();
+  void assign_by_platform(std::size_t depth);
   void assign_by_folder(std::size_t depth);
   // The part of its path at `place` names the student, and perhaps the file as the student called it.
   void give(HandedFile file, std::size_t place, const std::string& name, const std::string& id,
             const std::string& own_name);
 
   Signs signs_;
-  std::list<packages::Staging> unpacked_;
+  std::optional<packages::Staging> unpacked_;
+  std::size_t archives_{};
   std::vector<HandedFile> files_;
   std::map<std::string, std::map<std::string, std::vector<HandedFile>>, NaturalOrder> by_name_and_id_;
 };

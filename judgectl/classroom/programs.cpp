@@ -56,9 +56,8 @@ std::optional<std::string> place_of(const StudentsProgram& other, const Students
       is_beneath ? (folder / own_name(file)).lexically_normal().string() : own_name(file);
   if (is_header(file.real)) {
     const auto name = included_as(text, own_name(file));
-    return !name || name->starts_with("..")          ? std::nullopt
-           : is_beneath && user.file != program.file ? std::optional{place}
-                                                     : name;
+    if (!name || name->starts_with("..")) return std::nullopt;
+    return is_beneath && user.file != program.file ? place : *name;
   }
   const std::string language = packages::language_of_source(file.real);
   if (language != packages::language_of_source(program.file->real) || stem == program.file->parts.back() ||
@@ -69,7 +68,9 @@ std::optional<std::string> place_of(const StudentsProgram& other, const Students
     is_used = imports(text, stem == "__init__" ? folder.filename().string() : stem);
   } else if (folder == "." && !packages::may_start_a_program(file.real, other.source.code) &&
              !trim(other.source.code).empty()) {
-    is_used = packages::may_start_a_program(program.file->real, program.source.code) &&
+    const bool may_be_meant =
+        lower_case(program.file->parts.back()) == "main" || text.find(stem) != std::string::npos;
+    is_used = may_be_meant && packages::may_start_a_program(program.file->real, program.source.code) &&
               !included_as(text, own_name(file));
   }
   return is_used ? std::optional{place} : std::nullopt;

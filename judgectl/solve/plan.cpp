@@ -17,7 +17,7 @@ bool has_same_purpose(const PlannedRun& one, const PlannedRun& other) {
 
 }  // namespace
 
-SolvePlan::SolvePlan(std::filesystem::path folder) : file_{folder / "plan.json"} {
+SolvePlan::SolvePlan(const std::filesystem::path& folder) : file_{folder / "plan.json"} {
   create_directories(folder);
   lock_ = open_file(folder, O_RDONLY | O_DIRECTORY);
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)

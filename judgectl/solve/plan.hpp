@@ -25,7 +25,7 @@ struct PlannedRun {
 // The folder of an evaluation, which remembers its runs. Only one process at a time has it.
 class SolvePlan {
  public:
-  explicit SolvePlan(std::filesystem::path folder);
+  explicit SolvePlan(const std::filesystem::path& folder);
 
   // Fills in each id and token, of the run that was made for the same purpose or of a new one.
   void assign_runs(std::vector<PlannedRun>& wanted, PatientClient& daemon);

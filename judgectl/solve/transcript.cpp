@@ -18,7 +18,7 @@ std::string readable_arguments(const chat::Call& call, const Json& as_sent) {
   Words lines;
   for (const auto& [key, value] : call.arguments->items()) {
     const std::string text = field(*call.arguments, key);
-    lines.push_back(key + (text.find('\n') == std::string::npos ? ": " : ":\n") + text);
+    lines.push_back(join({key, text}, text.find('\n') == std::string::npos ? ": " : ":\n"));
   }
   return join(lines, "\n");
 }

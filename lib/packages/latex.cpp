@@ -103,7 +103,7 @@ class LatexReader {
   std::string styled(const std::string& mark, std::string_view source, Mode mode) {
     if (mode == Mode::code || !open_styles_.insert(mark).second) return convert(source, mode);
     const bool is_code = mark == "`";
-    const std::string converted = convert(source, is_code ? Mode::code : mode);
+    std::string converted = convert(source, is_code ? Mode::code : mode);
     open_styles_.erase(mark);
     if (converted.find("\n```") != std::string::npos) return converted;
     std::string out;

@@ -134,7 +134,7 @@ class PublicFiles {
   std::string embedded_figure(const std::string& target) {
     auto bytes = decode_base64(std::string_view{target}.substr(target.find(',') + 1));
     const Words parts = split(head(target, 40), "/;+,");
-    const std::string place = free_name("figures", "embedded." + (parts.size() > 1 ? parts[1] : ""));
+    std::string place = free_name("figures", "embedded." + (parts.size() > 1 ? parts[1] : ""));
     if (bytes && is_figure_file(place) && keep(std::move(*bytes), place, place)) return place;
     left_out_["as it cannot be read"].emplace_back("a figure within the statement");
     return "left-out";

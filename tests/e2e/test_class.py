@@ -98,6 +98,7 @@ MOODLE = {"ann_101_assignsubmission_file_/sum.py": SUM_PYTHON, "bo_102_assignsub
     {"on time.zip": zipped(dict([*MOODLE.items()][:1])), "late.zip": zipped(dict([*MOODLE.items()][1:]))},
     {"ann/sum/main.py": "import sys, lib.add", "ann/sum/lib/add.py": SUM_PYTHON, "bo/sum/main.py": WRONG,
      "bo/sum/test_main.py": "import main", "bo/sum/cmake-build-debug/id.py": "print()"},
+    {"ann/sum/lab_3_100_a.py": SUM_PYTHON, "bo/sum/lab_4_200_a.py": WRONG},
     {"ann.zip": zipped({"sum.py": SUM_PYTHON}), "bo.zip": zipped({"bo/work/sum/x.py": WRONG})},
     {"ann/sum (1).py": SUM_PYTHON, "bo/bo/sum/sum/Sum - Copy.PY": WRONG},
     {"ann/sum/solution.py": SUM_PYTHON.encode("utf-16"), "bo/sum.py": ("\ufeff" + WRONG).encode("utf-16-be")},
@@ -121,7 +122,7 @@ def test_one_assignment_whatever_its_files_are_called(marker):
 def test_every_file_is_judged_or_has_a_reason(marker):
     files = {"ann/sum.py": SUM_PYTHON, "ann/notes.txt": "", "ann/.DS_Store": "", "ann/other.py": "",
              "bo.zip": b"PK\3\4 torn", "cy.zip": zipped({"../sum.py": SUM_PYTHON}), "stray.py": "",
-             "di/sum.py": SUM_PYTHON.encode("utf-16-le"), "ed/sum.java": "class Sum {}"}
+             "di/sum.py": SUM_PYTHON.encode("utf-16-le"), "ed/sum.cpp": SUM_CPP}
     write(marker.cwd / "class", files)
     marks = marker.json("judge", "--class", "class")
     listed = marks["unassigned"] + [each for student in marks["students"] for each in student["not_judged"]]
@@ -153,8 +154,10 @@ def test_feedback_has_the_compilers_messages_and_no_hidden_data(daemon, ctl):
     write(daemon.root / "class", {
         "ann/sum.cpp": "int main() { oops; }", "bo/sum.py": "import sys\nprint(input())", "bo/notes.txt": "",
         "cy/sum/main.cpp": '#include "add.h"\nint main() { run(); }', "cy/sum/add.h": "int run();",
+        "di/sum/sum.cpp": SUM_CPP, "di/sum/scratch.cpp": "not code",
         "cy/sum/add.cpp": SUM_CPP.replace("main() {", "run() {").replace("; }", "; return 0; }")})
-    assert totals(ctl.json("judge", "--class", "class", "--feedback", "out"))["cy"] == 100
+    marks = ctl.json("judge", "--class", "class", "--feedback", "out")
+    assert totals(marks) == {"ann": 0, "bo": 0, "cy": 100, "di": 100}
     ann, bo = ((daemon.root / "out" / f"{name}.txt").read_text() for name in ("ann", "bo"))
     assert "oops" in ann and "WA, 0 of 100 points" in bo and "bo/notes.txt" in bo and "ann" not in bo
     assert not any(secret in bo for secret in ("5000000", "sum4.in", "10 32"))

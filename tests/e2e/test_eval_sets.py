@@ -73,12 +73,14 @@ VALUE_RULES = [
 ]
 
 
-def test_evalplus_compares_values_as_its_harness_does(ctl):
+@pytest.mark.parametrize("family", ["HumanEval", "Mbpp"])
+def test_evalplus_compares_values_as_its_harness_does(ctl, family):
+    rules = [rule for rule in VALUE_RULES if rule[0].startswith(family)]
     write(ctl, [evalplus(name, f"    return {reference}\n", inputs, inputs,
                          1e-4 if name.endswith("/32") else 0)
-                for name, reference, inputs, _, _ in VALUE_RULES],
+                for name, reference, inputs, _, _ in rules],
           [{"task_id": name, "completion": f"    return {value}\n", "right": value in right}
-           for name, _, _, right, wrong in VALUE_RULES for value in right + wrong])
+           for name, _, _, right, wrong in rules for value in right + wrong])
     evaluate(ctl)
     assert [line for line in results_in(ctl) if line["passed"] != line["right"]] == []
 

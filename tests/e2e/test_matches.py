@@ -42,7 +42,8 @@ def judge():
     with Daemon() as daemon:
         daemon.bank.add("sum")
         daemon.bank.add("in_node", languages=["javascript", "typescript"], memory_limit_kb=128 << 10)
-        yield daemon.start()
+        # The C++ templates include nlohmann's JSON, which takes a slow machine the default 10 s.
+        yield daemon.start({"judge": {"compile_cpu_seconds": int(60 * SLOWDOWN)}})
 
 
 def player(source, **more):

@@ -34,7 +34,10 @@ def daemon(release):
 
 
 def without_new_keys(today, released):
-    """A reply may gain keys."""
+    """A reply may gain keys, and a report as text may gain tables."""
+    if isinstance(today, str) and str(released).startswith("[1] "):
+        titles = {table.split("\n")[0] for table in released.split("\n\n")}
+        return "\n\n".join(table for table in today.split("\n\n") if table.split("\n")[0] in titles)
     if isinstance(today, dict) and isinstance(released, dict):
         return {key: without_new_keys(today[key], released[key]) for key in today if key in released}
     if isinstance(today, list) and isinstance(released, list) and len(today) == len(released):

@@ -146,7 +146,7 @@ Package generate_data(const Package& package, const DataRecipe& recipe, const Su
   workshop.for_each(recipe.tests.size(), [&](std::size_t index) { generator.make(recipe.tests[index]); });
   link_included_tests(workshop.folder() / "data", recipe);
 
-  const Package generated{workshop.folder(), package.name, workshop.folder()};
+  Package generated{workshop.folder(), package.name, workshop.folder()};
   Words unlisted;
   for (const char* part : {"data/sample", "data/secret"}) {
     for (const fs::path& file : test_like_files(package.path / part)) {
