@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import REPO, Daemon
+from harness import REPO, SLOWDOWN, Daemon
 from judgectl import Judgectl
 
 GAMES = REPO / "examples/games"
