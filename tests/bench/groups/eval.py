@@ -93,5 +93,5 @@ def measure(rounds):
         if (harness := shutil.which("evalplus.evaluate")) and HUMANEVAL_PLUS.exists():
             yield Row("`eval` of HumanEval+, over EvalPlus's harness",
                       ratios_to_evalplus(daemon, harness, rounds))
-        for samples in (10_000, 100_000):
+        for samples in (1_000, 10_000):
             yield Row(f"Memory of `eval` with {samples:,} samples", [peak_megabytes(daemon, samples)], " MB")
