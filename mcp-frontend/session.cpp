@@ -143,9 +143,8 @@ void run_tool(const DaemonLink& daemon, ToolCall call, const Responder& responde
 ToolCall read_tool_call(Json& params) {
   const Json& name = member(params, "name");
   if (!name.is_string()) throw rpc::Error{Code::invalid_params, "params.name must be the name of a tool."};
-  static const std::vector<tools::Tool> known = tools::catalog({});
   ToolCall call{.tool = std::string{head(name.get_ref<const std::string&>(), 200)}};
-  if (std::ranges::count(known, call.tool, &tools::Tool::name) == 0) {
+  if (!tools::is_tool(call.tool)) {
     throw rpc::Error{Code::invalid_params, "Unknown tool " + in_quotes(call.tool) + ". See tools/list."};
   }
   Json& arguments = params["arguments"];

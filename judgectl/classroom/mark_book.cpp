@@ -149,11 +149,12 @@ MarkBook::MarkBook(const fs::path& path, const std::optional<std::string>& probl
     std::map<std::string, std::vector<HandedFile*>> by_problem;
     for (HandedFile& file : work.files) {
       if (!file.fate.empty()) continue;
-      const auto id = problem_of(file);
-      if (id) by_problem[*id].push_back(&file);
-      if (!id)
+      if (const auto id = problem_of(file)) {
+        by_problem[*id].push_back(&file);
+      } else {
         file.fate = signs_.is_source(file.real) ? "neither its name nor its folder's is a problem's"
                                                 : "it is no answer to a problem";
+      }
     }
     Student& student = students_.emplace_back(Student{&work, none_given});
     for (auto& [id, files] : by_problem) answers_.push_back({&student.marks.at(id), id, std::move(files)});

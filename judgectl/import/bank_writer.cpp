@@ -182,9 +182,10 @@ Replacement BankWriter::stage(packages::Draft& draft) {
   staged_ids_.insert(draft.id);
   copies_.clear();
   const Path data = staging_ / "data" / draft.id;
-  store(data / protocol::ImportRecord::path, record_of(draft).as_text());
+  const protocol::ImportRecord record = record_of(draft);
+  store(data / protocol::ImportRecord::path, record.as_text());
   const Json old = old_entries_.value(draft.id, Json{});
-  Replacement replacement = old.is_object() ? merge_hand_edits(draft, folder_, old) : Replacement{};
+  Replacement replacement = old.is_object() ? merge_hand_edits(draft, record, folder_, old) : Replacement{};
   for (std::size_t index = 0; index < draft.tests.size(); ++index) {
     store(data / (draft.id + std::to_string(index + 1) + ".in"), draft.tests[index].input);
     store(data / (draft.id + std::to_string(index + 1) + ".ans"), draft.tests[index].answer);

@@ -22,14 +22,15 @@ constexpr std::string_view keys_of_judging =
 
 class Merger {
  public:
-  Merger(packages::Draft& draft, const fs::path& bank, const Json& old_entry)
+  Merger(packages::Draft& draft, const protocol::ImportRecord& fresh, const fs::path& bank,
+         const Json& old_entry)
       : draft_{draft},
         old_{old_entry},
         bank_{bank},
         data_{bank / "data" / draft.id},
         statements_{bank / "statement"},
         record_{protocol::ImportRecord::read_in(data_)},
-        fresh_{record_of(draft)} {}
+        fresh_{fresh} {}
 
   Replacement merge() {
     for (const auto& [key, value] : old_.items()) merge_field(key, value);
@@ -142,7 +143,7 @@ class Merger {
   fs::path data_;
   fs::path statements_;
   std::optional<protocol::ImportRecord> record_;
-  protocol::ImportRecord fresh_;
+  const protocol::ImportRecord& fresh_;
   Replacement done_;
 };
 
@@ -159,8 +160,9 @@ protocol::ImportRecord record_of(const packages::Draft& draft) {
   return record;
 }
 
-Replacement merge_hand_edits(packages::Draft& draft, const fs::path& bank, const Json& old_entry) {
-  return Merger{draft, bank, old_entry}.merge();
+Replacement merge_hand_edits(packages::Draft& draft, const protocol::ImportRecord& fresh,
+                             const fs::path& bank, const Json& old_entry) {
+  return Merger{draft, fresh, bank, old_entry}.merge();
 }
 
 }  // namespace judged::ctl

@@ -14,8 +14,8 @@ struct Replacement {
 protocol::ImportRecord record_of(const packages::Draft& draft);
 
 // Carries into the draft what was set by hand in the bank's problem of that id, which has `old_entry`.
-// Refuses groups that were set by hand for other tests.
-Replacement merge_hand_edits(packages::Draft& draft, const std::filesystem::path& bank,
-                             const Json& old_entry);
+// `fresh` is the draft's record_of(). Refuses groups that were set by hand for other tests.
+Replacement merge_hand_edits(packages::Draft& draft, const protocol::ImportRecord& fresh,
+                             const std::filesystem::path& bank, const Json& old_entry);
 
 }  // namespace judged::ctl

@@ -55,7 +55,8 @@ Reply decode_choice(Json choice) {
     if (!value.empty()) reply.message[key] = value;
   }
   reply.message["role"] = "assistant";
-  for (std::size_t index = 0; index < message.sections("tool_calls").size(); ++index)
+  const std::size_t calls = message.sections("tool_calls").size();
+  for (std::size_t index = 0; index < calls; ++index)
     reply.calls.push_back(decode_and_mend(reply.message["tool_calls"][index], index));
   const auto tokens = [usage = fields.section("usage")](const char* key) {
     return usage.integer(key, 0, INT32_MAX);

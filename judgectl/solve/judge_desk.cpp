@@ -57,9 +57,7 @@ Outcome JudgeDesk::carry_out(const chat::Call& call, const std::set<std::string>
 }
 
 std::optional<std::string> JudgeDesk::objection_to(const chat::Call& call) const {
-  static const std::vector<tools::Tool> known = tools::catalog({});
-  if (std::ranges::count(known, call.tool, &tools::Tool::name) == 0)
-    return "There is no tool " + in_quotes(call.tool) + ".";
+  if (!tools::is_tool(call.tool)) return "There is no tool " + in_quotes(call.tool) + ".";
   if (!call.arguments) return "The arguments are not a JSON object. Send them again. No attempt was used.";
   if (call.tool == "init_problem")
     return "There is no workspace here. Call get_problem with statement: true instead.";

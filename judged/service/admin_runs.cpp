@@ -69,17 +69,22 @@ Json create_runs(const Config& config, Ledger& ledger, Fields& arguments, Exchan
           {"require_run_token", config.require_run_token}};
 }
 
+[[noreturn]] void refuse_unknown_run(const std::string& run_id) {
+  throw Refusal{"not_found", "There is no run " + in_quotes(run_id) + ". `judgectl run list` lists them."};
+}
+
 RunIdentity known_run(Ledger& ledger, const std::string& run_id) {
   if (auto run = ledger.find_run(run_id)) return std::move(run->identity);
-  throw Refusal{"not_found", "There is no run " + in_quotes(run_id) + ". `judgectl run list` lists them."};
+  refuse_unknown_run(run_id);
 }
 
 void log_declaration(RunLog& log, const RunIdentity& run, const std::set<std::string>& problems) {
   constexpr std::size_t ids_on_a_line = 2000;  // so that a line stays within what reports read
   std::vector<Words> parts;
-  for (const std::string& id : problems)
-    (parts.empty() || parts.back().size() == ids_on_a_line ? parts.emplace_back() : parts.back())
-        .push_back(id);
+  for (const std::string& id : problems) {
+    if (parts.empty() || parts.back().size() == ids_on_a_line) parts.emplace_back();
+    parts.back().push_back(id);
+  }
   Words lines;
   for (const Words& ids : parts)
     lines.push_back(log_line(run, "declare", time_now(), {{"event", "declare"}, {"problem_ids", ids}}));
@@ -148,9 +153,8 @@ Json reset_run(Ledger& ledger, RunLog& log, Submissions& submissions, Fields& ar
   const std::string run_id = arguments.required_text("run_id");
   const auto problem_id = arguments.text("problem_id");
   arguments.refuse_unknown();
-  if (!is_valid_run_id(run_id) || (!ledger.find_run(run_id) && !log.has_log(run_id))) {
-    throw Refusal{"not_found", "There is no run " + in_quotes(run_id) + ". `judgectl run list` lists them."};
-  }
+  if (!is_valid_run_id(run_id) || (!ledger.find_run(run_id) && !log.has_log(run_id)))
+    refuse_unknown_run(run_id);
   const std::set<std::string> declared =
       problem_id ? std::set<std::string>{} : log.reader().declared_by(run_id);
   const RunLog::Archived archived = log.reset_run(

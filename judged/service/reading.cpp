@@ -15,6 +15,10 @@ std::string read_public_file(const Problem& problem, const std::string& name) {
   return read_all(open_file(problem.public_folder / name, O_RDONLY | O_NOFOLLOW).get());
 }
 
+bool is_figure_or_pdf(std::string_view name) {
+  return name.starts_with("figures/") || name == "statement.pdf";
+}
+
 std::vector<File> files_with(SamplesAre place, const Problem& problem, const Languages& languages,
                              const Config& config) {
   if (!exists(problem.statement_file)) {
@@ -35,8 +39,10 @@ std::vector<File> files_with(SamplesAre place, const Problem& problem, const Lan
     for (const std::string& file : grader.open.files)
       files.push_back({fmt::format("grader/{}/{}", language, file), read_file(grader.open.path / file)});
   }
-  for (const std::string& name : problem.public_files)
-    files.push_back({name, read_public_file(problem, name)});
+  for (const std::string& name : problem.public_files) {
+    if (place == SamplesAre::in_files || !is_figure_or_pdf(name))
+      files.push_back({name, read_public_file(problem, name)});
+  }
   return files;
 }
 
@@ -84,7 +90,6 @@ std::string public_text(const Problem& problem, const Languages& languages, cons
   const std::vector<File> files = files_with(SamplesAre::in_the_text, problem, languages, config);
   std::string text = files[0].bytes;
   for (const auto& [path, bytes] : std::span{files}.subspan(1)) {
-    if (path.starts_with("figures/") || path == "statement.pdf") continue;
     const bool is_data = path.starts_with("sample/") ||
                          is_one_of(std::filesystem::path{path}.extension().native(), ".in .ans .out");
     if (path.starts_with("attachments/") && head(bytes, 1024).find('\0') != std::string_view::npos) {

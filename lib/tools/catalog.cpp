@@ -1,5 +1,7 @@
 #include "tools/catalog.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace judged::tools {
@@ -303,6 +305,11 @@ std::vector<Tool> catalog(const Situation& situation) {
   return {list_problems(),     init_problem(situation), get_problem(),
           run_test(situation), submit_code(situation),  get_result(),
           get_statistics()};
+}
+
+bool is_tool(std::string_view name) {
+  static const std::vector<Tool> known = catalog({});
+  return std::ranges::count(known, name, &Tool::name) > 0;
 }
 
 }  // namespace judged::tools

@@ -37,6 +37,7 @@ struct Situation {
 };
 
 std::vector<Tool> catalog(const Situation& situation);
+bool is_tool(std::string_view name);
 
 Json object_schema(const std::vector<Field>& fields);
 Json input_schema(const Tool& tool);
